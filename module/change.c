@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Adding and removing probes, whole or not at all. The lines of a change are
+ * first worked out on names alone. Then all that can fail is done, and only
+ * after that is anything removed.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/sched.h>
+
+#include "alias.h"
+#include "change.h"
+#include "kind.h"
+#include "parse.h"
+#include "registry.h"
+
+struct swguard_change {
+	struct list_head added, removed;	/* through batch_node */
+	unsigned int nr_probes;			/* once it has been made */
+	bool swept;				/* all that can be removed is in removed */
+	const char *cause;
+	struct swguard_probe *culprit;		/* of a failed commit */
+};
+
+/* Under swguard_registry_mutex. */
+static unsigned int nr_probes;
+static u32 last_id;
+static bool changes_allowed;
+
+static void swguard_change_begin(struct swguard_change *change)
+{
+	mutex_lock(&swguard_registry_mutex);
+	*change = (struct swguard_change){ .nr_probes = nr_probes, .cause = "out of memory" };
+	INIT_LIST_HEAD(&change->added);
+	INIT_LIST_HEAD(&change->removed);
+}
+
+static void swguard_change_discard(struct swguard_probe *probe)
+{
+	list_del(&probe->batch_node);
+	swguard_registry_unname(probe);
+	swguard_alias_remove(probe);
+	swguard_probe_put(probe);
+}
+
+/* Whatever is still in added was not published, and in removed, not withdrawn. */
+static void swguard_change_end(struct swguard_change *change)
+{
+	struct swguard_probe *probe, *next;
+
+	swguard_kind_detach(&change->added);
+	list_for_each_entry_safe(probe, next, &change->added, batch_node)
+		swguard_change_discard(probe);
+	list_for_each_entry(probe, &change->removed, batch_node)
+		probe->leaving = false;
+	mutex_unlock(&swguard_registry_mutex);
+}
+
+static int swguard_change_add(struct swguard_change *change, const struct swguard_kind *kind,
+			      const char *name, const struct swguard_target *target)
+{
+	struct swguard_probe *probe = swguard_registry_find(name, false);
+
+	if (!changes_allowed)
+		return swguard_fail(&change->cause, -ENODEV, "swguard has not started");
+	if (probe) {
+		if (probe->kind == kind && !swguard_probe_is_created(probe) &&
+		    probe->target.number == target->number &&
+		    !strcmp(probe->target.symbol, target->symbol))
+			return 0;
+		return swguard_fail(&change->cause, -EEXIST, "another probe has this name");
+	}
+	if (change->nr_probes == SWGUARD_PROBES_MAX)
+		return swguard_fail(&change->cause, -ENOSPC, "there are 1024 probes already");
+
+	probe = swguard_probe_alloc(kind, name, target);
+	if (!probe)
+		return -ENOMEM;
+	swguard_registry_name(probe);
+	list_add_tail(&probe->batch_node, &change->added);
+	change->nr_probes++;
+	return 0;
+}
+
+static void swguard_change_remove(struct swguard_change *change, struct swguard_probe *probe)
+{
+	change->nr_probes--;
+	if (!probe->id) {	/* added by an earlier line */
+		swguard_change_discard(probe);
+		return;
+	}
+	probe->leaving = true;
+	list_add_tail(&probe->batch_node, &change->removed);
+}
+
+static int swguard_change_remove_named(struct swguard_change *change, const char *name)
+{
+	struct swguard_probe *probe = swguard_registry_find(name, false);
+
+	if (!probe)
+		return swguard_fail(&change->cause, -ENOENT, "no probe has this name");
+	if (swguard_probe_is_created(probe))
+		return swguard_fail(&change->cause, -EPERM,
+				    "only the module that created this probe can remove it");
+	swguard_change_remove(change, probe);
+	return 0;
+}
+
+static void swguard_change_sweep(struct swguard_change *change)
+{
+	struct swguard_probe *probe, *next;
+
+	list_for_each_entry_safe(probe, next, &change->added, batch_node)
+		swguard_change_remove(change, probe);
+	if (change->swept)
+		return;
+	swguard_for_each_probe(probe)
+		if (!probe->leaving && !swguard_probe_is_created(probe))
+			swguard_change_remove(change, probe);
+	change->swept = true;
+}
+
+static int swguard_change_prepare(struct swguard_change *change, struct swguard_probe *probe)
+{
+	int err = 0;
+
+	if (last_id == U32_MAX)
+		return swguard_fail(&change->cause, -ENOSPC, "all ids have been used");
+	probe->id = ++last_id;
+	/* A probe that takes over a name gets its file, once nothing can fail. */
+	if (!swguard_registry_find(probe->name, true))
+		err = swguard_alias_add(probe);
+	return err ?: swguard_kind_attach(probe, &change->cause);
+}
+
+static int swguard_change_commit(struct swguard_change *change)
+{
+	struct swguard_probe *probe, *next, *heir;
+	int err;
+
+	list_for_each_entry(probe, &change->added, batch_node) {
+		change->culprit = probe;
+		err = swguard_change_prepare(change, probe);
+		if (err)
+			return err;
+		cond_resched();
+	}
+	change->culprit = swguard_registry_swap(&change->added, &change->removed);
+	if (change->culprit)
+		return swguard_fail(&change->cause, -EBUSY, "a perf event is using this probe");
+
+	nr_probes = change->nr_probes;
+	INIT_LIST_HEAD(&change->added);
+	swguard_kind_detach(&change->removed);
+	list_for_each_entry_safe(probe, next, &change->removed, batch_node) {
+		heir = swguard_registry_find(probe->name, false);
+		if (heir)
+			swguard_alias_move(heir, probe);
+		swguard_change_discard(probe);
+	}
+	return 0;
+}
+
+static int swguard_change_line(struct swguard_change *change, const char *line, size_t len)
+{
+	static struct swguard_command command;	/* under swguard_registry_mutex */
+	int err = swguard_parse_line(&command, line, len, &change->cause);
+
+	if (err)
+		return err;
+	switch (command.verb) {
+	case SWGUARD_ADD:
+		return swguard_change_add(change, command.kind, command.name, &command.target);
+	case SWGUARD_REMOVE:
+		return swguard_change_remove_named(change, command.name);
+	case SWGUARD_REMOVE_ALL:
+		swguard_change_sweep(change);
+		break;
+	case SWGUARD_NOTHING:
+		break;
+	}
+	return 0;
+}
+
+static size_t swguard_change_line_length(const char *text, size_t len, const char *ends)
+{
+	size_t n = 0;
+
+	while (n < len && !(text[n] && strchr(ends, text[n])))
+		n++;
+	return n;
+}
+
+int swguard_change_apply(const char *text, size_t len, const char *ends,
+			 struct swguard_refusal *refusal)
+{
+	struct swguard_change change;
+	struct swguard_probe *probe;
+	size_t at, n;
+	int err = 0;
+
+	swguard_change_begin(&change);
+	for (at = 0; at < len && !err; at += n + 1) {
+		n = swguard_change_line_length(text + at, len - at, ends);
+		err = swguard_change_line(&change, text + at, n);
+		if (err) {
+			refusal->len = min(n, sizeof(refusal->text));
+			memcpy(refusal->text, text + at, refusal->len);
+		}
+		cond_resched();
+	}
+	if (!err) {
+		err = swguard_change_commit(&change);
+		probe = change.culprit;
+		if (err)
+			refusal->len = scnprintf(refusal->text, sizeof(refusal->text), "%s=%s:%s",
+						 probe->name, probe->kind->name, probe->target.text);
+	}
+	refusal->cause = change.cause;
+	swguard_change_end(&change);
+	return err;
+}
+EXPORT_FOR_KUNIT(swguard_change_apply);
+
+struct swguard_probe *swguard_change_add_one(const struct swguard_kind *kind, const char *name,
+					     const char **cause)
+{
+	static const struct swguard_target nothing = { .text = "", .symbol = "" };
+	struct swguard_change change;
+	struct swguard_probe *probe;
+	int err;
+
+	swguard_change_begin(&change);
+	err = swguard_change_add(&change, kind, name, &nothing) ?: swguard_change_commit(&change);
+	probe = err ? ERR_PTR(err) : swguard_registry_find(name, false);
+	*cause = change.cause;
+	swguard_change_end(&change);
+	return probe;
+}
+
+/* For a created probe, which no event keeps from going. */
+void swguard_change_remove_one(struct swguard_probe *probe)
+{
+	struct swguard_change change;
+
+	swguard_change_begin(&change);
+	swguard_change_remove(&change, probe);
+	swguard_change_commit(&change);
+	swguard_change_end(&change);
+}
+
+/* At unload: no event is open, and a created probe that is left has lost its owner. */
+void swguard_change_remove_all(void)
+{
+	struct swguard_change change;
+	struct swguard_probe *probe;
+
+	swguard_change_begin(&change);
+	swguard_for_each_probe(probe) {
+		if (swguard_probe_is_created(probe))
+			pr_notice("probe %s was never destroyed\n", probe->name);
+		swguard_change_remove(&change, probe);
+	}
+	WARN_ON_ONCE(swguard_change_commit(&change));
+	swguard_change_end(&change);
+}
+
+void swguard_change_allow(bool allowed)
+{
+	mutex_lock(&swguard_registry_mutex);
+	changes_allowed = allowed;
+	mutex_unlock(&swguard_registry_mutex);
+}
+
+void swguard_change_log(const char *text, size_t len, const char *cause)
+{
+	pr_err("\"%*pE\": %s\n", (int)min_t(size_t, len, SWGUARD_LINE_MAX), text, cause);
+}

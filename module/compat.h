@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Every difference between kernels and architectures is settled here, by the
+ * compile probes of compat/features.c. compat/test.h does the same for tests.
+ */
+#ifndef _SWGUARD_COMPAT_H
+#define _SWGUARD_COMPAT_H
+
+#include <linux/compat.h>
+#include <linux/ftrace.h>
+#include <linux/irq_work.h>
+#include <linux/kprobes.h>
+#include <linux/perf_event.h>
+#include <linux/ptrace.h>
+#include <linux/rcupdate.h>
+
+#include "features.h"
+
+#define SWGUARD_KCFI	(IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_CFI))
+
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(fn) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (fn) })
+#endif
+
+/* Registers */
+
+#ifdef CONFIG_HAVE_FUNCTION_ARG_ACCESS_API
+#define swguard_regs_argument(regs, n)	regs_get_kernel_argument(regs, n)
+#else
+#define swguard_regs_argument(regs, n)	0UL
+#endif
+
+/* x86 can start a call chain above a given stack address, which hides our own frames. */
+#ifdef CONFIG_X86
+#define swguard_frame()				((unsigned long)current_stack_pointer)
+#define swguard_regs_start_above(regs, frame)	((regs)->sp = (frame))
+#else
+#define swguard_frame()				0UL
+#define swguard_regs_start_above(regs, frame)	do { } while (0)
+#endif
+
+/* Whether a system-call number in the native range belongs to another ABI. */
+#if defined(CONFIG_X86_64) && defined(CONFIG_COMPAT)
+#define swguard_in_foreign_syscall()	in_ia32_syscall()	/* x32 is out of range */
+#else
+#define swguard_in_foreign_syscall()	in_compat_syscall()
+#endif
+
+/* ftrace */
+
+#ifndef HAVE_FTRACE_REGS
+#define ftrace_regs		pt_regs
+#define ftrace_get_regs(fregs)	(fregs)
+#endif
+
+/* Where a plain callback is not given the arguments, they cost a full register save. */
+#if !defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)
+#define SWGUARD_FTRACE_ARGS	FTRACE_OPS_FL_SAVE_REGS_IF_SUPPORTED
+#define swguard_ftrace_argument(fregs, n)	swguard_regs_argument(ftrace_get_regs(fregs), n)
+#elif defined(HAVE_FTRACE_REGS_ARGUMENT)
+#define SWGUARD_FTRACE_ARGS	0
+#define swguard_ftrace_argument(fregs, n)	ftrace_regs_get_argument(fregs, n)
+#else
+#define SWGUARD_FTRACE_ARGS	0
+#define swguard_ftrace_argument(fregs, n)	swguard_regs_argument(&(fregs)->regs, n)
+#endif
+
+#if defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS) || defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
+#define SWGUARD_FTRACE_HAS_ARGS	1
+#else
+#define SWGUARD_FTRACE_HAS_ARGS	0
+#endif
+
+/* ftrace's own recursion check would drop hits before we could count them. */
+#ifdef HAVE_FTRACE_RECURSION_SAFE
+#define SWGUARD_FTRACE_FLAGS	(SWGUARD_FTRACE_ARGS | FTRACE_OPS_FL_RECURSION_SAFE)
+#else
+#define SWGUARD_FTRACE_FLAGS	SWGUARD_FTRACE_ARGS
+#endif
+
+/* ftrace_free_filter() is not exported everywhere. A filter that is emptied is freed too. */
+#define swguard_ftrace_free_filter(ops)	ftrace_set_filter(ops, NULL, 0, true)
+
+/* Older kernels trace functions of the idle loop, where RCU is not watching. */
+#if defined(HAVE_UNTRACED_IDLE) && defined(CONFIG_ARCH_WANTS_NO_INSTR)
+#define swguard_ftrace_rcu_watching()	true
+#else
+#define swguard_ftrace_rcu_watching()	rcu_is_watching()
+#endif
+
+/* kretprobes */
+
+#ifndef HAVE_GET_KRETPROBE
+#define get_kretprobe(ri)		((ri)->rp)
+#endif
+
+#ifndef HAVE_KRETPROBE_RETADDR
+#define get_kretprobe_retaddr(ri)	((unsigned long)(ri)->ret_addr)
+#endif
+
+/* perf */
+
+#ifdef CONFIG_PERF_EVENTS
+
+static inline bool swguard_attr_has_extra_config(const struct perf_event_attr *attr)
+{
+	u64 extra = attr->config2;
+
+#ifdef HAVE_PERF_CONFIG3
+	extra |= attr->config3;
+#endif
+#ifdef HAVE_PERF_CONFIG4
+	extra |= attr->config4;
+#endif
+	return extra;
+}
+
+static __always_inline bool swguard_event_has_bpf(const struct perf_event *event)
+{
+#ifdef CONFIG_BPF_SYSCALL
+	return READ_ONCE(event->prog);
+#else
+	return false;
+#endif
+}
+
+/*
+ * Where a task's perf context points at the PMU that first asked for it, the
+ * task would oops on exit after we have unloaded. Let a built-in PMU ask first.
+ */
+static inline int swguard_prime_task_context(struct task_struct *task)
+{
+#ifdef HAVE_PERF_CONTEXT_PMU
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+	};
+	struct perf_event *dummy = perf_event_create_kernel_counter(&attr, -1, task, NULL, NULL);
+
+	if (IS_ERR(dummy))
+		return PTR_ERR(dummy);
+	perf_event_release_kernel(dummy);
+#endif
+	return 0;
+}
+
+#endif /* CONFIG_PERF_EVENTS */
+
+#endif /* _SWGUARD_COMPAT_H */

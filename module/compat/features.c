@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Vendors backport interfaces, so a version number proves nothing. Each block
+ * is compiled on its own, and TRY_X becomes HAVE_X in features.h if it compiles.
+ */
+
+#ifdef TRY_BASELINE
+#include <linux/cpuidle.h>
+#include <linux/ftrace.h>
+#include <linux/hrtimer.h>
+#include <linux/irq_work.h>
+#include <linux/kprobes.h>
+#include <linux/perf_event.h>
+#endif
+
+#ifdef TRY_FTRACE_REGS
+#include <linux/ftrace.h>
+struct pt_regs *try(struct ftrace_regs *fregs)
+{
+	return ftrace_get_regs(fregs);
+}
+#endif
+
+#ifdef TRY_FTRACE_REGS_ARGUMENT
+#include <linux/ftrace.h>
+unsigned long try(struct ftrace_regs *fregs)
+{
+	return ftrace_regs_get_argument(fregs, 0);
+}
+#endif
+
+#ifdef TRY_FTRACE_RECURSION_SAFE
+#include <linux/ftrace.h>
+int try = FTRACE_OPS_FL_RECURSION_SAFE;
+#endif
+
+#ifdef TRY_FTRACE_RECURSION_LOCK
+#include <linux/ftrace.h>
+int try(void)
+{
+	return ftrace_test_recursion_trylock(0, 0);
+}
+#endif
+
+#ifdef TRY_UNTRACED_IDLE
+#include <linux/cpuidle.h>
+void (*try)(void) = ct_cpuidle_enter;
+#endif
+
+#ifdef TRY_GET_KRETPROBE
+#include <linux/kprobes.h>
+void *try = get_kretprobe;
+#endif
+
+#ifdef TRY_KRETPROBE_RETADDR
+#include <linux/kprobes.h>
+void *try = get_kretprobe_retaddr;
+#endif
+
+#ifdef TRY_PERF_CONTEXT_PMU
+#include <linux/perf_event.h>
+int try = offsetof(struct perf_event_context, pmu);
+#endif
+
+#ifdef TRY_PERF_CONFIG3
+#include <uapi/linux/perf_event.h>
+int try = __builtin_offsetof(struct perf_event_attr, config3);
+#endif
+
+#ifdef TRY_PERF_CONFIG4
+#include <uapi/linux/perf_event.h>
+int try = __builtin_offsetof(struct perf_event_attr, config4);
+#endif
+
+#ifdef TRY_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+void *try = hrtimer_setup;
+#endif

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The directory swguard, and who may open what is in it. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/security.h>
+#include <linux/seq_file.h>
+
+#include "control.h"
+#include "debugfs.h"
+#include "stats.h"
+
+static struct dentry *directory;
+
+/* These files show what tracefs would, so lockdown closes them when it closes that. */
+static int swguard_debugfs_may_open(void)
+{
+	/* A reference does not keep a module whose init is about to fail. */
+	if (!READ_ONCE(directory))
+		return -ENOENT;
+	return security_locked_down(LOCKDOWN_TRACEFS);
+}
+
+static int swguard_debugfs_open_probes(struct inode *inode, struct file *file)
+{
+	return swguard_debugfs_may_open() ?: swguard_control_open(file);
+}
+
+static int swguard_debugfs_open_stats(struct inode *inode, struct file *file)
+{
+	return swguard_debugfs_may_open() ?: single_open(file, swguard_stats_show, NULL);
+}
+
+static int swguard_debugfs_open_recursions(struct inode *inode, struct file *file)
+{
+	return swguard_debugfs_may_open() ?: single_open(file, swguard_stats_show_recursions, NULL);
+}
+
+#define SEQ_FILE_OPS	.owner = THIS_MODULE, .read = seq_read, .llseek = seq_lseek
+
+static const struct {
+	const char *name;
+	umode_t mode;
+	struct file_operations ops;
+} files[] = {
+	{ "probes", 0600, { SEQ_FILE_OPS, .open = swguard_debugfs_open_probes,
+			    .write = swguard_control_write, .flush = swguard_control_flush,
+			    .release = swguard_control_release } },
+	{ "stats", 0400, { SEQ_FILE_OPS, .open = swguard_debugfs_open_stats,
+			   .release = single_release } },
+	{ "recursions", 0400, { SEQ_FILE_OPS, .open = swguard_debugfs_open_recursions,
+				.release = single_release } },
+};
+
+/*
+ * debugfs's proxy for safe files does not pass flush on. An open file pins the
+ * module instead, and nothing is removed before the module is.
+ */
+int swguard_debugfs_init(void)
+{
+	struct dentry *dir, *file;
+	size_t i;
+
+	if (!debugfs_initialized()) {
+		pr_notice("no probes or stats file: debugfs is switched off\n");
+		return 0;
+	}
+	dir = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	if (IS_ERR(dir))
+		return PTR_ERR(dir);
+	for (i = 0; i < ARRAY_SIZE(files); i++) {
+		file = debugfs_create_file_unsafe(files[i].name, files[i].mode, dir, NULL,
+						  &files[i].ops);
+		if (IS_ERR(file)) {
+			debugfs_remove(dir);
+			return PTR_ERR(file);
+		}
+	}
+	WRITE_ONCE(directory, dir);
+	return 0;
+}
+
+void swguard_debugfs_uninit(void)
+{
+	debugfs_remove(directory);
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/init.h>
+#include <linux/module.h>
+
+#include "change.h"
+#include "debugfs.h"
+#include "modules.h"
+#include "pmu.h"
+#include "record.h"
+
+static char *probes;
+module_param(probes, charp, 0400);
+MODULE_PARM_DESC(probes, "Probes to start with: [NAME=]KIND:TARGET, separated by commas");
+
+static int __init swguard_load_probes(void)
+{
+	struct swguard_refusal refusal;
+	int err;
+
+	swguard_change_allow(true);
+	if (!probes)
+		return 0;
+	err = swguard_change_apply(probes, strlen(probes), SWGUARD_ITEM_ENDS, &refusal);
+	if (err)
+		swguard_change_log(refusal.text, refusal.len, refusal.cause);
+	return err;
+}
+
+static void swguard_unload_probes(void)
+{
+	swguard_change_allow(false);
+	swguard_change_remove_all();
+}
+
+static int __init swguard_init(void)
+{
+	int err = swguard_record_init();
+
+	if (err)
+		return err;
+	err = swguard_pmu_init();
+	if (err)
+		goto err_record;
+	err = swguard_modules_init();
+	if (err)
+		goto err_pmu;
+	err = swguard_load_probes();
+	if (err)
+		goto err_probes;
+	/* Last: a file that is open cannot be taken back, should the load fail. */
+	err = swguard_debugfs_init();
+	if (err)
+		goto err_probes;
+
+	if (!IS_ENABLED(CONFIG_PERF_EVENTS))
+		pr_notice("no PMU: the kernel was built without CONFIG_PERF_EVENTS\n");
+	else if (!IS_ENABLED(CONFIG_EVENT_TRACING))
+		pr_notice("no sampling: the kernel was built without CONFIG_EVENT_TRACING\n");
+	if (!IS_ENABLED(CONFIG_DEBUG_FS))
+		pr_notice("no probes or stats file: the kernel was built without CONFIG_DEBUG_FS\n");
+	return 0;
+
+err_probes:
+	swguard_unload_probes();
+	swguard_modules_uninit();
+err_pmu:
+	swguard_pmu_uninit();
+	rcu_barrier();
+err_record:
+	swguard_record_uninit();
+	return err;
+}
+
+static void __exit swguard_exit(void)
+{
+	swguard_debugfs_uninit();
+	swguard_unload_probes();
+	swguard_modules_uninit();
+	swguard_pmu_uninit();
+	rcu_barrier();	/* probes and listeners are freed by our own callbacks */
+	swguard_record_uninit();
+}
+
+/* Built in, a PMU gets its sysfs directory only after perf's device_initcall(). */
+late_initcall(swguard_init);
+module_exit(swguard_exit);
+
+MODULE_DESCRIPTION("Per-CPU recursion contexts, and probes that emit through them into perf");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(SWGUARD_VERSION);

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWGUARD_MODULES_H
+#define _SWGUARD_MODULES_H
+
+/* With swguard_registry_mutex: bring each probe's attached flag up to date. */
+void swguard_modules_settle(void);
+
+int swguard_modules_init(void);
+void swguard_modules_uninit(void);
+
+#endif /* _SWGUARD_MODULES_H */

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The memory and the totals of a probe. */
+
+#include <linux/fault-inject.h>
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "probe.h"
+#include "recursion.h"
+
+/* The per-CPU allocator has no fault injection of its own. This one obeys fail-nth. */
+void __percpu *swguard_alloc_percpu(size_t size)
+{
+#ifdef CONFIG_FAULT_INJECTION
+	static struct fault_attr fault;
+
+	if (should_fail(&fault, size))
+		return NULL;
+#endif
+	return __alloc_percpu(size, sizeof(u64));
+}
+
+static void swguard_probe_free(struct rcu_head *rcu)
+{
+	struct swguard_probe *probe = container_of(rcu, struct swguard_probe, rcu);
+
+	swguard_recursion_forget(probe);
+	free_percpu(probe->cpu);
+	kfree(probe);
+}
+
+struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const char *name,
+					  const struct swguard_target *target)
+{
+	size_t text_size = strlen(target->text) + 1, symbol_size = strlen(target->symbol) + 1;
+	struct swguard_probe *probe;
+	char *strings;
+
+	probe = kzalloc(kind->probe_size + text_size + symbol_size, GFP_KERNEL);
+	if (!probe)
+		return NULL;
+	probe->cpu = swguard_alloc_percpu(sizeof(struct swguard_probe_cpu));
+	if (!probe->cpu) {
+		kfree(probe);
+		return NULL;
+	}
+	strings = (char *)probe + kind->probe_size;
+	probe->target.text = memcpy(strings, target->text, text_size);
+	probe->target.symbol = memcpy(strings + text_size, target->symbol, symbol_size);
+	probe->target.number = target->number;
+	probe->kind = kind;
+	strscpy(probe->name, name, sizeof(probe->name));
+	refcount_set(&probe->refs, 1);
+	return probe;
+}
+
+void swguard_probe_put(struct swguard_probe *probe)
+{
+	if (!refcount_dec_and_test(&probe->refs))
+		return;
+	/* Without an id it was never attached or published. */
+	if (probe->id)
+		call_rcu(&probe->rcu, swguard_probe_free);
+	else
+		swguard_probe_free(&probe->rcu);
+}
+
+/* Possible CPUs, so that what a CPU counted stays when it goes offline. */
+u64 swguard_probe_total(struct swguard_probe *probe, int counter)
+{
+	u64 sum = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		sum += local64_read(&per_cpu_ptr(probe->cpu, cpu)->count[counter]);
+	return sum;
+}
+
+/* register_kprobe() and its like leave lockdown to their callers. */
+int swguard_probe_locked_down(const struct swguard_probe *probe)
+{
+	enum lockdown_reason reason = probe->kind->lockdown;
+
+	return reason == LOCKDOWN_NONE ? 0 : security_locked_down(reason);
+}

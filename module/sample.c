@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Deciding that a sample is due, and handing it to perf.
+ *
+ * perf_event_overflow() is not exported, so the way in is perf_tp_event() with
+ * a list of one event. Left to itself it would also count, and keep periods in
+ * a way that a context switch or PERF_SAMPLE_PERIOD upsets. So we do both, and
+ * call it only when a sample is due, set up to sample at once and count nothing.
+ */
+
+#include "compat.h"
+#include "record.h"
+#include "sample.h"
+
+static __always_inline bool swguard_sample_reports_count(const struct perf_event *event)
+{
+	return (event->attr.sample_type & PERF_SAMPLE_PERIOD) && !event->attr.freq;
+}
+
+/* For such events perf reports the count that we passed as the period. Put that right. */
+static void __hit_path swguard_sample_output(struct perf_event *event,
+					     struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct swguard_sampler *sampler = event->pmu_private;
+
+	data->period = event->hw.last_period;
+	sampler->output(event, data, regs);
+}
+
+/*
+ * Returns whether perf took the sample. It drops one silently while it has the
+ * PMU disabled, and the only trace of one that it took is in hw.interrupts.
+ * An NMI may nest in here, so what we set in hw is put back as we found it.
+ */
+static __always_inline bool swguard_sample_submit(struct perf_event *event, u64 period,
+						  void *record, int size, struct pt_regs *regs)
+{
+	struct hlist_head just_this = { .first = &event->hlist_entry };
+	struct hw_perf_event *hw = &event->hw;
+	s64 period_left = local64_read(&hw->period_left);
+	u64 interrupts = hw->interrupts, last_period = hw->last_period, count = 0;
+	int rctx = perf_swevent_get_recursion_context();
+	bool taken;
+
+	if (unlikely(rctx < 0))
+		return false;
+
+	/* A BPF program sees the period before swguard_sample_output() can correct it. */
+	if (unlikely(swguard_event_has_bpf(event)) && swguard_sample_reports_count(event)) {
+		count = period;
+		local64_sub(count, &event->count);
+	}
+	local64_set(&hw->period_left, 0);
+	hw->last_period = period;
+	hw->interrupts = 0;
+
+	/* This also puts rctx, for which there is no export. */
+	perf_tp_event(0, count, record, size, regs, &just_this, rctx, NULL);
+
+	taken = hw->interrupts;
+	hw->interrupts = interrupts;
+	hw->last_period = last_period;
+	local64_set(&hw->period_left, period_left);
+	if (unlikely(!taken))
+		local64_add(count, &event->count);
+	return taken;
+}
+
+/*
+ * perf disables an event whose refresh limit has run out only from a later
+ * interrupt, and would sample without limit until then, so we stop it. An NMI
+ * that finds a sample under way leaves the last one of the limit to it.
+ */
+static __always_inline bool swguard_sample_within_limit(struct swguard_sampler *sampler,
+							struct perf_event *event, u64 period,
+							void *record, int size,
+							struct pt_regs *regs)
+{
+	bool nested = READ_ONCE(sampler->busy), taken = false;
+	int limit;
+
+	WRITE_ONCE(sampler->busy, true);
+	limit = atomic_read(&event->event_limit);
+	if (likely(!nested))
+		WRITE_ONCE(sampler->limited, limit);
+	else if (limit == 1 || (!limit && READ_ONCE(sampler->limited)))
+		return false;
+
+	/* An interrupt may have taken the event off this CPU since the hit was counted. */
+	if (likely(READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE && !READ_ONCE(sampler->spent)))
+		taken = swguard_sample_submit(event, period, record, size, regs);
+	if (unlikely(limit) && !atomic_read(&event->event_limit)) {
+		WRITE_ONCE(sampler->spent, true);
+		event->pmu->stop(event, 0);
+	}
+	WRITE_ONCE(sampler->busy, nested);
+	return taken;
+}
+
+/* Plain task code cannot have been started by a sample. PREEMPT_RT wakes readers from a thread. */
+static __always_inline bool swguard_sample_may_feed(const struct swguard_hit *hit,
+						    unsigned long flags)
+{
+	return hit->level != SWGUARD_TASK || irqs_disabled_flags(flags) ||
+	       (IS_ENABLED(CONFIG_PREEMPT_RT) && (current->flags & PF_KTHREAD));
+}
+
+static __always_inline struct pt_regs *swguard_sample_regs(const struct swguard_hit *hit,
+							   struct pt_regs *regs)
+{
+	if (!hit->probe->kind->context_is_regs) {
+		*regs = (struct pt_regs){ };
+		perf_fetch_caller_regs(regs);
+		swguard_regs_start_above(regs, hit->frame);
+	} else if (instruction_pointer((struct pt_regs *)hit->context) == hit->ip) {
+		return (struct pt_regs *)hit->context;
+	} else {
+		*regs = *(struct pt_regs *)hit->context;
+	}
+	instruction_pointer_set(regs, hit->ip);
+	return regs;
+}
+
+static noinline void __hit_path swguard_sample_take(struct swguard_sampler *sampler,
+						    struct perf_event *event,
+						    struct swguard_hit *hit, u64 period)
+{
+	struct pt_regs own_regs __uninitialized, *regs = swguard_sample_regs(hit, &own_regs);
+	/* perf writes to the record even if it does not output it. */
+	u64 no_record[sizeof_field(struct swguard_record, reserved) / sizeof(u64)];
+	unsigned long flags;
+	void *record = no_record;
+	int size = 0;
+	bool taken;
+
+	if (event->attr.sample_type & PERF_SAMPLE_RAW) {
+		record = swguard_record_build(hit);
+		size = swguard_record_size(hit->record->size);
+	}
+
+	local_irq_save(flags);
+	taken = (!swguard_sample_may_feed(hit, flags) ||
+		 swguard_throttle_allows(&sampler->throttle)) &&
+		swguard_sample_within_limit(sampler, event, period, record, size, regs);
+	local_irq_restore(flags);
+	if (unlikely(!taken))
+		swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);
+}
+
+/* Whichever levels nest in here, just one of them ends each period. */
+void __hit_path swguard_sampler_hit(struct swguard_sampler *sampler, struct perf_event *event,
+				    struct swguard_hit *hit)
+{
+	s64 left, next;
+	u64 period;
+
+	do {
+		left = local64_read(&sampler->left);
+		period = READ_ONCE(sampler->period);
+		next = left > 1 ? left - 1 : READ_ONCE(event->hw.sample_period);
+	} while (local64_cmpxchg(&sampler->left, left, next) != left);
+
+	if (left == 1) {
+		WRITE_ONCE(sampler->period, next);
+		swguard_sample_take(sampler, event, hit, period);
+	}
+}
+
+/* perf asks for a new period by making period_left non-negative. Otherwise the old one goes on. */
+void swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *event)
+{
+	s64 period = event->hw.sample_period, excess = local64_read(&sampler->left) - period;
+
+	if (local64_read(&event->hw.period_left) >= 0) {
+		local64_set(&event->hw.period_left, -1);
+		WRITE_ONCE(sampler->period, period);
+		local64_set(&sampler->left, period);
+	} else if (excess > 0) {
+		/* Sampling by frequency, and hits have become rarer. */
+		WRITE_ONCE(sampler->period, sampler->period - excess);
+		local64_set(&sampler->left, period);
+	}
+}
+
+void swguard_sampler_init(struct swguard_sampler *sampler, struct perf_event *event,
+			  const struct swguard_sampler *parent)
+{
+	if (!swguard_sample_reports_count(event))
+		return;
+	if (parent) {
+		sampler->output = parent->output;
+		return;
+	}
+	/* Children inherit the handler. */
+	sampler->output = event->overflow_handler;
+	event->overflow_handler = swguard_sample_output;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWGUARD_SAMPLE_H
+#define _SWGUARD_SAMPLE_H
+
+#include <linux/perf_event.h>
+
+#include "probe.h"
+#include "throttle.h"
+
+/* perf_tp_event() comes with trace events. */
+#define SWGUARD_CAN_SAMPLE	(IS_ENABLED(CONFIG_PERF_EVENTS) && IS_ENABLED(CONFIG_EVENT_TRACING))
+
+/* The sampling side of one perf event, whose pmu_private points here. */
+struct swguard_sampler {
+	local64_t left;		/* hits until the next sample, that one included; never 0 */
+	u64 period;		/* what left started from */
+	bool busy;		/* some level is inside perf with a sample */
+	bool limited;		/* and that sample counts against a refresh limit */
+	bool spent;		/* the limit ran out; perf will take the event off the CPU */
+	perf_overflow_handler_t output;
+	struct swguard_throttle throttle;
+};
+
+/* Count a hit towards the period, unless it is the one that ends it. */
+static __always_inline bool swguard_sampler_try_skip(struct swguard_sampler *sampler)
+{
+	s64 left = local64_read(&sampler->left);
+
+	return likely(left > 1) && likely(local64_cmpxchg(&sampler->left, left, left - 1) == left);
+}
+
+void swguard_sampler_hit(struct swguard_sampler *sampler, struct perf_event *event,
+			 struct swguard_hit *hit);
+void swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *event);
+void swguard_sampler_init(struct swguard_sampler *sampler, struct perf_event *event,
+			  const struct swguard_sampler *parent);
+
+#endif /* _SWGUARD_SAMPLE_H */

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the syscall and sysret kinds share: the names of calls, and probes by number. */
+
+#include <linux/ctype.h>
+
+#include "parse.h"
+#include "syscall_table.h"
+#include "tracepoint.h"
+
+#define ANY_CALL	(-1L)
+
+static const struct {
+	const char *name;
+	long nr;
+} calls[] = {
+#define SYSCALL_NAME(name)	{ #name, __NR_##name },
+#include "syscall_names.h"
+};
+
+int swguard_syscall_table_parse(struct swguard_target *target, char *text, const char **cause)
+{
+	size_t i;
+
+	if (!strcmp(text, "*")) {
+		target->number = ANY_CALL;
+		return 0;
+	}
+	if (isdigit(text[0]) || text[0] == '-') {
+		if (swguard_parse_number(text, &target->number) || target->number >= NR_syscalls)
+			return swguard_fail(cause, -EINVAL, "no system call has this number");
+		return 0;
+	}
+	text += str_has_prefix(text, "sys_");
+	for (i = 0; i < ARRAY_SIZE(calls); i++) {
+		if (!strcmp(text, calls[i].name) && calls[i].nr < NR_syscalls) {
+			target->number = calls[i].nr;
+			return 0;
+		}
+	}
+	return swguard_fail(cause, -ENOENT, "no such system call");
+}
+
+void __hit_path swguard_syscall_table_hit_each(struct swguard_syscall_table *table,
+					       struct pt_regs *regs, long value, unsigned long nr)
+{
+	unsigned long ip = instruction_pointer(regs);
+
+	if (nr < NR_syscalls && !swguard_in_foreign_syscall())
+		swguard_emit_each(&table->by_number[array_index_nospec(nr, NR_syscalls)], regs,
+				  value, ip, 0);
+	swguard_emit_each(&table->any, regs, value, ip, 0);
+}
+
+int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguard_probe *probe,
+			      const char *tracepoint, void *callback, const char **cause)
+{
+	long nr = probe->target.number;
+	int err;
+
+	if (!table->nr_probes) {
+		table->tracepoint = swguard_tracepoint_find(tracepoint);
+		err = table->tracepoint ?
+		      tracepoint_probe_register(table->tracepoint, callback, table) : -ENOENT;
+		if (err)
+			return swguard_fail(cause, err, "system calls cannot be traced");
+	}
+	table->nr_probes++;
+	hlist_add_head_rcu(&probe->site_node, nr == ANY_CALL ? &table->any : &table->by_number[nr]);
+	return 0;
+}
+
+void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct list_head *probes,
+				  void *callback)
+{
+	struct swguard_probe *probe;
+
+	list_for_each_entry(probe, probes, detach_node) {
+		hlist_del_rcu(&probe->site_node);
+		table->nr_probes--;
+	}
+	if (!table->nr_probes)
+		tracepoint_probe_unregister(table->tracepoint, callback, table);
+	tracepoint_synchronize_unregister();
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWGUARD_TRACEPOINT_H
+#define _SWGUARD_TRACEPOINT_H
+
+#include <linux/tracepoint.h>
+
+/* With swguard_registry_mutex, which keeps a module's tracepoint from going. */
+struct tracepoint *swguard_tracepoint_find(const char *name);
+
+#endif /* _SWGUARD_TRACEPOINT_H */
