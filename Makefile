@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+# The targets that people type. Kbuild holds the object lists.
+
+PREFIX ?= /usr/local
+
+# Only a KDIR that was given names the kernel to test.
+kdir := $(abspath $(or $(KDIR),/lib/modules/$(shell uname -r)/build))
+kbuild = $(MAKE) -C $(kdir) M=$(CURDIR)
+
+all:		## build swguard.ko against KDIR (default: the running kernel's headers)
+	@test -e $(kdir)/Makefile || { echo "No kernel headers in $(kdir)." \
+		"Install them, or name a built kernel with KDIR=." >&2; exit 1; }
+	+$(kbuild) modules
+
+install: all	## install the modules, headers and Module.symvers (DESTDIR, PREFIX)
+	@scripts/install $(CURDIR) $(kdir) "$(DESTDIR)" "$(PREFIX)"
+
+demo:		## count real events with stock perf, on a stock Debian kernel in QEMU
+shell:		## an interactive guest with the module and perf (EXT=dir carries a module in)
+test:		## run the KUnit suites and selftests in QEMU (ONLY=pattern, EXT=dir)
+matrix:		## test on every kernel, and print one table
+torture:	## traffic, churn and hotplug all at once (MINUTES=10, SEED=n)
+bench:		## compare costs with perf, ftrace and BPF
+coverage:	## line coverage of module/, by the kernel's gcov
+lint:		## checkpatch, W=1, sparse, kernel-doc and shellcheck
+dist:		## a source tarball, in dist/
+deb:		## a DKMS package, in dist/
+
+scripted := demo shell test matrix torture bench coverage lint dist deb
+$(scripted):
+	@scripts/$@
+
+clean:		## remove what was built here; cached kernels stay
+	rm -rf build dist Module.symvers modules.order module/features.h module/syscall_names.h
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
+		-o -name '*.mod.c' -o -name '*.feature' -o -name '.*.cmd' -o -name '.*.d' \) \
+		-exec rm {} +
+
+help:		## this list
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' Makefile
+	@echo
+	@echo 'Guests boot KERNEL=name, a tree to build with KSRC=dir, or KDIR=dir with KIMAGE=file.'
+
+.PHONY: all install clean help $(scripted)

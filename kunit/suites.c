@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Older KUnit allows a module just one list of suites. */
+
+#include <linux/module.h>
+
+#include "support.h"
+
+kunit_test_suites(&swguard_guard_suite, &swguard_emit_suite, &swguard_recursion_suite,
+		  &swguard_parse_suite);
+
+MODULE_DESCRIPTION("KUnit tests for swguard");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Differences between kernels that only tests meet. */
+#ifndef _SWGUARD_COMPAT_TEST_H
+#define _SWGUARD_COMPAT_TEST_H
+
+#include <kunit/test.h>
+#include <linux/hrtimer.h>
+
+#include "compat.h"
+
+/* Where KUnit cannot skip, the case passes, and the runner turns this line into a skip. */
+#ifndef kunit_skip
+#define kunit_skip(test, fmt, ...)						\
+do {										\
+	kunit_info(test, "SKIP " fmt "\n", ##__VA_ARGS__);			\
+	return;									\
+} while (0)
+
+/* The same KUnit wants both sides of a comparison to have one type. */
+#undef __typecheck
+#define __typecheck(x, y)	1
+#endif
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+/* Older kernels keep ftrace's recursion lock to themselves. */
+#if defined(HAVE_FTRACE_RECURSION_LOCK) && defined(CONFIG_FUNCTION_TRACER)
+#define SWGUARD_HAS_FTRACE_LOCK	1
+#define swguard_ftrace_lock()	ftrace_test_recursion_trylock(_THIS_IP_, _RET_IP_)
+#define swguard_ftrace_unlock(bit)	ftrace_test_recursion_unlock(bit)
+#else
+#define SWGUARD_HAS_FTRACE_LOCK	0
+#define swguard_ftrace_lock()	(-1)
+#define swguard_ftrace_unlock(bit)	((void)(bit))
+#endif
+
+#endif /* _SWGUARD_COMPAT_TEST_H */

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# Build our modules and test programs for the chosen kernel, away from the sources.
+
+# build_stage NAME: copy what has changed into OUT, a directory for this kernel alone.
+build_stage() {
+	OUT=$BUILD/$K_NAME${1:+-$1}
+	if [[ ! -e $OUT/kernel || $(<"$OUT/kernel") != "$K_DIR" ]]; then
+		rm -rf "$OUT"
+		mkdir -p "$OUT"
+		echo "$K_DIR" >"$OUT/kernel"
+	fi
+	(cd "$TOP" && find Kbuild VERSION include module kunit scripts/selftests/modules -type f \
+		\( -name '*.[ch]' -o -name Kbuild -o -name VERSION \) \
+		! -name features.h ! -name syscall_names.h ! -name '*.mod.c' -print0 |
+		xargs -0 cp -u --parents --no-preserve=mode -t "$OUT")
+}
+
+# build_kbuild DIR ARGS...: any warning fails the build.
+build_kbuild() {
+	make -C "$K_DIR" M="$1" "${K_MAKE[@]}" -j"$JOBS" W=1 KCFLAGS=-Werror "${@:2}" modules
+}
+
+# build_modules ARGS...
+build_modules() {
+	step "building the modules for $K_NAME" "$OUT/modules.log" build_kbuild "$OUT" "$@"
+	! grep -iE 'warning:' "$OUT/modules.log" >&2 || die "the build warned (see $OUT/modules.log)"
+}
+
+# Build the modules with all the tests that this kernel can take.
+build_test_modules() {
+	local suites=
+
+	kernel_config_has KUNIT && suites=m
+	build_modules SWGUARD_SELFTESTS=1 "CONFIG_SWGUARD_KUNIT_TEST=$suites" "$@"
+}
+
+# build_external DIR: as a user would, against installed headers and Module.symvers.
+build_external() {
+	local root=$OUT/installed copy=$OUT/external/${1##*/}
+
+	[[ -e $1/Kbuild || -e $1/Makefile ]] || die "EXT=$1 has no Kbuild or Makefile"
+	"$TOP/scripts/install" "$OUT" "$K_DIR" "$root" /usr >/dev/null
+	# A fresh copy, so that nothing is written to DIR and nothing stale is loaded.
+	rm -rf "$copy"
+	mkdir -p "$copy"
+	tar -C "$1" -c --exclude='*.ko' --exclude='*.o' --exclude=.git \
+		--exclude=./build . | tar -C "$copy" -x --no-same-owner
+	chmod -R u+w "$copy"
+	step "building $1" "$copy.log" make -C "$K_DIR" M="$copy" "${K_MAKE[@]}" -j"$JOBS" \
+		KCPPFLAGS="-I$root/usr/include" SWGUARD_INCLUDE="$root/usr/include" \
+		KBUILD_EXTRA_SYMBOLS="$(echo "$root"/usr/lib/swguard/*/Module.symvers)" modules
+	EXTERNAL=$copy
+}
+
+# Sets PROGRAMS to a directory of the guest's test programs.
+build_programs() {
+	local cc=gcc tools
+
+	tools=$(kernel_tools)
+	PROGRAMS=$BUILD/programs-$K_ARCH
+	if [[ $K_ARCH == "$(kernel_host_arch)" ]]; then
+		need clang:clang bpf/libbpf.h:libbpf-dev
+	else
+		need /usr/aarch64-linux-gnu/include/stdio.h:libc6-dev-arm64-cross
+		cc=aarch64-linux-gnu-gcc
+	fi
+	locked "$PROGRAMS" step "building the test programs" "$PROGRAMS/build.log" \
+		make -C "$TOP/scripts/selftests" -j"$JOBS" O="$PROGRAMS" CC=$cc \
+		HARNESS="$tools/tools/testing/selftests" "$@"
+}

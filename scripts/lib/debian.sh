@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Fetch and unpack Debian packages of any suite, as any user, without
+# installing them. Each suite has a private apt state in the cache.
+
+# debian_mirror main|security: the mirror that this machine is set up to use.
+debian_mirror() {
+	local suffix=
+
+	[[ $1 == security ]] && suffix=-security
+	# shellcheck disable=SC2016
+	apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
+		awk -v suite="^(bullseye|bookworm|trixie|forky|sid|(old|un)?stable|testing)$suffix\$" '
+			$1 ~ suite && $2 ~ /debian[^\/]*\/$/ { print $2; found = 1; exit }
+			$1 ~ suite && !other { other = $2 }
+			END { if (!found) print other }'
+}
+
+# debian_apt SUITE[:ARCH] apt-get|apt-cache ARGS...
+debian_apt() {
+	local state=$CACHE/apt/${1/:/-} arch=amd64
+
+	[[ $1 == *:* ]] && arch=${1#*:}
+	"$2" -o "Dir::Etc::sourcelist=$state/sources.list" \
+		-o Dir::Etc::sourceparts=/dev/null -o Dir::Etc::preferencesparts="$state/none" \
+		-o "Dir::State::lists=$state/lists" -o "Dir::State::status=$state/status" \
+		-o "Dir::Cache=$state" -o Dir::Cache::pkgcache=pkgcache.bin \
+		-o "APT::Architecture=$arch" -o "APT::Architectures=$arch" \
+		-o "APT::Sandbox::User=$(id -un)" -o Acquire::Languages=none \
+		-o APT::Default-Release= "${@:3}"
+}
+
+debian_update() {
+	local state=$CACHE/apt/${1/:/-} suite=${1%:*} main security
+	local key="[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
+
+	main=$(debian_mirror main)
+	security=$(debian_mirror security)
+	[[ $main ]] || die "apt knows no Debian mirror: name a kernel with KSRC=, or KDIR= and KIMAGE="
+	mkdir -p "$state"/{lists/partial,archives/partial,none}
+	: >"$state/status"
+	{
+		echo "deb $key $main $suite main"
+		if [[ $security && $suite != *-backports ]]; then
+			echo "deb $key $security $suite-security main"
+		fi
+	} >"$state/sources.list"
+	step "reading Debian's package list for $1" "$state/update.log" \
+		debian_apt "$1" apt-get update --error-on=any
+	touch "$state/ready"
+}
+
+# The lists are read once, so a warm cache needs no network and does not move.
+debian_ready() {
+	local state=$CACHE/apt/${1/:/-}
+
+	have apt-get || die "apt-get is missing: name a kernel with KSRC=, or KDIR= and KIMAGE="
+	[[ -e $state/ready ]] || locked "$state" debian_update "$1"
+}
+
+# debian_version SUITE PACKAGE
+debian_version() {
+	debian_ready "$1"
+	debian_apt "$1" apt-cache show --no-all-versions "$2" | sed -n 's/^Version: //p' | grep . ||
+		die "Debian $1 has no package $2"
+}
+
+# debian_depends SUITE PACKAGE REGEX: the dependencies whose names match.
+debian_depends() {
+	debian_ready "$1"
+	debian_apt "$1" apt-cache depends "$2" | awk '/Depends:/ { print $2 }' | grep -E "$3" ||
+		die "$2 in Debian $1 depends on nothing like $3"
+}
+
+# debian_newest SUITE REGEX: the package with the highest version in its name.
+debian_newest() {
+	debian_ready "$1"
+	debian_apt "$1" apt-cache pkgnames | grep -E "$2" | sort -V | tail -n 1 | grep . ||
+		die "Debian $1 has no package like $2"
+}
+
+# debian_download SUITE DIR PACKAGE...
+debian_download() {
+	mkdir -p "$2"
+	(cd "$2" && debian_apt "$1" apt-get download "${@:3}") && return
+	# Debian deletes superseded files, so the next run starts from fresh lists.
+	rm -f "$CACHE/apt/${1/:/-}/ready"
+	echo "The package list may be out of date. Run the command again to refresh it."
+	return 1
+}
+
+# debian_unpack SUITE DIR PACKAGE...
+debian_unpack() {
+	local deb
+
+	step "downloading ${*:3}" "$2/download.log" debian_download "$1" "$2/debs" "${@:3}"
+	say "unpacking"
+	for deb in "$2"/debs/*.deb; do
+		dpkg-deb -x "$deb" "$2"
+	done
+	rm -r "$2/debs"
+}

@@ -1,0 +1,172 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Put together an initramfs, and boot the chosen kernel with it in QEMU.
+#
+# The guest has no disk and no network. Its kernel logs to one serial port and
+# its job writes to another, which ends with a token only if the job ran to its end.
+
+GUEST_TOKEN=swguard-guest-finished
+
+# What a kernel says when it is unwell.
+GUEST_TROUBLE='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|KASAN:|general protection|Internal error:'
+GUEST_TROUBLE+='|detected stall|blocked for more than|NMI received for unknown|suspected memory leak'
+
+# guest_begin DIR: start a guest whose files and logs are kept in DIR.
+guest_begin() {
+	GUEST=$1
+	rm -rf "$GUEST"
+	mkdir -p "$GUEST"/root/{bin,dev,etc,proc,sys,tmp,modules,tests}
+	echo 'root:x:0:0::/:/bin/sh' >"$GUEST/root/etc/passwd"
+	install -m 755 "$TOP/scripts/guest/init" "$GUEST/root/init"
+	guest_add_tool busybox busybox-static
+	ln -s busybox "$GUEST/root/bin/sh"
+}
+
+# guest_add DIR FILE...
+guest_add() {
+	mkdir -p "$GUEST/root/$1"
+	cp -Lf -t "$GUEST/root/$1" "${@:2}"
+}
+
+# guest_add_libraries FILE...: what these programs of this machine need.
+guest_add_libraries() {
+	local library
+
+	for library in $({ ldd "$@" 2>/dev/null || true; } | grep -oP '\s\K/\S+(?= \(0x)' | sort -u); do
+		guest_add "${library%/*}" "$library"
+	done
+}
+
+guest_unpack_foreign() {
+	local packages
+
+	[[ -e $1/ready ]] && return
+	debian_ready bookworm:arm64
+	packages=$(debian_apt bookworm:arm64 apt-get -s install --no-install-recommends "$2" |
+		awk '$1 == "Inst" { print $2 }')
+	# shellcheck disable=SC2086
+	debian_unpack bookworm:arm64 "$1" $packages
+	touch "$1/ready"
+}
+
+# guest_add_foreign ROOT FILE DIR: ldd cannot read another architecture's programs.
+guest_add_foreign() {
+	local name library
+
+	guest_add "$3" "$2"
+	for name in $(readelf -d "$2" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'); do
+		[[ -e $GUEST/root/lib/$name ]] && continue
+		library=$(find "$1"/{,usr/}lib/aarch64-linux-gnu -maxdepth 1 -name "$name" -print -quit)
+		guest_add_foreign "$1" "$library" lib
+	done
+}
+
+# guest_add_tool COMMAND PACKAGE
+guest_add_tool() {
+	local root=$CACHE/arm64/$2
+
+	if [[ $K_ARCH == "$(kernel_host_arch)" ]]; then
+		need "$1:$2"
+		guest_add bin "$(command -v "$1")"
+		guest_add_libraries "$(command -v "$1")"
+	else
+		locked "$root" guest_unpack_foreign "$root" "$2"
+		guest_add_foreign "$root" "$(find "$root" -type f -path "*bin/$1" -print -quit)" bin
+	fi
+}
+
+# /dev/kvm can be there and still not run a guest, so boot as far as the kernel's first words.
+guest_kvm_works() {
+	[[ ${ACCEL:-kvm} == kvm && $K_ARCH == "$(kernel_host_arch)" && -w /dev/kvm ]] || return 1
+	[[ $({ timeout 10 "$@" -accel kvm -cpu host -m 512 -serial stdio -kernel "$K_IMAGE" \
+		-append 'console=ttyS0 console=ttyAMA0 panic=-1' </dev/null 2>/dev/null ||
+		true; }) == *'Kernel panic - not syncing: VFS'* ]]
+}
+
+# Sets QEMU, and GUEST_ACCEL to kvm or tcg. The caller may set:
+#   GUEST_CPUS    how many are present, of twice as many possible (4)
+#   GUEST_MEMORY  in MiB (1536)
+#   GUEST_TCG     parallel, for a thread for each CPU; or icount, for a clock of instructions
+#   GUEST_APPEND  more for the kernel's command line
+guest_prepare() {
+	local cpus=${GUEST_CPUS:-4} cpu=qemu64
+	local append="panic=-1 oops=panic panic_on_warn=1 loglevel=5 log_buf_len=4M printk.devkmsg=on"
+
+	need cpio:cpio
+	(cd "$GUEST/root" && find . | cpio -o -H newc -R 0:0 --quiet) >"$GUEST/initramfs"
+	rm -rf "$GUEST/root"
+	if [[ $K_ARCH == arm64 ]]; then
+		need qemu-system-aarch64:qemu-system-arm
+		QEMU=(qemu-system-aarch64 -machine "virt,gic-version=3")
+		append+=" console=ttyAMA0 irqchip.gicv3_pseudo_nmi=1"
+		cpu=cortex-a57
+	else
+		need qemu-system-x86_64:qemu-system-x86
+		QEMU=(qemu-system-x86_64)
+		append+=" console=ttyS0 no_timer_check tsc=reliable"
+	fi
+	QEMU+=(-nodefaults -nic none -display none -no-reboot)
+
+	GUEST_ACCEL=tcg
+	if [[ ${GUEST_TCG:-} != icount ]] && guest_kvm_works "${QEMU[@]}"; then
+		GUEST_ACCEL=kvm
+		QEMU+=(-accel kvm -cpu host)
+	elif [[ ${GUEST_TCG:-} == parallel ]]; then
+		QEMU+=(-accel "tcg,thread=multi" -cpu "$cpu")
+	else
+		# With a thread for each CPU, QEMU can run stale code while a kprobe is being switched.
+		QEMU+=(-accel "tcg,thread=single" -cpu "$cpu")
+		[[ ${GUEST_TCG:-} == icount ]] && QEMU+=(-icount "shift=0,sleep=off")
+	fi
+	if [[ $K_ARCH == arm64 ]] || ((cpus == 1)); then
+		QEMU+=(-smp "$cpus")
+	else
+		QEMU+=(-smp "$cpus,maxcpus=$((2 * cpus)),sockets=$((2 * cpus)),cores=1")
+	fi
+	QEMU+=(-m "${GUEST_MEMORY:-1536}" -kernel "$K_IMAGE" -initrd "$GUEST/initramfs"
+		-append "$append ${GUEST_APPEND:-}")
+}
+
+# guest_run SECONDS JOB...: run a shell command in the guest, and print its output as it
+# comes. Fails, saying why, unless the job succeeded and the kernel stayed well.
+guest_run() {
+	local limit=$1 status=0 trouble
+	local ports=(-serial "file:$GUEST/console.log" -chardev "stdio,id=job,signal=off")
+
+	echo "${*:2}" >"$GUEST/root/job"
+	guest_prepare
+	if [[ $K_ARCH == arm64 ]]; then
+		ports+=(-device virtio-serial-device -device "virtconsole,chardev=job")
+	else
+		ports+=(-serial chardev:job)
+	fi
+	timeout --foreground -k 5 "$limit" "${QEMU[@]}" "${ports[@]}" </dev/null 2>"$GUEST/qemu.log" |
+		tee "$GUEST/output" | sed -u "/^$GUEST_TOKEN/d" || status=$?
+	rm -f "$GUEST/initramfs"
+
+	touch "$GUEST/console.log"
+	trouble=$(sed '/swguard-test: warnings expected/,/swguard-test: warnings over/d' \
+		"$GUEST/console.log" | grep -aE -m1 -A40 "$GUEST_TROUBLE") || true
+	if [[ $trouble ]]; then
+		echo "$trouble" >&2
+		GUEST_FAULT="the kernel complained"
+	elif ((status == 124 || status == 137)); then
+		GUEST_FAULT="the guest hung, and was stopped after $limit seconds"
+	elif ! grep -aq "^$GUEST_TOKEN" "$GUEST/output"; then
+		cat "$GUEST/qemu.log" >&2
+		GUEST_FAULT="the guest stopped before its job did"
+	elif ! grep -aqx "$GUEST_TOKEN 0" "$GUEST/output"; then
+		GUEST_FAULT="the job failed"
+	else
+		return 0
+	fi
+	echo "$K_NAME: $GUEST_FAULT (see $GUEST/console.log)" >&2
+	return 1
+}
+
+# guest_shell SECONDS: an interactive guest on this terminal.
+guest_shell() {
+	GUEST_APPEND+=" panic_on_warn=0 swguard_shell"
+	guest_prepare
+	timeout --foreground "$1" "${QEMU[@]}" -serial mon:stdio
+}

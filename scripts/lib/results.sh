@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Run tests in a guest and count them. A count file has one line: PASSED FAILED SKIPPED.
+
+# results_begin DIR: a guest with the modules, the test programs and the tools that they drive.
+results_begin() {
+	guest_begin "$1"
+	guest_add modules "$OUT"/*.ko
+	guest_add tests "$TOP"/scripts/guest/run-tests "$TOP"/scripts/selftests/*.sh \
+		"$TOP/docs/perf.md" "$PROGRAMS"/bin/*
+	cp "$K_DIR/.config" "$GUEST/root/tests/config"
+	guest_add_tool perf linux-perf
+	guest_add_tool trace-cmd trace-cmd
+	if [[ $K_ARCH == "$(kernel_host_arch)" ]]; then
+		guest_add_libraries "$PROGRAMS"/bin/*
+		guest_add_tool objdump binutils
+	fi
+}
+
+# results_run SECONDS SETUP ITEM...: leaves results.ktap and count in the guest's directory.
+results_run() {
+	local status=0 passed failed skipped summary
+
+	guest_run "$1" "$2 && /tests/run-tests ${*:3}" | tee "$GUEST/results.ktap" |
+		sed -un "s/^\(\(not \)\?ok\) [0-9]* /    ${GUEST#"$BUILD"/}: \1 /p" || status=1
+
+	need python3:python3
+	python3 -B "$(kernel_tools)/tools/testing/kunit/kunit.py" parse "$GUEST/results.ktap" \
+		>"$GUEST/parsed" || status=1
+	summary=$(grep -a 'Testing complete' "$GUEST/parsed") || true
+	passed=$(grep -oP 'passed: \K\d+' <<<"$summary") || true
+	failed=$(grep -oP '(failed|crashed): \K\d+' <<<"$summary" | paste -sd+) || true
+	skipped=$(grep -oP 'skipped: \K\d+' <<<"$summary") || true
+	failed=$((${failed:-0}))
+	if ((status)); then
+		grep -av '\[PASSED\]' "$GUEST/parsed" | tail -n 80 >&2
+		((failed)) || failed=1
+	fi
+	sed -n "s/^ *ok [0-9]* \(- \)\?\(.* # SKIP\)/    ${K_NAME}: \2/p" "$GUEST/results.ktap"
+	echo "${passed:-0} $failed ${skipped:-0}" >"$GUEST/count"
+}
+
+# results_sum FILE...: a file that is missing is a run that did not finish.
+results_sum() {
+	local file
+
+	for file; do
+		cat "$file" 2>/dev/null || echo 0 1 0
+	done | awk '{ p += $1; f += $2; s += $3 }
+		END { printf "%d passed, %d failed, %d skipped\n", p, f, s; exit f || !p }'
+}
