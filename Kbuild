@@ -4,7 +4,7 @@
 swguard-src := $(dir $(lastword $(MAKEFILE_LIST)))
 
 ifneq ($(KBUILD_EXTMOD),)
-CONFIG_SWGUARD := m
+CONFIG_SWGUARD ?= m
 CONFIG_SWGUARD_KUNIT_HELPER := m
 ccflags-y += -I$(swguard-src)include
 endif

@@ -19,6 +19,7 @@ demo:		## count real events with stock perf, on a stock Debian kernel in QEMU
 shell:		## an interactive guest with the module and perf (EXT=dir carries a module in)
 test:		## run the KUnit suites and selftests in QEMU (ONLY=pattern, EXT=dir)
 matrix:		## test on every kernel, and print one table
+lab:		## test scripts/conform on its specimens, and each way to install
 torture:	## traffic, churn and hotplug all at once (MINUTES=10, SEED=n)
 bench:		## compare costs with perf, ftrace and BPF
 coverage:	## line coverage of module/, by the kernel's gcov
@@ -26,7 +27,7 @@ lint:		## checkpatch, W=1, sparse, kernel-doc and shellcheck
 dist:		## a source tarball, in dist/
 deb:		## a DKMS package, in dist/
 
-scripted := demo shell test matrix torture bench coverage lint dist deb
+scripted := demo shell test matrix lab torture bench coverage lint dist deb
 $(scripted):
 	@scripts/$@
 

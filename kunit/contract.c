@@ -288,7 +288,8 @@ static void check_per_cpu(struct trial *trial, int level)
 		thread = kthread_create(remote_thread, trial, "contract/%u", cpu);
 	if (IS_ERR_OR_NULL(thread)) {
 		trial->result->verdict = VERDICT_UNAVAILABLE;
-		strscpy(trial->result->seen, "no second CPU to run on", sizeof(trial->result->seen));
+		strscpy(trial->result->seen, "no second CPU to run on",
+			sizeof(trial->result->seen));
 		return;
 	}
 	trial->other_level = level;
@@ -437,7 +438,7 @@ static void hold_past_intruder(struct trial *trial)
 
 	saw->first = get(trial);
 	extra = trial->guard->lacks & LACKS_FIRST_REFUSAL ? get(trial) : -1;
-	get_and_put(trial);	/* a refusal that drops the hold must not pass for the put's fault */
+	get_and_put(trial); /* a refusal that drops the hold must not pass for the put's fault */
 	before_intruder = get_and_put(trial);
 	swguard_run_at(trial->other_level, enter_intruder, trial);
 	/* A guard that never refuses cannot show that its hold is gone. */
@@ -461,7 +462,8 @@ static void check_release(struct trial *trial, int level)
 	for (other = level + 1; other < SWGUARD_NR_LEVELS; other++) {
 		trial->other_level = other;
 		run(trial, level, hold_past_intruder);
-		if (held(trial, trial->saw.first) && trial->saw.second >= 0 && trial->saw.third >= 0)
+		if (held(trial, trial->saw.first) && trial->saw.second >= 0 &&
+		    trial->saw.third >= 0)
 			find(trial, VERDICT_BROKEN, "a put at %s level also freed %s level",
 			     level_names[other], level_names[level]);
 	}
@@ -475,8 +477,10 @@ static const struct {
 	[RULE_REFUSE] = { check_refuse, "-1 from a second get at a held level" },
 	[RULE_NEST] = { check_nest, "each level admitted under holds at the others" },
 	[RULE_PER_CPU] = { check_per_cpu, "each level admitted while another CPU holds it" },
-	[RULE_PREEMPT] = { check_preempt, "preemption off while held, then as it was; interrupts untouched" },
-	[RULE_CLEAN_REFUSAL] = { check_clean_refusal, "holds and preempt count unchanged by a refusal" },
+	[RULE_PREEMPT] = { check_preempt,
+			   "preemption off while held, then as it was; interrupts untouched" },
+	[RULE_CLEAN_REFUSAL] = { check_clean_refusal,
+				 "holds and preempt count unchanged by a refusal" },
 	[RULE_RELEASE] = { check_release, "each put frees its own level, and no other" },
 };
 

@@ -16,7 +16,9 @@ static int header_get(void)
 
 static void header_put(int rctx)
 {
-	(swguard_put)(&guard, rctx);	/* the function, not the checking macro */
+	void (*unchecked)(struct swguard __percpu *guard, int rctx) = swguard_put;
+
+	unchecked(&guard, rctx);
 }
 
 static void debug_put(int rctx)
@@ -46,7 +48,8 @@ static void expect_rule(struct kunit *test, enum contract_rule rule)
 				      forms[i].name, result.expected, result.seen);
 	}
 	if (result.unreached)
-		kunit_skip(test, "this machine cannot enter the levels of mask %#x", result.unreached);
+		kunit_skip(test, "this machine cannot enter the levels of mask %#x",
+			   result.unreached);
 }
 
 #define RULE_CASE(name, rule)	static void name(struct kunit *test) { expect_rule(test, rule); }

@@ -67,7 +67,8 @@ static void good_lines_are_understood(struct kunit *test)
 
 	NEED_ALL_KINDS(test);
 	for (i = 0; i < ARRAY_SIZE(good_lines); i++) {
-		KUNIT_ASSERT_EQ_MSG(test, parse(test, good_lines[i].line), 0, "%s", good_lines[i].line);
+		KUNIT_ASSERT_EQ_MSG(test, parse(test, good_lines[i].line), 0, "%s",
+				    good_lines[i].line);
 		list_command(listed, sizeof(listed), command);
 		KUNIT_EXPECT_STREQ(test, (char *)listed, good_lines[i].listed);
 	}
@@ -75,8 +76,8 @@ static void good_lines_are_understood(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, command->target.number, 10);
 	KUNIT_ASSERT_EQ(test, parse(test, "kprobe:f+0X1f"), 0);
 	KUNIT_EXPECT_EQ(test, command->target.number, 31);
-	KUNIT_ASSERT_EQ(test, parse(test, " - Name "), 0);
-	KUNIT_EXPECT_STREQ(test, (char *)command->name, "name");
+	KUNIT_ASSERT_EQ(test, parse(test, " - Some "), 0);
+	KUNIT_EXPECT_STREQ(test, (char *)command->name, "some");
 }
 
 static void bad_lines_are_refused_with_a_cause(struct kunit *test)
@@ -84,13 +85,26 @@ static void bad_lines_are_refused_with_a_cause(struct kunit *test)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(bad_lines); i++)
-		KUNIT_EXPECT_LT_MSG(test, parse(test, bad_lines[i].line), 0, "%s", bad_lines[i].line);
+		KUNIT_EXPECT_LT_MSG(test, parse(test, bad_lines[i].line), 0, "%s",
+				    bad_lines[i].line);
 }
 
-static const char * const fragments[] = {
-	"kprobe:", "kretprobe:", "syscall:", "SYSRET:", "function:", "tracepoint:", "a=", "Name=", "f",
-	"vfs_read", "sys_", "openat", "*", "+", "0x", "7", "4294967296", ":", "=", "-", " ", "\t", "#",
-	",", ".", "!", "[a-z]", "\xef\xbb\xbf", "period", "abcdefghijklmnopqrstuvwxyz_0123456789",
+static const char *const fragments[] = {
+	"kprobe:",    "kretprobe:",
+	"syscall:",   "SYSRET:",
+	"function:",  "tracepoint:",
+	"a=",	      "Name=",
+	"f",	      "vfs_read",
+	"sys_",	      "openat",
+	"*",	      "+",
+	"0x",	      "7",
+	"4294967296", ":",
+	"=",	      "-",
+	" ",	      "\t",
+	"#",	      ",",
+	".",	      "!",
+	"[a-z]",      "\xef\xbb\xbf",
+	"period",     "abcdefghijklmnopqrstuvwxyz_0123456789",
 };
 
 /* Mostly a kind and a few fragments; sometimes many, and sometimes with a random byte. */

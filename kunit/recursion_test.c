@@ -35,8 +35,10 @@ static struct tally tally_rows(struct kunit *test, const char *level, const char
 	u64 count;
 
 	while ((line = strsep(&text, "\n"))) {
-		if (*line == '\t' || sscanf(line, "%7s %63s %llu", row_level, row_probe, &count) != 3 ||
-		    strncmp(row_level, level, strlen(level)) || strncmp(row_probe, probe, strlen(probe)))
+		if (*line == '\t' ||
+		    sscanf(line, "%7s %63s %llu", row_level, row_probe, &count) != 3 ||
+		    strncmp(row_level, level, strlen(level)) ||
+		    strncmp(row_probe, probe, strlen(probe)))
 			continue;
 		tally.rows++;
 		tally.count += count;

@@ -33,9 +33,9 @@ struct stats_row support_stats(struct kunit *test, const char *name)
 	while ((line = strsep(&text, "\n")) && (strncmp(line, name, len) || line[len] != ' '))
 		;
 	KUNIT_ASSERT_NOT_ERR_OR_NULL_MSG(test, line, "stats has no row %s", name);
-	KUNIT_ASSERT_EQ(test, 7, sscanf(line + len, "%llu %llu %llu %llu %llu %llu %llu",
-					&row.level[0], &row.level[1], &row.level[2], &row.level[3],
-					&row.refused, &row.missed, &row.unsampled));
+	if (sscanf(line + len, "%llu %llu %llu %llu %llu %llu %llu", &row.level[0], &row.level[1],
+		   &row.level[2], &row.level[3], &row.refused, &row.missed, &row.unsampled) != 7)
+		KUNIT_FAIL(test, "a short row: %s", line);
 	return row;
 }
 

@@ -214,13 +214,14 @@ int swguard_change_apply(const char *text, size_t len, const char *ends,
 		probe = change.culprit;
 		if (err)
 			refusal->len = scnprintf(refusal->text, sizeof(refusal->text), "%s=%s:%s",
-						 probe->name, probe->kind->name, probe->target.text);
+						 probe->name, probe->kind->name,
+						 probe->target.text);
 	}
 	refusal->cause = change.cause;
 	swguard_change_end(&change);
 	return err;
 }
-EXPORT_FOR_KUNIT(swguard_change_apply);
+EXPORT_SYMBOL_FOR_KUNIT(swguard_change_apply);
 
 struct swguard_probe *swguard_change_add_one(const struct swguard_kind *kind, const char *name,
 					     const char **cause)

@@ -32,7 +32,7 @@
 #ifdef CONFIG_HAVE_FUNCTION_ARG_ACCESS_API
 #define swguard_regs_argument(regs, n)	regs_get_kernel_argument(regs, n)
 #else
-#define swguard_regs_argument(regs, n)	0UL
+#define swguard_regs_argument(...)	0UL
 #endif
 
 /* x86 can start a call chain above a given stack address, which hides our own frames. */
@@ -41,7 +41,7 @@
 #define swguard_regs_start_above(regs, frame)	((regs)->sp = (frame))
 #else
 #define swguard_frame()				0UL
-#define swguard_regs_start_above(regs, frame)	do { } while (0)
+#define swguard_regs_start_above(...)		do { } while (0)
 #endif
 
 /* Whether a system-call number in the native range belongs to another ABI. */
@@ -83,8 +83,17 @@
 #define SWGUARD_FTRACE_FLAGS	SWGUARD_FTRACE_ARGS
 #endif
 
-/* ftrace_free_filter() is not exported everywhere. A filter that is emptied is freed too. */
-#define swguard_ftrace_free_filter(ops)	ftrace_set_filter(ops, NULL, 0, true)
+/*
+ * ftrace_free_filter() is not exported everywhere. A filter that is emptied is
+ * freed too, but that allocates, and so may have to wait for memory.
+ */
+#ifdef CONFIG_DYNAMIC_FTRACE
+static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops)
+{
+	while (ftrace_set_filter(ops, NULL, 0, true) == -ENOMEM)
+		schedule_timeout_uninterruptible(1);
+}
+#endif
 
 /* Older kernels trace functions of the idle loop, where RCU is not watching. */
 #if defined(HAVE_UNTRACED_IDLE) && defined(CONFIG_ARCH_WANTS_NO_INSTR)

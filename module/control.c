@@ -44,7 +44,7 @@ int swguard_control_show(struct seq_file *m, void *unused)
 	mutex_unlock(&swguard_registry_mutex);
 	return 0;
 }
-EXPORT_FOR_KUNIT(swguard_control_show);
+EXPORT_SYMBOL_FOR_KUNIT(swguard_control_show);
 
 int swguard_control_open(struct file *file)
 {
@@ -104,7 +104,8 @@ ssize_t swguard_control_write(struct file *file, const char __user *buf, size_t 
 		char start[32];
 
 		if (!copy_from_user(start, buf, sizeof(start)))
-			swguard_change_log(start, sizeof(start), "the write is longer than 256 KiB");
+			swguard_change_log(start, sizeof(start),
+					   "the write is longer than 256 KiB");
 		err = -E2BIG;
 		goto out;
 	}

@@ -37,20 +37,40 @@ static int swguard_debugfs_open_recursions(struct inode *inode, struct file *fil
 	return swguard_debugfs_may_open() ?: single_open(file, swguard_stats_show_recursions, NULL);
 }
 
-#define SEQ_FILE_OPS	.owner = THIS_MODULE, .read = seq_read, .llseek = seq_lseek
+static const struct file_operations probes_ops = {
+	.owner = THIS_MODULE,
+	.open = swguard_debugfs_open_probes,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.write = swguard_control_write,
+	.flush = swguard_control_flush,
+	.release = swguard_control_release,
+};
+
+static const struct file_operations stats_ops = {
+	.owner = THIS_MODULE,
+	.open = swguard_debugfs_open_stats,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = single_release,
+};
+
+static const struct file_operations recursions_ops = {
+	.owner = THIS_MODULE,
+	.open = swguard_debugfs_open_recursions,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = single_release,
+};
 
 static const struct {
 	const char *name;
 	umode_t mode;
-	struct file_operations ops;
+	const struct file_operations *ops;
 } files[] = {
-	{ "probes", 0600, { SEQ_FILE_OPS, .open = swguard_debugfs_open_probes,
-			    .write = swguard_control_write, .flush = swguard_control_flush,
-			    .release = swguard_control_release } },
-	{ "stats", 0400, { SEQ_FILE_OPS, .open = swguard_debugfs_open_stats,
-			   .release = single_release } },
-	{ "recursions", 0400, { SEQ_FILE_OPS, .open = swguard_debugfs_open_recursions,
-				.release = single_release } },
+	{ "probes", 0600, &probes_ops },
+	{ "stats", 0400, &stats_ops },
+	{ "recursions", 0400, &recursions_ops },
 };
 
 /*
@@ -63,7 +83,7 @@ int swguard_debugfs_init(void)
 	size_t i;
 
 	if (!debugfs_initialized()) {
-		pr_notice("no probes or stats file: debugfs is switched off\n");
+		pr_notice("no files: debugfs is switched off\n");
 		return 0;
 	}
 	dir = debugfs_create_dir(KBUILD_MODNAME, NULL);
@@ -71,7 +91,7 @@ int swguard_debugfs_init(void)
 		return PTR_ERR(dir);
 	for (i = 0; i < ARRAY_SIZE(files); i++) {
 		file = debugfs_create_file_unsafe(files[i].name, files[i].mode, dir, NULL,
-						  &files[i].ops);
+						  files[i].ops);
 		if (IS_ERR(file)) {
 			debugfs_remove(dir);
 			return PTR_ERR(file);

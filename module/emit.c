@@ -40,19 +40,20 @@ static noinline void __hit_path
 swguard_emit_outputs(struct swguard_probe *probe, const void *context, long value,
 		     unsigned long ip, unsigned long frame, int rctx)
 {
-	u8 collateral[SWGUARD_BORROW_MAX] __uninitialized;
-	struct swguard_hit hit = {
-		.collateral = collateral,
-		.probe = probe,
-		.level = rctx,
-		.ip = ip,
-		.frame = frame,
-		.context = context,
-		.value = value,
-	};
+	struct swguard_hit hit __uninitialized;
+
+	/* One by one, as an initialiser would first clear the whole structure. */
+	hit.probe = probe;
+	hit.level = rctx;
+	hit.ip = ip;
+	hit.frame = frame;
+	hit.context = context;
+	hit.value = value;
+	hit.record = NULL;
+	hit.borrowed = false;
 
 	if (trace_swguard_hit_enabled())
-		trace_swguard_hit(probe->name, swguard_record_build(&hit));
+		trace_swguard_hit(probe->name, swguard_record_of(&hit));
 	swguard_listener_hit(&hit);
 	swguard_record_done(&hit);
 }

@@ -17,6 +17,8 @@ DECLARE_SWGUARD(swguard_guard);
 /* The probe that refused calls of swguard_get_recursion_context() count against. */
 extern struct swguard_probe swguard_direct;
 
+enum swguard_outcome { SWGUARD_WAS_REFUSED, SWGUARD_WAS_COUNTED, SWGUARD_IS_WANTED };
+
 bool swguard_emit_refused(struct swguard_probe *probe);
 bool swguard_emit_and_put(struct swguard_probe *probe, const void *context, long value,
 			  unsigned long ip, unsigned long frame, int rctx);
@@ -32,31 +34,36 @@ static __always_inline bool swguard_emit_count(struct swguard_probe *probe, int 
 	return unlikely(READ_ONCE(cpu->listeners)) || trace_swguard_hit_enabled();
 }
 
+static __always_inline enum swguard_outcome swguard_emit_admit(struct swguard_probe *probe,
+							       int level)
+{
+	if (unlikely(__swguard_claim(&swguard_guard, level, (unsigned long)probe) < 0))
+		return SWGUARD_WAS_REFUSED;
+	if (swguard_emit_count(probe, level))
+		return SWGUARD_IS_WANTED;
+	__swguard_put(&swguard_guard, level);
+	return SWGUARD_WAS_COUNTED;
+}
+
 /*
  * Evaluates to false if the hit was refused. A macro, so that the arguments
  * after the first are worked out only for a listener: see struct swguard_hit.
+ * Task level is spelled out so that its slot and counter are at fixed offsets.
  */
 #define swguard_emit_hit(hit_probe, context, value, ip, frame)				\
 ({											\
 	struct swguard_probe *__probe = (hit_probe);					\
-	int __rctx = __swguard_get(&swguard_guard, (unsigned long)__probe);		\
+	enum swguard_outcome __outcome;							\
 											\
-	unlikely(__rctx < 0) ? swguard_emit_refused(__probe) :				\
-	swguard_emit_count(__probe, __rctx) ?						\
-		swguard_emit_and_put(__probe, context, value, ip, frame, __rctx) :	\
-		(__swguard_put(&swguard_guard, __rctx), true);				\
+	preempt_disable_notrace();							\
+	if (likely(__swguard_level() == SWGUARD_TASK))					\
+		__outcome = swguard_emit_admit(__probe, SWGUARD_TASK);			\
+	else										\
+		__outcome = swguard_emit_admit(__probe, __swguard_level());		\
+	__outcome == SWGUARD_WAS_COUNTED ? true :					\
+	__outcome == SWGUARD_WAS_REFUSED ? swguard_emit_refused(__probe) :		\
+	swguard_emit_and_put(__probe, context, value, ip, frame, __swguard_level());	\
 })
-
-/* A site's list is read under its tracepoint's protection, which is not always plain RCU. */
-static __always_inline struct hlist_node *swguard_site_first(struct hlist_head *probes)
-{
-	return rcu_dereference_raw(hlist_first_rcu(probes));
-}
-
-static __always_inline bool swguard_site_is_last(struct hlist_node *node)
-{
-	return likely(!rcu_access_pointer(hlist_next_rcu(node)));
-}
 
 #define swguard_site_probe(node)	hlist_entry(node, struct swguard_probe, site_node)
 

@@ -45,7 +45,8 @@ static int swguard_function_parse(struct swguard_target *target, char *text, con
 	while (*c && (isalnum(*c) || strchr("_.$*?[]!-", *c)))
 		c++;
 	if (*c || text[0] == '!' || isdigit(text[0]))
-		return swguard_fail(cause, -EINVAL, "the target is not a function's name, or a glob");
+		return swguard_fail(cause, -EINVAL,
+				    "the target is not a function's name, or a glob");
 	target->symbol = text;
 	return 0;
 }
@@ -95,6 +96,6 @@ const struct swguard_kind swguard_function_kind = {
 	.attach = swguard_function_attach,
 	.detach = swguard_function_detach,
 	.rematch = swguard_function_match,
-	.payload_size = SWGUARD_FTRACE_HAS_ARGS ? sizeof_field(struct swguard_record, args) : 0,
+	.payload_size = sizeof_field(struct swguard_record, args),
 	.fill = SWGUARD_FTRACE_HAS_ARGS ? swguard_function_fill : NULL,
 };

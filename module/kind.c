@@ -6,8 +6,8 @@
 #include "kind.h"
 
 #define KIND(name, option) {						\
-	#name, IS_ENABLED(option) ? &swguard_##name##_kind : NULL,	\
-	"the kernel was built without " #option				\
+	#name, IS_ENABLED(CONFIG_##option) ? &swguard_##name##_kind : NULL, \
+	"the kernel was built without CONFIG_" #option			\
 }
 
 static const struct {
@@ -15,12 +15,12 @@ static const struct {
 	const struct swguard_kind *kind;
 	const char *if_missing;
 } kinds[] = {
-	KIND(tracepoint, CONFIG_TRACEPOINTS),
-	KIND(kprobe, CONFIG_KPROBES),
-	KIND(kretprobe, CONFIG_KRETPROBES),
-	KIND(syscall, CONFIG_FTRACE_SYSCALLS),
-	KIND(sysret, CONFIG_FTRACE_SYSCALLS),
-	KIND(function, CONFIG_DYNAMIC_FTRACE),
+	KIND(tracepoint, TRACEPOINTS),
+	KIND(kprobe, KPROBES),
+	KIND(kretprobe, KRETPROBES),
+	KIND(syscall, FTRACE_SYSCALLS),
+	KIND(sysret, FTRACE_SYSCALLS),
+	KIND(function, DYNAMIC_FTRACE),
 };
 
 const struct swguard_kind *swguard_kind_find(const char *name, const char **cause)

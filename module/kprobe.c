@@ -52,15 +52,54 @@ int swguard_kprobe_explain(int err, const char **cause)
 	}
 }
 
+/*
+ * register_kprobe() accepts functions that kprobes itself calls before it checks
+ * for recursion, and the first hit then resets the machine. The kernel's own
+ * kprobe events keep to what ftrace can trace for that reason, and so do we.
+ */
+static int swguard_kprobe_check_traceable(unsigned long function)
+{
+	int err = 0;
+#if defined(CONFIG_DYNAMIC_FTRACE) && !defined(CONFIG_KPROBE_EVENTS_ON_NOTRACE)
+	static struct ftrace_ops never_registered;	/* under swguard_registry_mutex */
+	int offset;
+
+	/* ftrace's call site can come after a landing pad, or a saved link register. */
+	for (offset = 0, err = -EINVAL; offset <= 8 && err == -EINVAL; offset += 4)
+		err = ftrace_set_filter_ip(&never_registered, function + offset, false, true);
+	swguard_ftrace_free_filter(&never_registered);
+#endif
+	return err;
+}
+
+int swguard_kprobe_arm(struct kprobe *kprobe, const char **cause)
+{
+	int err = swguard_kprobe_check_traceable((unsigned long)kprobe->addr - kprobe->offset);
+
+	if (err == -EINVAL)
+		return swguard_fail(cause, err,
+				    "a notrace function needs CONFIG_KPROBE_EVENTS_ON_NOTRACE");
+	return swguard_kprobe_explain(err ?: enable_kprobe(kprobe), cause);
+}
+
 static int swguard_kprobe_attach(struct swguard_probe *probe, const char **cause)
 {
+	int err;
+
 	*kprobe_of(probe) = (struct kprobe){
 		.symbol_name = probe->target.symbol,
 		.offset = probe->target.number,
 		.pre_handler = swguard_kprobe_hit,
+		.flags = KPROBE_FLAG_DISABLED,
 	};
 	/* register_kprobes() is only a loop, and would not tell which one failed. */
-	return swguard_kprobe_explain(register_kprobe(kprobe_of(probe)), cause);
+	err = register_kprobe(kprobe_of(probe));
+	if (err)
+		return swguard_kprobe_explain(err, cause);
+	err = swguard_kprobe_arm(kprobe_of(probe), cause);
+	if (err)
+		unregister_kprobe(kprobe_of(probe));
+	return err;
 }
 
 static void swguard_kprobe_detach(struct list_head *probes)

@@ -18,9 +18,10 @@ static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *call, str
 	struct kretprobe *kretprobe = get_kretprobe(call);
 
 	/* The probe can be removed while a call is under way. */
-	if (likely(kretprobe))
-		swguard_emit_hit(&container_of(kretprobe, struct swguard_kretprobe, kretprobe)->probe,
-				 regs, 0, get_kretprobe_retaddr(call), 0);
+	if (unlikely(!kretprobe))
+		return 0;
+	swguard_emit_hit(&container_of(kretprobe, struct swguard_kretprobe, kretprobe)->probe, regs,
+			 0, get_kretprobe_retaddr(call), 0);
 	return 0;
 }
 
@@ -40,11 +41,20 @@ static int swguard_kretprobe_parse(struct swguard_target *target, char *text, co
 
 static int swguard_kretprobe_attach(struct swguard_probe *probe, const char **cause)
 {
+	int err;
+
 	*kretprobe_of(probe) = (struct kretprobe){
+		.kp.flags = KPROBE_FLAG_DISABLED,
 		.kp.symbol_name = probe->target.symbol,
 		.handler = swguard_kretprobe_hit,
 	};
-	return swguard_kprobe_explain(register_kretprobe(kretprobe_of(probe)), cause);
+	err = register_kretprobe(kretprobe_of(probe));
+	if (err)
+		return swguard_kprobe_explain(err, cause);
+	err = swguard_kprobe_arm(&kretprobe_of(probe)->kp, cause);
+	if (err)
+		unregister_kretprobe(kretprobe_of(probe));
+	return err;
 }
 
 static void swguard_kretprobe_detach(struct list_head *probes)

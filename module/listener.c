@@ -6,10 +6,6 @@
 /* A probe on the publishing code itself would make the page stale every time. */
 #define PUBLISH_TRIES	8
 
-#define for_each_listener(listener, probe)					\
-	for (listener = READ_ONCE(raw_cpu_ptr((probe)->cpu)->listeners); listener;	\
-	     listener = READ_ONCE(listener->next))
-
 static __always_inline bool swguard_listener_is_linked(const struct swguard_listener *listener)
 {
 	return listener->sampling || listener->live;
@@ -38,26 +34,11 @@ void __hit_path swguard_listener_publish(struct swguard_listener *listener)
 	} while (READ_ONCE(listener->stale) && --tries);
 }
 
-void __hit_path swguard_listener_hit(struct swguard_hit *hit)
-{
-	struct swguard_listener *listener;
-
-	for_each_listener(listener, hit->probe) {
-		if (!(READ_ONCE(listener->following) & BIT(SWGUARD_ADMITTED + hit->level)))
-			continue;
-		local64_inc(&listener->event->count);
-		if (SWGUARD_CAN_SAMPLE && listener->sampling)
-			swguard_sampler_hit(&listener->sampler, listener->event, hit);
-		if (listener->live)
-			swguard_listener_publish(listener);
-	}
-}
-
 void __hit_path swguard_listener_refusal(struct swguard_probe *probe, int level, bool may_call_out)
 {
-	struct swguard_listener *listener;
+	struct swguard_listener *listener = swguard_listener_first(probe);
 
-	for_each_listener(listener, probe) {
+	for (; listener; listener = READ_ONCE(listener->next)) {
 		if (!(READ_ONCE(listener->following) & BIT(SWGUARD_REFUSED + level)))
 			continue;
 		local64_inc(&listener->event->count);

@@ -33,20 +33,46 @@ struct swguard_listener {
 
 #ifdef CONFIG_PERF_EVENTS
 
+static __always_inline struct swguard_listener *swguard_listener_first(struct swguard_probe *probe)
+{
+	return READ_ONCE(raw_cpu_ptr(probe->cpu)->listeners);
+}
+
 /* Deal with the usual case, a lone sampler that is not due, or else change nothing. */
 static __always_inline bool swguard_listener_quiet_hit(struct swguard_probe *probe, int level)
 {
-	struct swguard_listener *listener = READ_ONCE(raw_cpu_ptr(probe->cpu)->listeners);
+	struct swguard_listener *listener = swguard_listener_first(probe);
+	s64 left;
 
-	if (unlikely(!listener || READ_ONCE(listener->next) || listener->live ||
-		     !(READ_ONCE(listener->following) & BIT(SWGUARD_ADMITTED + level))) ||
-	    !swguard_sampler_try_skip(&listener->sampler))
+	if (unlikely(!listener))
+		return false;
+	left = local64_read(&listener->sampler.left);
+	if (unlikely(left <= 1 || READ_ONCE(listener->next) || listener->live ||
+		     !(READ_ONCE(listener->following) & BIT(SWGUARD_ADMITTED + level)) ||
+		     local64_cmpxchg(&listener->sampler.left, left, left - 1) != left))
 		return false;
 	local64_inc(&listener->event->count);
 	return true;
 }
 
-void swguard_listener_hit(struct swguard_hit *hit);
+void swguard_listener_publish(struct swguard_listener *listener);
+
+static __always_inline void swguard_listener_hit(struct swguard_hit *hit)
+{
+	struct swguard_listener *listener = swguard_listener_first(hit->probe);
+
+	for (; listener; listener = READ_ONCE(listener->next)) {
+		if (!(READ_ONCE(listener->following) & BIT(SWGUARD_ADMITTED + hit->level)))
+			continue;
+		if (SWGUARD_CAN_SAMPLE && listener->sampling)
+			swguard_sampler_hit(&listener->sampler, listener->event, hit);
+		else
+			local64_inc(&listener->event->count);
+		if (listener->live)
+			swguard_listener_publish(listener);
+	}
+}
+
 void swguard_listener_refusal(struct swguard_probe *probe, int level, bool may_call_out);
 
 /* These run on the event's CPU with interrupts off. */
@@ -55,7 +81,6 @@ void swguard_listener_del(struct swguard_listener *listener);
 void swguard_listener_start(struct swguard_listener *listener);
 void swguard_listener_stop(struct swguard_listener *listener);
 void swguard_listener_read(struct swguard_listener *listener);
-void swguard_listener_publish(struct swguard_listener *listener);
 
 #else
 

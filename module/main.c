@@ -59,7 +59,7 @@ static int __init swguard_init(void)
 	else if (!IS_ENABLED(CONFIG_EVENT_TRACING))
 		pr_notice("no sampling: the kernel was built without CONFIG_EVENT_TRACING\n");
 	if (!IS_ENABLED(CONFIG_DEBUG_FS))
-		pr_notice("no probes or stats file: the kernel was built without CONFIG_DEBUG_FS\n");
+		pr_notice("no files: the kernel was built without CONFIG_DEBUG_FS\n");
 	return 0;
 
 err_probes:

@@ -96,7 +96,8 @@ static int swguard_parse_clean(char *clean, const char *line, size_t len, const 
 	bool after_blank = false;
 	size_t n = 0;
 
-	if (len >= strlen(BYTE_ORDER_MARK) && !memcmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+	if (len >= strlen(BYTE_ORDER_MARK) &&
+	    !memcmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		line += strlen(BYTE_ORDER_MARK);
 	if (end - line > SWGUARD_LINE_MAX)
 		return swguard_fail(cause, -E2BIG, "the line is longer than 256 bytes");
@@ -109,7 +110,8 @@ static int swguard_parse_clean(char *clean, const char *line, size_t len, const 
 			continue;
 		}
 		if (!isascii(*line) || !isprint(*line))
-			return swguard_fail(cause, -EINVAL, "a character that is not printable ASCII");
+			return swguard_fail(cause, -EINVAL,
+					    "a character that is not printable ASCII");
 		if (after_blank && n && !strchr("=:+", *line) && !strchr("=:+", clean[n - 1]) &&
 		    !(n == 1 && clean[0] == '-'))
 			return swguard_fail(cause, -EINVAL,
@@ -166,4 +168,4 @@ int swguard_parse_line(struct swguard_command *command, const char *line, size_t
 	command->verb = SWGUARD_ADD;
 	return swguard_parse_probe(command, cause);
 }
-EXPORT_FOR_KUNIT(swguard_parse_line);
+EXPORT_SYMBOL_FOR_KUNIT(swguard_parse_line);

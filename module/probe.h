@@ -20,9 +20,9 @@
 #define __hit_path		__kprobes
 
 #if IS_ENABLED(CONFIG_KUNIT)
-#define EXPORT_FOR_KUNIT(symbol)	EXPORT_SYMBOL_GPL(symbol)
+#define EXPORT_SYMBOL_FOR_KUNIT(symbol)	EXPORT_SYMBOL_GPL(symbol)
 #else
-#define EXPORT_FOR_KUNIT(symbol)
+#define EXPORT_SYMBOL_FOR_KUNIT(...)
 #endif
 
 /* The first two are followed by the other levels. */
@@ -86,8 +86,8 @@ struct swguard_hit {
 	const void *context;	/* the kind's registers, or a created probe's data */
 	long value;		/* the kind's, or the size of that data */
 	struct swguard_record *record;	/* once it has been built */
-	size_t borrowed;		/* how much of the holder's scratch it covers */
-	u8 *collateral;			/* SWGUARD_BORROW_MAX bytes to keep that in */
+	bool borrowed;			/* it covers the end of the holder's scratch */
+	u8 collateral[SWGUARD_BORROW_MAX];	/* which is kept here meanwhile */
 };
 
 /* Operations that fail return an errno and point *cause at a reason for the log. */

@@ -6,6 +6,7 @@
  * their largest would take more than 12 KiB a CPU, so the very longest records
  * borrow the end of the scratch, and give it back before the holder looks.
  */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/export.h>
 #include <linux/string.h>
@@ -26,7 +27,7 @@ static __always_inline u8 *swguard_record_buffer(int level)
 	return raw_cpu_ptr(swguard_buffers)->level[level];
 }
 
-void * __hit_path swguard_scratch(int rctx)
+__hit_path void *swguard_scratch(int rctx)
 {
 	if (WARN_ON_ONCE(rctx < 0 || rctx >= SWGUARD_NR_LEVELS))
 		return NULL;
@@ -34,60 +35,66 @@ void * __hit_path swguard_scratch(int rctx)
 }
 EXPORT_SYMBOL_GPL(swguard_scratch);
 
-/* Builds at the first call for a hit. Interrupts can stay on: they use other buffers. */
-struct swguard_record * __hit_path swguard_record_build(struct swguard_hit *hit)
+static __always_inline struct swguard_record *swguard_record_begin(struct swguard_hit *hit,
+								   u8 *start, size_t payload)
 {
-	const struct swguard_kind *kind = hit->probe->kind;
-	struct swguard_record *record = hit->record;
-	size_t payload = kind->payload_size;
-	u8 *start;
-	u32 flags = 0;
+	struct swguard_record *record = (struct swguard_record *)start;
 
-	if (record)
-		return record;
-
-	start = swguard_record_buffer(hit->level) + SWGUARD_SCRATCH_SIZE;
-	if (swguard_probe_is_created(hit->probe) && hit->context) {
-		payload = hit->value;
-		if (payload > SWGUARD_DATA_MAX) {
-			payload = SWGUARD_DATA_MAX;
-			flags = SWGUARD_RECORD_CUT;
-		}
-		if (payload > SWGUARD_DATA_MAX - SWGUARD_BORROW_MAX) {
-			hit->borrowed = SWGUARD_BORROW_MAX;
-			start -= hit->borrowed;
-			memcpy(hit->collateral, start, hit->borrowed);
-		}
-		/* Before the header, which may land on this very data. */
-		memmove(start + offsetof(struct swguard_record, data), hit->context, payload);
-	}
 	memset(start + offsetof(struct swguard_record, data) + payload, 0, sizeof(u64));
-
-	record = (struct swguard_record *)start;
 	memset(record->reserved, 0, sizeof(record->reserved));
 	record->version = SWGUARD_RECORD_VERSION;
-	record->kind = kind->record_kind;
+	record->kind = hit->probe->kind->record_kind;
 	record->level = hit->level;
-	record->flags = flags;
+	record->flags = 0;
 	record->probe = hit->probe->id;
 	record->size = payload;
 	record->addr = hit->ip;
-	if (kind->fill)
-		kind->fill(record, hit);
 	hit->record = record;
 	return record;
 }
 
+static noinline void __hit_path swguard_record_build_data(struct swguard_hit *hit, u8 *start)
+{
+	size_t size = hit->context ? hit->value : 0, payload = min_t(size_t, size, SWGUARD_DATA_MAX);
+
+	if (payload > SWGUARD_DATA_MAX - SWGUARD_BORROW_MAX) {
+		hit->borrowed = true;
+		start -= SWGUARD_BORROW_MAX;
+		memcpy(hit->collateral, start, SWGUARD_BORROW_MAX);
+	}
+	/* Before the header, which may land on this very data. */
+	if (payload)
+		memmove(start + offsetof(struct swguard_record, data), hit->context, payload);
+	swguard_record_begin(hit, start, payload)->flags = payload < size ? SWGUARD_RECORD_CUT : 0;
+}
+
+/* Interrupts can stay on: they use other buffers. */
+void __hit_path swguard_record_build(struct swguard_hit *hit)
+{
+	u8 *start = swguard_record_buffer(hit->level) + SWGUARD_SCRATCH_SIZE;
+	const struct swguard_kind *kind = hit->probe->kind;
+
+	if (kind->fill)
+		kind->fill(swguard_record_begin(hit, start, kind->payload_size), hit);
+	else if (swguard_probe_is_created(hit->probe))
+		swguard_record_build_data(hit, start);
+	else
+		swguard_record_begin(hit, start, 0);
+}
+
 void __hit_path swguard_record_repay(struct swguard_hit *hit)
 {
-	memcpy((u8 *)hit->record, hit->collateral, hit->borrowed);
+	memcpy((u8 *)hit->record, hit->collateral, SWGUARD_BORROW_MAX);
 }
 
 /* Allocated, because the static per-CPU data of all modules shares 8 KiB. */
 int swguard_record_init(void)
 {
 	WRITE_ONCE(swguard_buffers, swguard_alloc_percpu(sizeof(struct swguard_buffers)));
-	return swguard_buffers ? 0 : -ENOMEM;
+	if (swguard_buffers)
+		return 0;
+	pr_err("no memory for the scratch buffers\n");
+	return -ENOMEM;
 }
 
 void swguard_record_uninit(void)

@@ -19,8 +19,16 @@ static __always_inline size_t swguard_record_size(size_t payload)
 	       sizeof(u32);
 }
 
-struct swguard_record *swguard_record_build(struct swguard_hit *hit);
+void swguard_record_build(struct swguard_hit *hit);
 void swguard_record_repay(struct swguard_hit *hit);
+
+/* Built for the first who asks. */
+static __always_inline struct swguard_record *swguard_record_of(struct swguard_hit *hit)
+{
+	if (!hit->record)
+		swguard_record_build(hit);
+	return hit->record;
+}
 
 static __always_inline void swguard_record_done(struct swguard_hit *hit)
 {

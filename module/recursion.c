@@ -27,7 +27,7 @@ static __always_inline void swguard_recursion_free(struct swguard_recursion *row
 	clear_bit_unlock(row - rows, rows_used);
 }
 
-static struct swguard_recursion * __hit_path
+static __hit_path struct swguard_recursion *
 swguard_recursion_find(struct swguard_probe *probe, int level, unsigned long token)
 {
 	const struct swguard_probe *holder = token & 1 ? NULL : (void *)token;
@@ -36,7 +36,7 @@ swguard_recursion_find(struct swguard_probe *probe, int level, unsigned long tok
 	struct swguard_recursion *first, *row;
 
 	for (;;) {
-		first = READ_ONCE(probe->recursions);
+		first = swguard_recursion_first(probe);
 		for (row = first; row; row = row->next)
 			if (row->level == level && row->holder_id == holder_id &&
 			    row->holder_ip == holder_ip)

@@ -27,8 +27,11 @@ static __always_inline unsigned long swguard_caller_token(unsigned long ip)
 }
 
 /* Pairs with the cmpxchg() that publishes a row. */
-#define swguard_for_each_recursion(row, probe) \
-	for (row = READ_ONCE((probe)->recursions); row; row = row->next)
+static __always_inline struct swguard_recursion *
+swguard_recursion_first(struct swguard_probe *probe)
+{
+	return READ_ONCE(probe->recursions);
+}
 
 void swguard_recursion_note(struct swguard_probe *probe, int level, unsigned long token,
 			    bool may_call_out);

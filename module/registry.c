@@ -7,7 +7,7 @@
 
 #include "registry.h"
 
-DEFINE_MUTEX(swguard_registry_mutex);
+DEFINE_MUTEX(swguard_registry_mutex);	/* see registry.h */
 LIST_HEAD(swguard_registry);
 
 /* Also taken to change the list, so that opening an event and removing its probe cannot cross. */

@@ -5,7 +5,7 @@
  * perf_event_overflow() is not exported, so the way in is perf_tp_event() with
  * a list of one event. Left to itself it would also count, and keep periods in
  * a way that a context switch or PERF_SAMPLE_PERIOD upsets. So we do both, and
- * call it only when a sample is due, set up to sample at once and count nothing.
+ * call it only when a sample is due, set up to count that hit and sample it.
  */
 
 #include "compat.h"
@@ -28,42 +28,57 @@ static void __hit_path swguard_sample_output(struct perf_event *event,
 }
 
 /*
- * Returns whether perf took the sample. It drops one silently while it has the
- * PMU disabled, and the only trace of one that it took is in hw.interrupts.
- * An NMI may nest in here, so what we set in hw is put back as we found it.
+ * Returns whether perf took the sample, and with it counted the hit. It drops
+ * both silently while it has the PMU disabled, and the only trace of a sample
+ * that it took is in hw.interrupts.
  */
-static __always_inline bool swguard_sample_submit(struct perf_event *event, u64 period,
-						  void *record, int size, struct pt_regs *regs)
+static __always_inline bool swguard_sample_call(struct perf_event *event, u64 count, void *record,
+						int size, struct pt_regs *regs)
 {
 	struct hlist_head just_this = { .first = &event->hlist_entry };
-	struct hw_perf_event *hw = &event->hw;
-	s64 period_left = local64_read(&hw->period_left);
-	u64 interrupts = hw->interrupts, last_period = hw->last_period, count = 0;
 	int rctx = perf_swevent_get_recursion_context();
-	bool taken;
 
 	if (unlikely(rctx < 0))
 		return false;
-
-	/* A BPF program sees the period before swguard_sample_output() can correct it. */
-	if (unlikely(swguard_event_has_bpf(event)) && swguard_sample_reports_count(event)) {
-		count = period;
-		local64_sub(count, &event->count);
-	}
-	local64_set(&hw->period_left, 0);
-	hw->last_period = period;
-	hw->interrupts = 0;
-
+	event->hw.interrupts = 0;
 	/* This also puts rctx, for which there is no export. */
 	perf_tp_event(0, count, record, size, regs, &just_this, rctx, NULL);
+	return event->hw.interrupts;
+}
 
-	taken = hw->interrupts;
-	hw->interrupts = interrupts;
+/* Make perf see the end of a period. An NMI may nest in here, so put back what we found. */
+static noinline bool __hit_path swguard_sample_end_period(struct perf_event *event, u64 period,
+							  void *record, int size,
+							  struct pt_regs *regs)
+{
+	struct hw_perf_event *hw = &event->hw;
+	s64 period_left = local64_read(&hw->period_left);
+	u64 last_period = hw->last_period, recounted = 0;
+	bool taken;
+
+	/* A BPF program sees the period before swguard_sample_output() can correct it. */
+	if (unlikely(swguard_event_has_bpf(event)) && swguard_sample_reports_count(event))
+		recounted = period - 1;
+	local64_sub(recounted, &event->count);
+	local64_set(&hw->period_left, -1);
+	hw->last_period = period;
+
+	taken = swguard_sample_call(event, 1 + recounted, record, size, regs);
+
 	hw->last_period = last_period;
 	local64_set(&hw->period_left, period_left);
 	if (unlikely(!taken))
-		local64_add(count, &event->count);
+		local64_add(recounted, &event->count);
 	return taken;
+}
+
+static __always_inline bool swguard_sample_submit(struct perf_event *event, u64 period,
+						  void *record, int size, struct pt_regs *regs)
+{
+	/* At a fixed period of 1, perf keeps no period of its own. */
+	if (event->hw.sample_period == 1 && event->hw.last_period == 1 && !event->attr.freq)
+		return swguard_sample_call(event, 1, record, size, regs);
+	return swguard_sample_end_period(event, period, record, size, regs);
 }
 
 /*
@@ -86,8 +101,8 @@ static __always_inline bool swguard_sample_within_limit(struct swguard_sampler *
 	else if (limit == 1 || (!limit && READ_ONCE(sampler->limited)))
 		return false;
 
-	/* An interrupt may have taken the event off this CPU since the hit was counted. */
-	if (likely(READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE && !READ_ONCE(sampler->spent)))
+	/* An interrupt may have stopped the event, or taken it off this CPU, since the hit began. */
+	if (likely(READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE && !event->hw.state))
 		taken = swguard_sample_submit(event, period, record, size, regs);
 	if (unlikely(limit) && !atomic_read(&event->event_limit)) {
 		WRITE_ONCE(sampler->spent, true);
@@ -105,65 +120,46 @@ static __always_inline bool swguard_sample_may_feed(const struct swguard_hit *hi
 	       (IS_ENABLED(CONFIG_PREEMPT_RT) && (current->flags & PF_KTHREAD));
 }
 
-static __always_inline struct pt_regs *swguard_sample_regs(const struct swguard_hit *hit,
-							   struct pt_regs *regs)
+static noinline void __hit_path swguard_sample_make_regs(struct pt_regs *regs,
+							 const struct swguard_hit *hit)
 {
-	if (!hit->probe->kind->context_is_regs) {
+	if (hit->probe->kind->context_is_regs) {
+		*regs = *(struct pt_regs *)hit->context;
+	} else {
 		*regs = (struct pt_regs){ };
 		perf_fetch_caller_regs(regs);
 		swguard_regs_start_above(regs, hit->frame);
-	} else if (instruction_pointer((struct pt_regs *)hit->context) == hit->ip) {
-		return (struct pt_regs *)hit->context;
-	} else {
-		*regs = *(struct pt_regs *)hit->context;
 	}
 	instruction_pointer_set(regs, hit->ip);
-	return regs;
 }
 
-static noinline void __hit_path swguard_sample_take(struct swguard_sampler *sampler,
-						    struct perf_event *event,
-						    struct swguard_hit *hit, u64 period)
+void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf_event *event,
+				    struct swguard_hit *hit, u64 period)
 {
-	struct pt_regs own_regs __uninitialized, *regs = swguard_sample_regs(hit, &own_regs);
+	struct pt_regs own_regs __uninitialized, *regs = (struct pt_regs *)hit->context;
 	/* perf writes to the record even if it does not output it. */
-	u64 no_record[sizeof_field(struct swguard_record, reserved) / sizeof(u64)];
-	unsigned long flags;
+	u64 no_record[sizeof_field(struct swguard_record, reserved) / sizeof(u64)] __uninitialized;
 	void *record = no_record;
+	unsigned long flags;
 	int size = 0;
-	bool taken;
 
+	if (!hit->probe->kind->context_is_regs || instruction_pointer(regs) != hit->ip) {
+		regs = &own_regs;
+		swguard_sample_make_regs(regs, hit);
+	}
 	if (event->attr.sample_type & PERF_SAMPLE_RAW) {
-		record = swguard_record_build(hit);
-		size = swguard_record_size(hit->record->size);
+		record = swguard_record_of(hit);
+		size = swguard_record_size(((struct swguard_record *)record)->size);
 	}
 
 	local_irq_save(flags);
-	taken = (!swguard_sample_may_feed(hit, flags) ||
-		 swguard_throttle_allows(&sampler->throttle)) &&
-		swguard_sample_within_limit(sampler, event, period, record, size, regs);
-	local_irq_restore(flags);
-	if (unlikely(!taken))
+	if (unlikely((swguard_sample_may_feed(hit, flags) &&
+		      !swguard_throttle_allows(&sampler->throttle)) ||
+		     !swguard_sample_within_limit(sampler, event, period, record, size, regs))) {
+		local64_inc(&event->count);
 		swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);
-}
-
-/* Whichever levels nest in here, just one of them ends each period. */
-void __hit_path swguard_sampler_hit(struct swguard_sampler *sampler, struct perf_event *event,
-				    struct swguard_hit *hit)
-{
-	s64 left, next;
-	u64 period;
-
-	do {
-		left = local64_read(&sampler->left);
-		period = READ_ONCE(sampler->period);
-		next = left > 1 ? left - 1 : READ_ONCE(event->hw.sample_period);
-	} while (local64_cmpxchg(&sampler->left, left, next) != left);
-
-	if (left == 1) {
-		WRITE_ONCE(sampler->period, next);
-		swguard_sample_take(sampler, event, hit, period);
 	}
+	local_irq_restore(flags);
 }
 
 /* perf asks for a new period by making period_left non-negative. Otherwise the old one goes on. */
@@ -173,6 +169,7 @@ void swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *e
 
 	if (local64_read(&event->hw.period_left) >= 0) {
 		local64_set(&event->hw.period_left, -1);
+		event->hw.last_period = period;
 		WRITE_ONCE(sampler->period, period);
 		local64_set(&sampler->left, period);
 	} else if (excess > 0) {

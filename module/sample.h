@@ -21,16 +21,30 @@ struct swguard_sampler {
 	struct swguard_throttle throttle;
 };
 
-/* Count a hit towards the period, unless it is the one that ends it. */
-static __always_inline bool swguard_sampler_try_skip(struct swguard_sampler *sampler)
-{
-	s64 left = local64_read(&sampler->left);
+void swguard_sample_take(struct swguard_sampler *sampler, struct perf_event *event,
+			 struct swguard_hit *hit, u64 period);
 
-	return likely(left > 1) && likely(local64_cmpxchg(&sampler->left, left, left - 1) == left);
+/* Count a hit, and sample it if it ends a period. However levels nest here, just one does. */
+static __always_inline void swguard_sampler_hit(struct swguard_sampler *sampler,
+						struct perf_event *event, struct swguard_hit *hit)
+{
+	s64 left, next;
+	u64 period;
+
+	do {
+		left = local64_read(&sampler->left);
+		period = READ_ONCE(sampler->period);
+		next = left > 1 ? left - 1 : READ_ONCE(event->hw.sample_period);
+	} while (next != left && local64_cmpxchg(&sampler->left, left, next) != left);
+
+	if (left > 1) {
+		local64_inc(&event->count);
+		return;
+	}
+	WRITE_ONCE(sampler->period, next);
+	swguard_sample_take(sampler, event, hit, period);
 }
 
-void swguard_sampler_hit(struct swguard_sampler *sampler, struct perf_event *event,
-			 struct swguard_hit *hit);
 void swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *event);
 void swguard_sampler_init(struct swguard_sampler *sampler, struct perf_event *event,
 			  const struct swguard_sampler *parent);

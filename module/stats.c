@@ -84,7 +84,7 @@ int swguard_stats_show(struct seq_file *m, void *unused)
 	mutex_unlock(&swguard_registry_mutex);
 	return 0;
 }
-EXPORT_FOR_KUNIT(swguard_stats_show);
+EXPORT_SYMBOL_FOR_KUNIT(swguard_stats_show);
 
 static void swguard_stats_show_recursion(struct seq_file *m, struct swguard_recursion *row,
 					 const char *refused, int width)
@@ -107,7 +107,7 @@ static u64 swguard_stats_show_refusals(struct seq_file *m, struct swguard_probe 
 {
 	struct swguard_recursion *row;
 
-	swguard_for_each_recursion(row, probe)
+	for (row = swguard_recursion_first(probe); row; row = row->next)
 		swguard_stats_show_recursion(m, row, probe->name, width);
 	return atomic64_read(&probe->recursions_unlisted);
 }
@@ -130,4 +130,4 @@ int swguard_stats_show_recursions(struct seq_file *m, void *unused)
 	mutex_unlock(&swguard_registry_mutex);
 	return 0;
 }
-EXPORT_FOR_KUNIT(swguard_stats_show_recursions);
+EXPORT_SYMBOL_FOR_KUNIT(swguard_stats_show_recursions);

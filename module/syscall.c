@@ -15,12 +15,13 @@ static void __hit_path swguard_syscall_hit(void *table, struct pt_regs *regs, lo
 static void __hit_path swguard_syscall_fill(struct swguard_record *record,
 					    const struct swguard_hit *hit)
 {
-	unsigned long args[SWGUARD_RECORD_ARGS];
+	unsigned long *args = (unsigned long *)record->syscall.args;
 	int i;
 
-	syscall_get_arguments(current, (struct pt_regs *)hit->context, args);
 	record->syscall.nr = hit->value;
-	for (i = 0; i < SWGUARD_RECORD_ARGS; i++)
+	syscall_get_arguments(current, (struct pt_regs *)hit->context, args);
+	/* Where a long is narrower, widen them in place, from the last down. */
+	for (i = SWGUARD_RECORD_ARGS - 1; !IS_ENABLED(CONFIG_64BIT) && i >= 0; i--)
 		record->syscall.args[i] = args[i];
 	swguard_syscall_mark_compat(record);
 }

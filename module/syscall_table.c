@@ -46,9 +46,30 @@ void __hit_path swguard_syscall_table_hit_each(struct swguard_syscall_table *tab
 	unsigned long ip = instruction_pointer(regs);
 
 	if (nr < NR_syscalls && !swguard_in_foreign_syscall())
-		swguard_emit_each(&table->by_number[array_index_nospec(nr, NR_syscalls)], regs,
-				  value, ip, 0);
+		swguard_emit_each(&table->by_number[nr % SWGUARD_SYSCALL_SLOTS], regs, value, ip,
+				  0);
 	swguard_emit_each(&table->any, regs, value, ip, 0);
+}
+
+static void swguard_syscall_table_update_slot(struct swguard_syscall_table *table, long slot)
+{
+	/* Stand-ins for several probes. An even slot gets the odd number, and so never matches. */
+	static struct swguard_probe crowd[2] = { { .target.number = 1 }, { .target.number = 0 } };
+	struct hlist_node *first = table->by_number[slot].first;
+	struct swguard_probe *shortcut = first ? swguard_site_probe(first) : NULL;
+
+	if (!hlist_empty(&table->any) || (first && first->next))
+		shortcut = &crowd[slot % 2];
+	rcu_assign_pointer(table->shortcut[slot], shortcut);
+}
+
+static void swguard_syscall_table_update(struct swguard_syscall_table *table, long nr)
+{
+	if (nr != ANY_CALL)
+		swguard_syscall_table_update_slot(table, nr);
+	else
+		for (nr = 0; nr < SWGUARD_SYSCALL_SLOTS; nr++)
+			swguard_syscall_table_update_slot(table, nr);
 }
 
 int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguard_probe *probe,
@@ -66,6 +87,7 @@ int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguar
 	}
 	table->nr_probes++;
 	hlist_add_head_rcu(&probe->site_node, nr == ANY_CALL ? &table->any : &table->by_number[nr]);
+	swguard_syscall_table_update(table, nr);
 	return 0;
 }
 
@@ -76,6 +98,7 @@ void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct li
 
 	list_for_each_entry(probe, probes, detach_node) {
 		hlist_del_rcu(&probe->site_node);
+		swguard_syscall_table_update(table, probe->target.number);
 		table->nr_probes--;
 	}
 	if (!table->nr_probes)

@@ -2,16 +2,21 @@
 #ifndef _SWGUARD_SYSCALL_TABLE_H
 #define _SWGUARD_SYSCALL_TABLE_H
 
-#include <linux/nospec.h>
+#include <linux/log2.h>
 #include <asm/syscall.h>
 #include <asm/unistd.h>
 
 #include "emit.h"
 
+/* A power of two, so that a mask makes any number a safe index, speculation included. */
+#define SWGUARD_SYSCALL_SLOTS	roundup_pow_of_two(NR_syscalls)
+
 /* The probes on system-call entry, or those on exit. Hooked only while there are any. */
 struct swguard_syscall_table {
+	/* NULL if no probe matches; the probe if just one does; else one with another number. */
+	struct swguard_probe __rcu *shortcut[SWGUARD_SYSCALL_SLOTS];
+	struct hlist_head by_number[SWGUARD_SYSCALL_SLOTS];
 	struct hlist_head any;
-	struct hlist_head by_number[NR_syscalls];
 	unsigned int nr_probes;
 	struct tracepoint *tracepoint;
 };
@@ -29,21 +34,15 @@ static __always_inline void swguard_syscall_table_hit(struct swguard_syscall_tab
 						      struct pt_regs *regs, long value,
 						      unsigned long nr)
 {
-	struct hlist_node *first;
+	struct swguard_probe *probe;
 
-	if (likely(!swguard_site_first(&table->any))) {
-		if (unlikely(nr >= NR_syscalls))
-			return;
-		first = swguard_site_first(&table->by_number[array_index_nospec(nr, NR_syscalls)]);
-		if (!first)
-			return;
-		if (swguard_site_is_last(first) && likely(!swguard_in_foreign_syscall())) {
-			swguard_emit_hit(swguard_site_probe(first), regs, value,
-					 instruction_pointer(regs), 0);
-			return;
-		}
-	}
-	swguard_syscall_table_hit_each(table, regs, value, nr);
+	probe = rcu_dereference_raw(table->shortcut[nr % SWGUARD_SYSCALL_SLOTS]);
+	if (!probe)
+		return;
+	if (likely(probe->target.number == nr && !swguard_in_foreign_syscall()))
+		swguard_emit_hit(probe, regs, value, instruction_pointer(regs), 0);
+	else
+		swguard_syscall_table_hit_each(table, regs, value, nr);
 }
 
 static __always_inline void swguard_syscall_mark_compat(struct swguard_record *record)

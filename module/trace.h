@@ -56,50 +56,48 @@ static __always_inline s64 swguard_trace_ret(const struct swguard_record *record
 #endif
 
 TRACE_EVENT(swguard_hit,
+	    TP_PROTO(const char *name, const struct swguard_record *record),
+	    TP_ARGS(name, record),
 
-	TP_PROTO(const char *name, const struct swguard_record *record),
+	    TP_STRUCT__entry(__field(u32, probe)
+			     __field(u8, level)
+			     __field(u8, flags)
+			     __field(u8, nr_args)
+			     __field(unsigned long, addr)
+			     __field(s64, nr)
+			     __field(s64, ret)
+			     __field(u32, size)
+			     __dynamic_array(u64, args, swguard_trace_nr_args(record))
+			     __dynamic_array(u8, data, swguard_trace_data_size(record))
+			     __dynamic_array(char, name, swguard_trace_name_size(name, record))),
 
-	TP_ARGS(name, record),
+	    TP_fast_assign(/* The ring buffer is not cleared for us, and the fields leave holes. */
+			   memset((void *)__entry + sizeof(__entry->ent), 0,
+				  offsetof(typeof(*__entry), size) - sizeof(__entry->ent));
+			   __entry->probe = record->probe;
+			   __entry->level = record->level;
+			   __entry->flags = record->flags;
+			   __entry->nr_args = swguard_trace_nr_args(record);
+			   __entry->addr = record->addr;
+			   __entry->nr = swguard_trace_nr(record);
+			   __entry->ret = swguard_trace_ret(record);
+			   __entry->size = swguard_trace_data_size(record);
+			   memcpy(__get_dynamic_array(args),
+				  record->kind == SWGUARD_KIND_SYSCALL ? record->syscall.args :
+									 record->args,
+				  __get_dynamic_array_len(args));
+			   memcpy(__get_dynamic_array(data), record->data, __entry->size);
+			   memset(__get_str(name), 0, __get_dynamic_array_len(name));
+			   memcpy(__get_str(name), name, strlen(name));),
 
-	TP_STRUCT__entry(__field(u32, probe)
-			 __field(u8, level)
-			 __field(u8, flags)
-			 __field(u8, nr_args)
-			 __field(unsigned long, addr)
-			 __field(s64, nr)
-			 __field(s64, ret)
-			 __field(u32, size)
-			 __dynamic_array(u64, args, swguard_trace_nr_args(record))
-			 __dynamic_array(u8, data, swguard_trace_data_size(record))
-			 __dynamic_array(char, name, swguard_trace_name_size(name, record))),
-
-	TP_fast_assign(/* The ring buffer is not cleared for us, and the fields leave holes. */
-		       memset((void *)__entry + sizeof(__entry->ent), 0,
-			      offsetof(typeof(*__entry), size) - sizeof(__entry->ent));
-		       __entry->probe = record->probe;
-		       __entry->level = record->level;
-		       __entry->flags = record->flags;
-		       __entry->nr_args = swguard_trace_nr_args(record);
-		       __entry->addr = record->addr;
-		       __entry->nr = swguard_trace_nr(record);
-		       __entry->ret = swguard_trace_ret(record);
-		       __entry->size = swguard_trace_data_size(record);
-		       memcpy(__get_dynamic_array(args),
-			      record->kind == SWGUARD_KIND_SYSCALL ? record->syscall.args :
-								     record->args,
-			      __get_dynamic_array_len(args));
-		       memcpy(__get_dynamic_array(data), record->data, __entry->size);
-		       memset(__get_str(name), 0, __get_dynamic_array_len(name));
-		       memcpy(__get_str(name), name, strlen(name));),
-
-	TP_printk("%s level=%s%s%s addr=%pS nr=%lld ret=%lld args=%s data=%s", __get_str(name),
-		  __print_symbolic(__entry->level, { 0, "task" }, { 1, "softirq" },
-				   { 2, "hardirq" }, { 3, "nmi" }),
-		  __entry->flags & SWGUARD_RECORD_CUT ? " cut" : "",
-		  __entry->flags & SWGUARD_RECORD_COMPAT ? " compat" : "",
-		  (void *)__entry->addr, __entry->nr, __entry->ret,
-		  __print_array(__get_dynamic_array(args), __entry->nr_args, 8),
-		  __print_hex_str(__get_dynamic_array(data), __entry->size))
+	    TP_printk("%s level=%s%s%s addr=%pS nr=%lld ret=%lld args=%s data=%s", __get_str(name),
+		      __print_symbolic(__entry->level, { 0, "task" }, { 1, "softirq" },
+				       { 2, "hardirq" }, { 3, "nmi" }),
+		      __entry->flags & SWGUARD_RECORD_CUT ? " cut" : "",
+		      __entry->flags & SWGUARD_RECORD_COMPAT ? " compat" : "",
+		      (void *)__entry->addr, __entry->nr, __entry->ret,
+		      __print_array(__get_dynamic_array(args), __entry->nr_args, 8),
+		      __print_hex_str(__get_dynamic_array(data), __entry->size))
 );
 
 #endif /* _SWGUARD_TRACE_H */

@@ -32,9 +32,10 @@ static DEFINE_HASHTABLE(sites, 8);
 static void __hit_path swguard_tracepoint_hit(void *data)
 {
 	struct swguard_site *site = data;
-	struct hlist_node *first = swguard_site_first(&site->probes);
+	/* Under the tracepoint's own protection, which is not always plain RCU. */
+	struct hlist_node *first = rcu_dereference_raw(hlist_first_rcu(&site->probes));
 
-	if (likely(first) && swguard_site_is_last(first))
+	if (likely(first && !rcu_access_pointer(hlist_next_rcu(first))))
 		swguard_emit_hit(swguard_site_probe(first), NULL, 0, _RET_IP_, swguard_frame());
 	else
 		swguard_emit_each(&site->probes, NULL, 0, _RET_IP_, swguard_frame());

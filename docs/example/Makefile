@@ -4,9 +4,10 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr/local
 release = $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h)
+symvers = $(firstword $(wildcard $(addprefix $(PREFIX)/lib/swguard/$(release)/,Module.symvers */Module.symvers)))
 
 modules clean:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) SWGUARD_INCLUDE=$(PREFIX)/include \
-		KBUILD_EXTRA_SYMBOLS=$(PREFIX)/lib/swguard/$(release)/Module.symvers $@
+		KBUILD_EXTRA_SYMBOLS=$(symvers) $@
 
 .PHONY: modules clean

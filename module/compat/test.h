@@ -18,7 +18,7 @@ do {										\
 
 /* The same KUnit wants both sides of a comparison to have one type. */
 #undef __typecheck
-#define __typecheck(x, y)	1
+#define __typecheck(...)	1
 #endif
 
 #ifndef HAVE_HRTIMER_SETUP

@@ -2,7 +2,9 @@
 # shellcheck shell=bash disable=SC2034
 # Build our modules and test programs for the chosen kernel, away from the sources.
 
-# build_stage NAME: copy what has changed into OUT, a directory for this kernel alone.
+MODULE_SOURCES=(Kbuild VERSION include module kunit)
+
+# build_stage [NAME]: copy what has changed into OUT, a directory for this kernel alone.
 build_stage() {
 	OUT=$BUILD/$K_NAME${1:+-$1}
 	if [[ ! -e $OUT/kernel || $(<"$OUT/kernel") != "$K_DIR" ]]; then
@@ -10,10 +12,8 @@ build_stage() {
 		mkdir -p "$OUT"
 		echo "$K_DIR" >"$OUT/kernel"
 	fi
-	(cd "$TOP" && find Kbuild VERSION include module kunit scripts/selftests/modules -type f \
-		\( -name '*.[ch]' -o -name Kbuild -o -name VERSION \) \
-		! -name features.h ! -name syscall_names.h ! -name '*.mod.c' -print0 |
-		xargs -0 cp -u --parents --no-preserve=mode -t "$OUT")
+	(cd "$TOP" && source_files "${MODULE_SOURCES[@]}" scripts/selftests/modules |
+		xargs -d '\n' cp -u --parents --no-preserve=mode -t "$OUT")
 }
 
 # build_kbuild DIR ARGS...: any warning fails the build.

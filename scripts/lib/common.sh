@@ -89,3 +89,10 @@ locked() {
 		"${@:2}"
 	) 9>"$1.lock"
 }
+
+# source_files PATH...: the files below them, less what a build in the checkout leaves there.
+source_files() {
+	find "$@" -type f ! -name '*.o' ! -name '*.ko' ! -name '*.mod' ! -name '*.mod.c' \
+		! -name '.*.cmd' ! -name '.*.d' ! -name '*.feature' ! -name features.h \
+		! -name syscall_names.h ! -name modules.order ! -name Module.symvers | LC_ALL=C sort
+}

@@ -75,15 +75,27 @@ guest_add_tool() {
 	fi
 }
 
-# /dev/kvm can be there and still not run a guest, so boot as far as the kernel's first words.
-guest_kvm_works() {
-	[[ ${ACCEL:-kvm} == kvm && $K_ARCH == "$(kernel_host_arch)" && -w /dev/kvm ]] || return 1
-	[[ $({ timeout 10 "$@" -accel kvm -cpu host -m 512 -serial stdio -kernel "$K_IMAGE" \
-		-append 'console=ttyS0 console=ttyAMA0 panic=-1' </dev/null 2>/dev/null ||
-		true; }) == *'Kernel panic - not syncing: VFS'* ]]
+guest_machine() {
+	if [[ $K_ARCH == arm64 ]]; then
+		need qemu-system-aarch64:qemu-system-arm
+		QEMU=(qemu-system-aarch64 -machine "virt,gic-version=3")
+	else
+		need qemu-system-x86_64:qemu-system-x86
+		QEMU=(qemu-system-x86_64)
+	fi
+	QEMU+=(-nodefaults -nic none -display none -no-reboot)
 }
 
-# Sets QEMU, and GUEST_ACCEL to kvm or tcg. The caller may set:
+# /dev/kvm can be there and still not run a guest, so boot one until it misses its root.
+guest_kvm_works() {
+	[[ ${ACCEL:-kvm} == kvm && $K_ARCH == "$(kernel_host_arch)" && -w /dev/kvm ]] || return 1
+	guest_machine
+	[[ $({ timeout 20 "${QEMU[@]}" -accel kvm -cpu host -m 512 -serial stdio -kernel "$K_IMAGE" \
+		-append 'console=ttyS0 console=ttyAMA0 panic=-1' </dev/null 2>/dev/null ||
+		true; }) =~ Kernel\ panic.*(VFS|No\ working\ init) ]]
+}
+
+# Sets QEMU to a command line. The caller may set:
 #   GUEST_CPUS    how many are present, of twice as many possible (4)
 #   GUEST_MEMORY  in MiB (1536)
 #   GUEST_TCG     parallel, for a thread for each CPU; or icount, for a clock of instructions
@@ -96,20 +108,14 @@ guest_prepare() {
 	(cd "$GUEST/root" && find . | cpio -o -H newc -R 0:0 --quiet) >"$GUEST/initramfs"
 	rm -rf "$GUEST/root"
 	if [[ $K_ARCH == arm64 ]]; then
-		need qemu-system-aarch64:qemu-system-arm
-		QEMU=(qemu-system-aarch64 -machine "virt,gic-version=3")
 		append+=" console=ttyAMA0 irqchip.gicv3_pseudo_nmi=1"
 		cpu=cortex-a57
 	else
-		need qemu-system-x86_64:qemu-system-x86
-		QEMU=(qemu-system-x86_64)
 		append+=" console=ttyS0 no_timer_check tsc=reliable"
 	fi
-	QEMU+=(-nodefaults -nic none -display none -no-reboot)
 
-	GUEST_ACCEL=tcg
-	if [[ ${GUEST_TCG:-} != icount ]] && guest_kvm_works "${QEMU[@]}"; then
-		GUEST_ACCEL=kvm
+	guest_machine
+	if [[ ${GUEST_TCG:-} != icount ]] && guest_kvm_works; then
 		QEMU+=(-accel kvm -cpu host)
 	elif [[ ${GUEST_TCG:-} == parallel ]]; then
 		QEMU+=(-accel "tcg,thread=multi" -cpu "$cpu")

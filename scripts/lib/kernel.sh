@@ -123,6 +123,8 @@ kernel_configure() {
 
 	# Switching a feature off takes away the options that depend on it.
 	[[ ${*: -1} == */configs/no-* ]] && checked=("${@: -1}")
+	# Somebody's own config may have been written for another compiler or version.
+	[[ ${*: -1} == "$TOP"/scripts/configs/* ]] || checked=(/dev/null)
 	kernel_make tinyconfig &&
 		(cd "$K_DIR" && "$K_SRC/scripts/kconfig/merge_config.sh" -m .config "$@") &&
 		kernel_make olddefconfig &&
@@ -220,6 +222,7 @@ kernel_toolchain_of() {
 }
 
 # kernel_use_source TREE [CONFIG]: keyed by path, so that builds are incremental.
+# CONFIG goes on top of what a guest needs, so it can be whole or a fragment.
 kernel_use_source() {
 	[[ -e $1/Kbuild && -e $1/kernel/fork.c ]] || die "$1 is not a kernel source tree"
 	K_NAME=custom
@@ -227,7 +230,7 @@ kernel_use_source() {
 	if [[ ${2:-} ]]; then
 		[[ -f $2 ]] || die "no config file $2"
 		kernel_toolchain_of "$2"
-		kernel_build "$K_SRC" "$(realpath "$2")" "$TOP/scripts/configs/boot-$K_ARCH.config"
+		kernel_build "$K_SRC" "$TOP"/scripts/configs/{base,"$K_ARCH"}.config "$(realpath "$2")"
 	else
 		kernel_build_as "${KERNEL:-$DEFAULT_KERNEL}" "$K_SRC"
 	fi

@@ -9,6 +9,11 @@ results_begin() {
 	guest_add tests "$TOP"/scripts/guest/run-tests "$TOP"/scripts/selftests/*.sh \
 		"$TOP/docs/perf.md" "$PROGRAMS"/bin/*
 	cp "$K_DIR/.config" "$GUEST/root/tests/config"
+	# What the hit path calls outside the module.
+	comm -12 <(readelf -rW "$OUT/swguard.ko" | sed -n "/'.rela.kprobes.text'/,/^\$/p" |
+		awk '{ print $5 }' | sort -u) \
+		<(readelf -sW "$OUT/swguard.ko" | awk '$7 == "UND" { print $8 }' | sort -u) |
+		grep -vE '^__(asan|ubsan|x86)_' >"$GUEST/root/tests/callees"
 	guest_add_tool perf linux-perf
 	guest_add_tool trace-cmd trace-cmd
 	if [[ $K_ARCH == "$(kernel_host_arch)" ]]; then
@@ -18,11 +23,12 @@ results_begin() {
 }
 
 # results_run SECONDS SETUP ITEM...: leaves results.ktap and count in the guest's directory.
+# EPILOGUE is a command to run in the guest after the tests.
 results_run() {
 	local status=0 passed failed skipped summary
 
-	guest_run "$1" "$2 && /tests/run-tests ${*:3}" | tee "$GUEST/results.ktap" |
-		sed -un "s/^\(\(not \)\?ok\) [0-9]* /    ${GUEST#"$BUILD"/}: \1 /p" || status=1
+	guest_run "$1" "$2 && /tests/run-tests ${*:3} && ${EPILOGUE:-true}" | tee "$GUEST/results.ktap" |
+		sed -un "s|^\(\(not \)\?ok\) [0-9]* |    $K_NAME: \1 |p" || status=1
 
 	need python3:python3
 	python3 -B "$(kernel_tools)/tools/testing/kunit/kunit.py" parse "$GUEST/results.ktap" \

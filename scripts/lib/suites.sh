@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Which tests run on which kernel. Guests run in the background, one for each core.
+
+PERF_TESTS=(count sample rearm live payload cgroup cpus tools.sh recipes.sh)
+MODULE_TESTS=(syntax lifetime access hostile lockdown)
+LOAD_BASICS='insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
+COUNTS=()
+
+suites_wait_for_core() {
+	while (($(jobs -rp | wc -l) >= JOBS)); do
+		wait -n || true
+	done
+}
+
+# suites_start NAME SETUP ITEM...: those of the items that ONLY= matches.
+suites_start() {
+	local items
+
+	items=$(printf '%s\n' "${@:3}" | grep -E -- "${ONLY:-.}") || return 0
+	results_begin "$OUT/$1"
+	guest_add modules "$OUT/swguard.ko" ${EXTERNAL:+"$EXTERNAL"/*.ko}
+	COUNTS+=("$GUEST/count")
+	suites_wait_for_core
+	say "booting $K_NAME for: $(xargs <<<"$items")"
+	# shellcheck disable=SC2086
+	results_run "${LIMIT:-1800}" "$2" $items &
+}
+
+suites_build() {
+	EXTERNAL=
+	build_stage "${1:-}"
+	build_test_modules "${@:2}"
+	build_programs
+}
+
+suites_has_bpf() {
+	kernel_config_has DEBUG_INFO_BTF && [[ $K_ARCH == "$(kernel_host_arch)" ]]
+}
+
+# A module with suites runs them as it loads. The others only have to be there.
+suites_start_external() {
+	local module setup=$LOAD_BASICS items=()
+
+	build_external "$1"
+	while read -r module; do
+		module=$(basename "${module%.*o}").ko
+		if [[ $(readelf -SW "$EXTERNAL/$module") == *.kunit_test_suites* ||
+			$(readelf -sW "$EXTERNAL/$module") == *__kunit_test_suites_init* ]]; then
+			items+=("$module")
+		else
+			setup+=" && insmod /modules/$module"
+		fi
+	done <"$EXTERNAL/modules.order"
+	((${#items[@]})) || die "no module in $1 has a KUnit suite"
+	suites_start "ext-${1##*/}" "$setup" "${items[@]}"
+	EXTERNAL=
+}
+
+suites_external() {
+	kernel_config_has KUNIT || die "kernel $K_NAME has no KUnit"
+	suites_build
+	suites_start_external "$1"
+}
+
+# All that the chosen kernel can run.
+suites_kernel() {
+	local kunit=() bpf=()
+
+	if [[ " ${UNBOOTED_KERNELS[*]} " == *" $K_NAME "* ]]; then
+		suites_build_only
+		return
+	fi
+	suites_build
+	kernel_config_has KUNIT && kunit=(swguard_test.ko)
+	suites_has_bpf && bpf=(bpf)
+	suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" "${bpf[@]}"
+	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
+	GUEST_APPEND=kmemleak=on suites_start leaks "$LOAD_BASICS" torture faults
+	if kernel_config_has KUNIT; then
+		suites_start_external "$TOP/docs/example"
+	fi
+}
+
+# It builds without a warning, and names each option that it has to do without.
+suites_build_only() {
+	local option wanted status=0
+
+	rm -rf "${BUILD:?}/$K_NAME"
+	build_stage
+	build_modules
+	for option in KPROBES FTRACE_SYSCALLS DYNAMIC_FTRACE PERF_EVENTS DEBUG_FS; do
+		wanted=1
+		kernel_config_has "$option" && wanted=0
+		[[ $(grep -c "building without.*CONFIG_$option\b" "$OUT/modules.log") == "$wanted" ]] ||
+			status=1
+	done
+	grep 'building without' "$OUT/modules.log" || true
+	echo "$((!status)) $status 0" >"$OUT/count"
+	COUNTS+=("$OUT/count")
+}
+
+suites_default() {
+	local name
+
+	kernel_use_named "$DEFAULT_KERNEL"
+	suites_kernel
+
+	for name in stock-6.1 stock-6.12-rt; do
+		kernel_use_named "$name"
+		suites_build
+		suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" bpf lifetime
+	done
+
+	kernel_use_named stock-6.12
+	suites_build
+	GUEST_CPUS=1 GUEST_TCG=icount suites_start sweep "$LOAD_BASICS" sweep
+}
+
+suites_finish() {
+	wait
+	((${#COUNTS[@]})) || die "ONLY=$ONLY matches no test"
+	results_sum "${COUNTS[@]}"
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The BPF side of bpf.c. */
+
+#include <linux/bpf.h>
+#include <linux/bpf_perf_event.h>
+#include <bpf/bpf_helpers.h>
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
+	__uint(max_entries, 64);
+	__type(key, __u32);
+	__type(value, __u32);
+} events SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, __u64);
+} last_reading SEC(".maps");
+
+/* Hits by cgroup id for on_switch, and samples by period for on_sample. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 64);
+	__type(key, __u64);
+	__type(value, __u64);
+} sums SEC(".maps");
+
+static void add(__u64 key, __u64 amount)
+{
+	__u64 zero = 0, *sum;
+
+	bpf_map_update_elem(&sums, &key, &zero, BPF_NOEXIST);
+	sum = bpf_map_lookup_elem(&sums, &key);
+	if (sum)
+		__sync_fetch_and_add(sum, amount);
+}
+
+SEC("raw_tp/sched_switch")
+int on_switch(void *ctx)
+{
+	struct bpf_perf_event_value now;
+	__u32 zero = 0;
+	__u64 *last = bpf_map_lookup_elem(&last_reading, &zero);
+
+	if (!last || bpf_perf_event_read_value(&events, BPF_F_CURRENT_CPU, &now, sizeof(now)))
+		return 0;
+	if (now.counter != *last)
+		add(bpf_get_current_cgroup_id(), now.counter - *last);
+	*last = now.counter;
+	return 0;
+}
+
+SEC("perf_event")
+int on_sample(struct bpf_perf_event_data *ctx)
+{
+	add(ctx->sample_period, 1);
+	return 1;	/* and let perf output it */
+}
+
+char LICENSE[] SEC("license") = "GPL";

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* BPF programs that read swguard events, and that run on their samples. */
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+
+#include "fixtures.h"
+
+FIXTURE_EACH()
+
+static struct bpf_object *load_programs(void)
+{
+	struct bpf_object *object = bpf_object__open("/tests/bpf.bpf.o");
+
+	must(object ? bpf_object__load(object) : -1);
+	return object;
+}
+
+static u64 sum_for(struct bpf_object *object, u64 key)
+{
+	u64 sum = 0;
+
+	bpf_map_lookup_elem(bpf_object__find_map_fd_by_name(object, "sums"), &key, &sum);
+	return sum;
+}
+
+struct job {
+	const struct source *source;
+	int number;
+};
+
+static int work_in_cgroup(void *data)
+{
+	struct job *job = data;
+
+	must(cgroup_enter(text("bpf%d", job->number)));
+	for (int round = 0; round < 10; round++) {
+		pin(round % nr_cpus());
+		must(hit(job->source, round % job->source->levels, 3 + job->number));
+		usleep(1);
+	}
+	return 0;
+}
+
+TEST_F(each, adds_up_by_cgroup_on_sched_switch)
+{
+	struct bpf_object *object = load_programs();
+	int direct[3][64], cpus = nr_cpus();
+	struct job jobs[3];
+	struct stat dirs[3];
+	pid_t workers[3];
+
+	for (int cpu = 0; cpu < cpus; cpu++) {
+		int fd = must(event_open(counting(PROBE, 0), -1, cpu));
+
+		must(bpf_map_update_elem(bpf_object__find_map_fd_by_name(object, "events"), &cpu,
+					 &fd, 0));
+	}
+	ASSERT_NE(NULL, bpf_program__attach(bpf_object__find_program_by_name(object, "on_switch")));
+	for (int i = 0; i < 3; i++) {
+		int dir = must(cgroup_open(text("bpf%d", i)));
+
+		must(fstat(dir, &dirs[i]));
+		for (int cpu = 0; cpu < cpus; cpu++)
+			direct[i][cpu] = must(event_open_with(counting(PROBE, 0), dir, cpu, -1,
+							      PERF_FLAG_PID_CGROUP));
+		jobs[i] = (struct job){ SOURCE, i };
+	}
+	for (int i = 0; i < 3; i++)
+		workers[i] = spawn(work_in_cgroup, &jobs[i]);
+	for (int i = 0; i < 3; i++)
+		ASSERT_EQ(0, reap(workers[i]));
+	/* A worker's last switch can come after it has been reaped. Be the next to run everywhere.
+	 */
+	for (int cpu = 0; cpu < cpus; cpu++)
+		must(pin(cpu));
+
+	for (int i = 0; i < 3; i++) {
+		u64 counted = 0;
+
+		for (int cpu = 0; cpu < cpus; cpu++)
+			counted += event_count(direct[i][cpu]);
+		EXPECT_EQ(10 * (3 + i), counted);
+		EXPECT_EQ(counted, sum_for(object, dirs[i].st_ino));
+	}
+}
+
+TEST_F(each, runs_a_program_once_a_sample)
+{
+	struct bpf_object *object = load_programs();
+	struct bpf_program *program = bpf_object__find_program_by_name(object, "on_sample");
+
+	for (int period = 4; period <= 5; period++) {
+		struct ring ring =
+			ring_on_self(sampling(PROBE, period, period == 5 ? SAMPLE_BASICS : 0), 8);
+
+		must(ioctl(ring.fd, PERF_EVENT_IOC_SET_BPF, bpf_program__fd(program)));
+		for_each_level(level)
+			HIT(level, 10 * period);
+		EXPECT_EQ(10 * SOURCE->levels, sum_for(object, period));
+		EXPECT_EQ(10 * SOURCE->levels, ring_drain(&ring));
+		EXPECT_EQ(10 * SOURCE->levels * period, event_count(ring.fd));
+		ring_close(&ring);
+	}
+}
+
+static void prepare(void)
+{
+	sources_add();
+	cgroup_mount(2);
+}
+
+SELFTEST_MAIN(prepare)

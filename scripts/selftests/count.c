@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counting: stats, perf events, and the kernel's own events beside them. */
+
+#include "fixtures.h"
+
+FIXTURE_EACH()
+
+TEST_F(each, counts_at_its_level_in_stats_and_perf)
+{
+	int all = event_on_self(counting(PROBE, 0)), masked[NR_LEVELS];
+	struct stats before = stats(PROBE), row;
+	u64 total = 0;
+
+	for (int level = 0; level < NR_LEVELS; level++)
+		masked[level] = event_on_self(counting(PROBE, LEVEL_MASK(level)));
+	for_each_level(level) {
+		HIT(level, 50 + level);
+		total += 50 + level;
+	}
+	row = stats_since(PROBE, before);
+	for (int level = 0; level < NR_LEVELS; level++) {
+		EXPECT_EQ(level < SOURCE->levels ? 50 + level : 0, row.level[level]);
+		EXPECT_EQ(row.level[level], event_count(masked[level]));
+	}
+	EXPECT_EQ(0, row.refused + row.missed + row.unsampled);
+	EXPECT_EQ(total, event_count(all));
+}
+
+TEST_F(each, equals_the_kernels_own_event)
+{
+	int peer = peer_open(SOURCE, counting(PROBE, 0)), ours = event_on_self(counting(PROBE, 0));
+
+	for_each_level(level)
+		HIT(level, 100);
+	EXPECT_EQ(100 * SOURCE->levels, event_count(ours));
+	EXPECT_EQ(event_count(peer), event_count(ours));
+}
+
+/* The client fires its own tracepoint, and with it all the rest, while it holds the guard. */
+TEST_F(each, has_one_refusal_for_each_hit_that_recurses)
+{
+	for_each_level(level) {
+		int refused = event_on_self(counting(PROBE, REFUSED | LEVEL_MASK(level)));
+		int elsewhere = event_on_self(counting(PROBE, REFUSED | (15 & ~LEVEL_MASK(level))));
+		int admitted = event_on_self(counting(PROBE, 0));
+		/* No system call can be made from inside a hold. */
+		u64 expected = SOURCE->levels > 1 ? 20 : 0, listed = recursions_total(PROBE);
+		struct stats before = stats(PROBE), row;
+
+		HIT(level, 1);
+		ASSERT_EQ(0, FIRE(.level = level, .count = 20, .flags = FIRE_RECURSE));
+		row = stats_since(PROBE, before);
+		EXPECT_EQ(1 + expected, row.level[level]);
+		EXPECT_EQ(expected, row.refused);
+		EXPECT_EQ(1 + expected, event_count(admitted));
+		EXPECT_EQ(expected, event_count(refused));
+		EXPECT_EQ(0, event_count(elsewhere));
+		EXPECT_EQ(listed + expected, recursions_total(PROBE));
+	}
+	EXPECT_EQ(refused_total(), recursions_total(""));
+}
+
+static int hit_ten(void *source)
+{
+	return hit(source, TASK, 10);
+}
+
+TEST_F(each, obeys_ioctls_groups_and_inheritance)
+{
+	struct perf_event_attr attr = counting(PROBE, 0), heir = attr;
+	int own = event_on_self(attr), inherited, leader, member;
+	u64 group[3];
+
+	heir.inherit = 1;
+	inherited = event_on_self(heir);
+	EXPECT_EQ(0, reap(spawn(hit_ten, (void *)SOURCE)));
+	HIT(TASK, 1);
+	EXPECT_EQ(1, event_count(own));
+	EXPECT_EQ(11, event_count(inherited));
+
+	HIT(TASK, 2);
+	must(ioctl(own, PERF_EVENT_IOC_DISABLE, 0));
+	HIT(TASK, 4);
+	must(ioctl(own, PERF_EVENT_IOC_ENABLE, 0));
+	HIT(TASK, 8);
+	EXPECT_EQ(11, event_count(own));
+	HIT(TASK, 16);
+	must(ioctl(own, PERF_EVENT_IOC_RESET, 0));
+	HIT(TASK, 32);
+	EXPECT_EQ(32, event_count(own));
+
+	leader = event_on_self((struct perf_event_attr){
+		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1, .read_format = PERF_FORMAT_GROUP });
+	member = event_open_with(attr, 0, -1, leader, 0);
+	ASSERT_LE(0, member);
+	HIT(TASK, 1);
+	must(ioctl(leader, PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP));
+	HIT(TASK, 5);
+	ASSERT_EQ(sizeof(group), read(leader, group, sizeof(group)));
+	EXPECT_EQ(5, group[2]);
+}
+
+TEST(probes_of_one_target_each_count)
+{
+	static const char * const names[] = { "tp", "tp2", "sc", "sc2", "any" };
+	int fds[5];
+
+	NEED_TRACEPOINTS();
+	ASSERT_EQ(0, probes("tp2=tracepoint:swg_tick\nsc2=syscall:%d\nany=syscall:*", SYS_getppid));
+	for (int i = 0; i < 5; i++)
+		fds[i] = event_on_self(counting(names[i], 0));
+	hit(CLIENT, TASK, 7);
+	must(ioctl(fds[4], PERF_EVENT_IOC_RESET, 0));
+	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 7);
+	EXPECT_EQ(7 + 1, event_count(fds[4]));	/* and the read */
+	for (int i = 0; i < 5; i++) {
+		if (i < 4)
+			EXPECT_EQ(7, event_count(fds[i]));
+		close(fds[i]);
+	}
+	ASSERT_EQ(0, probes("-tp2\n-sc2\n-any"));
+
+	fds[0] = event_on_self(counting("tp", 0));
+	hit(CLIENT, TASK, 7);
+	EXPECT_EQ(7, event_count(fds[0]));
+}
+
+TEST(recursions_names_the_holder_and_shows_the_stack)
+{
+	char *table, *row;
+
+	ASSERT_EQ(0, FIRE(.count = 1, .flags = FIRE_RECURSE));
+	table = read_file(RECURSIONS);
+	row = strstr(table, "\ntask    [direct] ");
+	ASSERT_NE(NULL, row);
+	EXPECT_NE(NULL, strstr(strsep(&(char *){ row + 1 }, "\n"), " swg_client_tick+"));
+	EXPECT_NE(NULL, strstr(row + strlen(row) + 1, "\tswg_fire_here+"));
+}
+
+/* Publishing a live count calls the function that the other probe is on. */
+TEST(a_probe_can_be_the_holder)
+{
+	struct ring ring = ring_on_self(counting("sc", LIVE), 0);
+	char *table, *holder;
+
+	ASSERT_EQ(0, probes("inside=function:perf_event_update_userpage"));
+	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 9);
+	table = strstr(read_file(RECURSIONS), " inside ");
+	ASSERT_NE(NULL, table);
+	EXPECT_EQ(9, strtol(table + strlen(" inside "), &holder, 10));
+	EXPECT_EQ(0, strncmp(holder, " sc\n", 4));
+	ring_close(&ring);
+	ASSERT_EQ(0, probes("-inside"));
+}
+
+static int sleep_in_target(void *unused)
+{
+	return target_ioctl(SWG_SLEEP, NULL);
+}
+
+TEST(a_kretprobe_short_of_instances_says_what_it_missed)
+{
+	pid_t sleepers[40];
+	struct stats row;
+
+	ASSERT_EQ(0, probes("woke=kretprobe:swg_sleeper"));
+	for (int i = 0; i < 40; i++)
+		sleepers[i] = spawn(sleep_in_target, NULL);
+	while (target_ioctl(SWG_SLEEPERS, NULL) < 40)
+		usleep(10000);
+	must(target_ioctl(SWG_WAKE, NULL));
+	for (int i = 0; i < 40; i++)
+		EXPECT_EQ(0, reap(sleepers[i]));
+	row = stats("woke");
+	EXPECT_LT(0, row.missed);
+	EXPECT_LT(0, row.admitted);
+	EXPECT_EQ(40, row.admitted + row.missed);
+}
+
+TEST(wild_call_numbers_count_only_as_any_call)
+{
+	int first, any;
+
+	ASSERT_EQ(
+		0,
+		probes("first=syscall:0\nfirst_ret=sysret:0\nevery=syscall:*\nevery_ret=sysret:*"));
+	first = event_on_self(counting("first", 0));
+	any = event_on_self(counting("every", 0));
+	for (int round = 0; round < 2; round++) {
+		must(ioctl(first, PERF_EVENT_IOC_RESET, 0));
+		if (!round)
+			must(ioctl(any, PERF_EVENT_IOC_RESET, 0));
+		EXPECT_EQ(-1, syscall(-1));
+		EXPECT_EQ(-1, syscall(0x7fffffff));
+		EXPECT_EQ(-1, syscall(0x40000000 | 1000));
+		must(ioctl(first, PERF_EVENT_IOC_DISABLE, 0));
+		EXPECT_EQ(0, event_count(first));
+		if (round)
+			break;
+		EXPECT_LE(3, event_count(any));
+		close(any);
+		/* Without "*" the lookup takes another way. */
+		ASSERT_EQ(0, probes("-every\n-every_ret"));
+		must(ioctl(first, PERF_EVENT_IOC_ENABLE, 0));
+	}
+}
+
+#ifdef __x86_64__
+#define COMPAT_GETPID	20	/* which is writev to a 64-bit program */
+
+static long compat_getpid(void)
+{
+	long result = COMPAT_GETPID;
+
+	asm volatile("int $0x80" : "+a" (result) : : "memory", "r8", "r9", "r10", "r11");
+	return result;
+}
+
+TEST(a_32_bit_call_is_not_the_native_call_of_its_number)
+{
+	static const char * const kinds[] = { "syscall", "sysret" };
+	struct sample sample;
+
+	NEED(config_has("IA32_EMULATION"), "the kernel runs no 32-bit calls");
+	for (int i = 0; i < 2; i++) {
+		int native, marked = 0;
+		struct ring ring;
+
+		ASSERT_EQ(0, probes("native=%s:%d", kinds[i], COMPAT_GETPID));
+		native = event_on_self(counting("native", 0));
+		ASSERT_EQ(getpid(), compat_getpid());
+		ASSERT_EQ(0, probes("star=%s:*", kinds[i]));
+		ring = ring_on_self(sampling("star", 1, PERF_SAMPLE_RAW), 4);
+		ASSERT_EQ(getpid(), compat_getpid());
+		EXPECT_EQ(0, event_count(native));
+		while (ring_next(&ring, &sample)) {
+			marked += !!(sample.record.flags & SWGUARD_RECORD_COMPAT);
+			EXPECT_EQ(sample.record.syscall.nr == COMPAT_GETPID,
+				  sample.record.flags == SWGUARD_RECORD_COMPAT);
+		}
+		EXPECT_EQ(1, marked);
+		ring_close(&ring);
+		close(native);
+		ASSERT_EQ(0, probes("-native\n-star"));
+	}
+}
+
+TEST(a_kprobe_inside_a_function_is_hit_at_its_own_address)
+{
+	u64 function = symbol_address("swg_target");
+	struct sample sample;
+	struct ring ring;
+	int offset = 9;
+
+	/* Past the ftrace site, so that this is a breakpoint or a jump. */
+	while (probes("inner=kprobe:swg_target+%d", offset) == -EILSEQ)
+		offset++;
+	ring = ring_on_self(sampling("inner", 1, SAMPLE_BASICS), 1);
+	hit(CLIENT, TASK, 1);
+	ASSERT_TRUE(ring_next(&ring, &sample));
+	EXPECT_EQ(function + offset, sample.ip);
+	EXPECT_EQ(1, stats("inner").admitted);
+	ring_close(&ring);
+	ASSERT_EQ(0, probes("-inner"));
+}
+#endif
+
+TEST(an_argument_in_an_untouched_page_is_no_obstacle)
+{
+	char *path = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct sample sample;
+	struct ring ring;
+
+	ASSERT_EQ(0, probes("opening=syscall:openat"));
+	ring = ring_on_self(sampling("opening", 1, PERF_SAMPLE_RAW), 1);
+	syscall(SYS_openat, AT_FDCWD, path, O_RDONLY);
+	EXPECT_EQ(1, event_count(ring.fd));
+	ASSERT_TRUE(ring_next(&ring, &sample));
+	EXPECT_EQ((uintptr_t)path, sample.record.syscall.args[1]);
+}
+
+TEST(bad_attributes_are_refused)
+{
+	struct perf_event_attr good = counting("client", 0), bad[9];
+
+	for (int i = 0; i < 9; i++)
+		bad[i] = good;
+	bad[0].config = 0;
+	bad[1].config += 1000000;
+	bad[2].config |= 1ULL << 32;
+	bad[3].config1 = 1 << 6;
+	bad[4].config2 = 1;
+	bad[5].exclude_user = 1;
+	bad[6].exclude_kernel = 1;
+	bad[7].config1 = LIVE;
+	bad[7].inherit = 1;
+	bad[8].config1 = REFUSED;
+	bad[8].sample_period = 1;
+	for (int i = 0; i < 9; i++) {
+		EXPECT_EQ(-EINVAL, event_open(bad[i], 0, -1))
+			TH_LOG("attribute %d", i);
+	}
+}
+
+SELFTEST_MAIN(sources_add)

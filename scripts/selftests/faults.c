@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Fail each allocation of an operation in turn, until it needs no more than it was allowed. */
+
+#include "fixtures.h"
+
+FIXTURE(failing) { int fd; };
+
+FIXTURE_SETUP(failing)
+{
+	NEED(config_has("FAILSLAB"), "the kernel has no fault injection");
+	must(write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "0"));
+	must(write_file("/sys/kernel/debug/failslab/verbose", "0"));
+	self->fd = must(open("/proc/thread-self/fail-nth", O_RDWR));
+	probes_reset();
+}
+
+FIXTURE_TEARDOWN(failing) { }
+
+static void fail_nth(int fd, int n)
+{
+	const char *number = text("%d", n);
+
+	must(pwrite(fd, number, strlen(number), 0));
+}
+
+/* Stops the injection, and returns whether it had struck. */
+static bool struck(int fd)
+{
+	char left[16] = "";
+
+	must(pread(fd, left, sizeof(left) - 1, 0));
+	fail_nth(fd, 0);
+	return !atoi(left);
+}
+
+static const char *hooks(void)
+{
+	char *all;
+
+	must(asprintf(&all, "%s%s%s", read_file(PROBES) ?: "",
+		      read_file("/sys/kernel/debug/kprobes/list"),
+		      read_file(TRACING "/enabled_functions")));
+	return all;
+}
+
+/* The kernel shrugs off some failures, and turns some into another errno. */
+TEST_F(failing, probe_creation)
+{
+	int fd = must(open(PROBES, O_WRONLY));
+	const char *before;
+
+	must(probes("kept=syscall:umask\nreplaced=syscall:getsid"));
+	for_each_source(source) {
+		const char *lines =
+			strdup(text("-replaced\nreplaced=syscall:umask\nnew=%s\n", source->target));
+		int failures = 0, n = 0;
+		bool failed, hurt;
+
+		if (!source->target || source_unavailable(source))
+			continue;
+		do {
+			before = hooks();
+			fail_nth(self->fd, ++n);
+			failed = write(fd, lines, strlen(lines)) < 0;
+			hurt = struck(self->fd);
+			failures += failed;
+			if (failed) {
+				ASSERT_TRUE(hurt);
+				ASSERT_STREQ(before, hooks());
+				ASSERT_EQ(-ENOENT, read_number(PMU "/events/new"));
+			} else {
+				ASSERT_EQ(0, probes("-new\n-replaced\nreplaced=syscall:getsid\n"));
+			}
+		} while (hurt);
+		EXPECT_LE(6, failures);
+	}
+}
+
+TEST_F(failing, event_creation)
+{
+	struct perf_event_attr attr;
+	int failures = 0, n = 0, fd;
+	bool hurt;
+
+	must(probes("sc=syscall:getppid"));
+	attr = sampling("sc", 2, SAMPLE_BASICS);
+	do {
+		fail_nth(self->fd, ++n);
+		fd = event_open(attr, 0, -1);
+		hurt = struck(self->fd);
+		failures += fd < 0;
+		if (fd < 0)
+			ASSERT_EQ(-ENOMEM, fd);
+		close(fd);
+	} while (hurt);
+	EXPECT_LE(2, failures);
+	EXPECT_EQ(0, probes("-sc"));
+}
+
+/*
+ * The kernel's loader has hundreds of allocations of its own, and warns when
+ * some of them fail. So find the last that a load makes, and work backwards
+ * from it through our init, as far as the first allocation there.
+ */
+static int load_with_probes(int module)
+{
+	return syscall(SYS_finit_module, module, "probes=syscall:umask,sysret:umask", 0) ? -errno :
+											   0;
+}
+
+TEST_F(failing, load)
+{
+	int module = must(open("/modules/swguard.ko", O_RDONLY)), failures = 0, err;
+	const char *before;
+	char left[16] = "";
+	int n;
+
+	modules_unload();
+	before = hooks();
+	fail_nth(self->fd, 1000000);
+	must(load_with_probes(module));
+	must(pread(self->fd, left, sizeof(left) - 1, 0));
+	fail_nth(self->fd, 0);
+	must(unload("swguard"));
+
+	for (n = 1000000 - atoi(left); n > 0; n--) {
+		log_clear();
+		fail_nth(self->fd, n);
+		err = load_with_probes(module);
+		struck(self->fd);
+		if (!err) {
+			EXPECT_TRUE(file_has(STATS, "\nsysret_umask "));
+			must(unload("swguard"));
+		}
+		failures += !!err;
+		ASSERT_NE(0, access(PMU, F_OK));
+		ASSERT_NE(0, access(PROBES, F_OK));
+		ASSERT_STREQ(before, hooks());
+		if (strstr(log_text(), "no memory for the scratch buffers"))
+			break;
+	}
+	EXPECT_LT(0, n);
+	EXPECT_LE(15, failures);
+}
+
+TEST(nothing_has_leaked)
+{
+	NEED(config_has("DEBUG_KMEMLEAK"), "the kernel has no kmemleak");
+	modules_unload();
+	EXPECT_TRUE(no_leaks());
+}
+
+SELFTEST_MAIN(modules_load)

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * For shell tests. "fire" sets up every source's probe, "fire N" hits each N
+ * times a level, and "fire cgroup N" mounts that version of the hierarchy.
+ */
+
+#include "sources.h"
+
+int main(int argc, char **argv)
+{
+	if (argc < 2) {
+		probes_reset();
+		sources_add();
+		return 0;
+	}
+	if (argc > 2) {
+		cgroup_mount(atoi(argv[2]));
+		return 0;
+	}
+	for (int level = 0; level < NR_LEVELS; level++)
+		must(hit(CLIENT, level, atoi(argv[1])));
+	return hit(&sources[SWGUARD_KIND_SYSCALL], TASK, atoi(argv[1]));
+}

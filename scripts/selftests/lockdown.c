@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Kernel lockdown. It cannot be lifted, so this is the last thing that a guest runs. */
+
+#include "fixtures.h"
+
+#define LOCKDOWN	"/sys/kernel/security/lockdown"
+
+#define NEED_LOCKDOWN()	NEED(!access(LOCKDOWN, W_OK), "the kernel has no lockdown")
+
+static int probes_fd;
+
+TEST(integrity_leaves_counting_and_reading)
+{
+	int fd;
+
+	NEED_LOCKDOWN();
+	must(write_file(LOCKDOWN, "integrity"));
+	EXPECT_EQ(-EPERM, probes("syscall:umask"));
+	EXPECT_NE(NULL, read_file(RECURSIONS));
+	fd = event_on_self(sampling("sc", 1, PERF_SAMPLE_RAW));
+	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 2);
+	EXPECT_EQ(2, event_count(fd));
+	EXPECT_EQ(2, stats("sc").admitted);
+}
+
+TEST(confidentiality_closes_what_it_closes_for_kprobes_tracefs_and_perf)
+{
+	NEED_LOCKDOWN();
+	must(write_file(LOCKDOWN, "confidentiality"));
+	EXPECT_EQ(NULL, read_file(STATS));
+	EXPECT_EQ(NULL, read_file(RECURSIONS));
+	for_each_source(source) {
+		const char *line = text("late=%s\n", source->target);
+
+		if (!source->target || source_unavailable(source))
+			continue;
+		EXPECT_EQ(-EPERM, event_open(counting(source->name, 0), 0, -1));
+		EXPECT_EQ(-1, write(probes_fd, line, strlen(line)));
+		EXPECT_EQ(EPERM, errno);
+	}
+	EXPECT_EQ(-EPERM, event_open(sampling("client", 1, PERF_SAMPLE_RAW), 0, -1));
+	EXPECT_LE(0, event_open(counting("client", 0), 0, -1));
+}
+
+int main(int argc, char **argv)
+{
+	probes_reset();
+	sources_add();
+	probes_fd = must(open(PROBES, O_WRONLY));
+	return test_harness_run(argc, argv);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWG_TARGET_H
+#define _SWG_TARGET_H
+
+#include "target_abi.h"
+
+long swg_target(long flags, long serial, long size, long offset, long four, long five);
+long swg_inner(long flags, long serial, long size, long offset, long four, long five);
+long swg_sleeper(void);
+
+/* Fire as a struct swg_fire says, at the level that this is called at. */
+void swg_fire_here(void *fire);
+void swg_fault(void);
+
+int swg_noise_set(const struct swg_noise *noise);
+int swg_noise_landings(struct swg_landings __user *landings);
+
+#endif /* _SWG_TARGET_H */

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How test programs drive swg_target.ko and swg_client.ko. */
+#ifndef _SWG_TARGET_ABI_H
+#define _SWG_TARGET_ABI_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+/*
+ * One firing is swg_target(flags, serial, size, offset, 4, 5), which returns
+ * serial + 1. It passes the same on to swg_inner(), and that fires the
+ * tracepoint swg_tick, from which the client emits size bytes.
+ */
+#define FIRE_IRQS_OFF	0x01	/* all firings, with interrupts off */
+#define FIRE_RECURSE	0x02	/* the client fires again while it holds the guard */
+#define FIRE_NEST	0x04	/* the client lets each higher level fire halfway through */
+#define FIRE_OWN_DATA	0x08	/* the client's data is not in its scratch buffer */
+#define FIRE_VERIFY	0x10	/* the client checks all of its scratch after emitting */
+#define FIRE_BAD_PUTS	0x20	/* the client makes every sort of wrong put */
+
+struct swg_fire {
+	__u32 level, count, flags;
+	__u32 size, offset;	/* of the client's data, in its scratch buffer */
+};
+
+/* A timer on the caller's CPU that fires from its interrupt. */
+#define NOISE_NMI	0x1	/* and again from an NMI */
+#define NOISE_SPAN	16384
+
+struct swg_noise {
+	__u32 min_ns, spread_ns;	/* a min_ns of 0 stops it */
+	__u32 flags, size;
+	__u64 watch;	/* note where it lands in NOISE_SPAN bytes from this address */
+};
+
+struct swg_landings {
+	__u8 landed[NOISE_SPAN], text[NOISE_SPAN];
+};
+
+struct swg_totals {
+	__u64 fired[4];		/* by level */
+	__u64 intrusions;	/* firings from noise that landed inside a task-level firing */
+	__u64 faults;		/* that the client found */
+};
+
+#define SWG_FIRE	_IOW('s', 1, struct swg_fire)
+#define SWG_NOISE	_IOW('s', 2, struct swg_noise)
+#define SWG_TOTALS	_IOR('s', 3, struct swg_totals)
+#define SWG_LANDINGS	_IO('s', 4)	/* into a struct swg_landings */
+#define SWG_SLEEP	_IO('s', 5)	/* in swg_sleeper(), until SWG_WAKE */
+#define SWG_SLEEPERS	_IO('s', 6)	/* returns how many there are */
+#define SWG_WAKE	_IO('s', 7)
+
+/* The client's data begins with any byte. The rest follows from it, and from the level. */
+static inline __u8 swg_data_byte(__u8 first, unsigned int level, unsigned int i)
+{
+	return first + i * (2 * level + 1);
+}
+
+#endif /* _SWG_TARGET_ABI_H */

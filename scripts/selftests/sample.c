@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sampling: periods, addresses, call chains, losses and throttling. */
+
+#include "fixtures.h"
+
+FIXTURE_EACH()
+
+TEST_F(each, takes_one_sample_a_period_across_context_switches)
+{
+	static const u64 types[] = { 0, PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ, SAMPLE_BASICS };
+	struct sample sample;
+
+	for (int t = 0; t < 3; t++) {
+		struct ring ring = ring_on_self(sampling(PROBE, 7, types[t]), 4);
+		u64 hits = 0, samples = 0;
+
+		for_each_level(level) {
+			for (int i = 0; i < 6; i++) {
+				HIT(level, 3);
+				hits += 3;
+				usleep(1);
+				while (ring_next(&ring, &sample)) {
+					samples++;
+					if (types[t] & PERF_SAMPLE_PERIOD)
+						EXPECT_EQ(7, sample.period);
+					if (types[t] & PERF_SAMPLE_READ)
+						EXPECT_EQ(7 * samples, sample.value);
+				}
+				ASSERT_EQ(hits / 7, samples);
+			}
+		}
+		EXPECT_EQ(hits, event_count(ring.fd));
+		ring_close(&ring);
+	}
+}
+
+TEST_F(each, stays_exact_when_levels_nest)
+{
+	struct ring every = ring_on_self(sampling(PROBE, 1, SAMPLE_BASICS), 512);
+	struct ring third = ring_on_self(sampling(PROBE, 3, PERF_SAMPLE_PERIOD), 64);
+	u64 fired = fired_total(), hits = 0, samples[2] = { }, intrusions = totals().intrusions;
+	struct stats before = stats(PROBE);
+
+	must(FIRE(.count = 10, .flags = FIRE_NEST));
+	noise_start();
+	while (SOURCE->levels > 1 ? totals().intrusions < intrusions + 100 : hits < 300) {
+		HIT(TASK, 100);
+		hits += 100;
+		samples[0] += ring_drain(&every);
+		samples[1] += ring_drain(&third);
+	}
+	noise_stop();
+
+	/* The noise also lands on other tasks. */
+	if (SOURCE->levels > 1)
+		EXPECT_EQ(fired_total() - fired, stats_since(PROBE, before).admitted +
+			  stats_since(PROBE, before).refused + stats_since(PROBE, before).missed);
+	EXPECT_EQ(event_count(every.fd), event_count(third.fd));
+	EXPECT_EQ(event_count(every.fd) + event_count(third.fd) / 3,
+		  samples[0] + ring_drain(&every) + samples[1] + ring_drain(&third) +
+		  stats_since(PROBE, before).unsampled);
+}
+
+TEST_F(each, follows_a_new_period_and_a_level_mask)
+{
+	struct perf_event_attr attr = sampling(PROBE, 100, PERF_SAMPLE_PERIOD);
+	int top = SOURCE->levels - 1;
+	struct sample sample;
+	struct ring ring;
+
+	attr.config1 = LEVEL_MASK(top);
+	ring = ring_on_self(attr, 1);
+	HIT(top, 50);
+	must(ioctl(ring.fd, PERF_EVENT_IOC_PERIOD, &(u64){ 4 }));
+	for_each_level(level)
+		HIT(level, 3);
+	EXPECT_EQ(0, ring_drain(&ring));
+	HIT(top, 1);
+	ASSERT_TRUE(ring_next(&ring, &sample));
+	EXPECT_EQ(4, sample.period);
+	HIT(top, 8);
+	EXPECT_EQ(2, ring_drain(&ring));
+	EXPECT_EQ(62, event_count(ring.fd));
+}
+
+TEST_F(each, sampled_by_frequency_has_periods_that_add_up)
+{
+	struct perf_event_attr attr = sampling(PROBE, 200, PERF_SAMPLE_PERIOD);
+	u64 hits = 0, sum = 0, longest = 0, end = now_ns() + 300000000;
+	struct stats before = stats(PROBE);
+	struct sample sample;
+	struct ring ring;
+
+	attr.freq = 1;
+	ring = ring_on_self(attr, 16);
+	while (now_ns() < end || longest < 2) {
+		for_each_level(level)
+			HIT(level, 32);
+		hits += 32 * SOURCE->levels;
+		while (ring_next(&ring, &sample)) {
+			sum += sample.period;
+			longest = sample.period > longest ? sample.period : longest;
+		}
+	}
+	EXPECT_EQ(hits, event_count(ring.fd));
+	EXPECT_LE(sum, hits);
+	/* The period under way ends with the next sample, and then the two are equal. */
+	for (; !ring_next(&ring, &sample); hits++)
+		HIT(TASK, 1);
+	EXPECT_EQ(hits, sum + sample.period);
+	EXPECT_EQ(0, stats_since(PROBE, before).unsampled);
+}
+
+TEST_F(each, accounts_for_what_a_small_buffer_loses)
+{
+	struct ring ring = ring_on_self(sampling(PROBE, 1, SAMPLE_BASICS), 1);
+	u64 samples;
+
+	for_each_level(level)
+		HIT(level, 200);
+	samples = ring_drain(&ring);
+	HIT(TASK, 1);	/* perf reports a loss with the next record that fits */
+	samples += ring_drain(&ring);
+	EXPECT_LT(0, ring.lost);
+	EXPECT_EQ(200 * SOURCE->levels + 1, samples + ring.lost);
+}
+
+static int hit_nine(void *source)
+{
+	return hit(source, TASK, 9);
+}
+
+TEST_F(each, is_sampled_in_a_child_with_its_own_remainder)
+{
+	struct perf_event_attr attr = sampling(PROBE, 4, PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD);
+	struct sample sample;
+	struct ring ring;
+	int samples = 0;
+	pid_t child;
+
+	attr.inherit = 1;
+	ring = ring_map(must(event_open(attr, 0, 0)), attr.sample_type, 1);
+	child = spawn(hit_nine, (void *)SOURCE);
+	ASSERT_EQ(0, reap(child));
+	for (; ring_next(&ring, &sample); samples++) {
+		EXPECT_EQ(child, sample.tid);
+		EXPECT_EQ(4, sample.period);
+	}
+	EXPECT_EQ(2, samples);
+	EXPECT_EQ(9, event_count(ring.fd));
+}
+
+/* perf holds its own recursion context while it outputs one of the kernel's events. */
+TEST(a_sample_that_perf_cannot_take_is_unsampled)
+{
+	struct perf_event_attr attr = kernel_tracepoint("syscalls/sys_enter_getppid");
+	struct ring theirs, ours;
+
+	attr.sample_period = 1;
+	ASSERT_EQ(0, probes("output=function:perf_output_sample"));
+	ours = ring_on_self(sampling("output", 1, PERF_SAMPLE_PERIOD), 1);
+	theirs = ring_on_self(attr, 1);
+	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 25);
+	EXPECT_EQ(25, ring_drain(&theirs));
+	EXPECT_EQ(0, ring_drain(&ours));
+	EXPECT_EQ(25, event_count(ours.fd));
+	EXPECT_EQ(25, stats("output").unsampled);
+}
+
+/* While perf moves events on or off a CPU it has their PMU disabled, and may drop samples. */
+TEST(samples_due_while_perf_schedules_are_accounted_for)
+{
+	struct ring ring;
+
+	ASSERT_EQ(0, probes("timing=function:*event_sched_in*"));
+	ring = ring_on_self(sampling("timing", 1, PERF_SAMPLE_PERIOD), 16);
+	for (int i = 0; i < 3; i++)
+		event_on_self(counting("client", 0));
+	for (int i = 0; i < 20; i++)
+		usleep(1);
+	must(ioctl(ring.fd, PERF_EVENT_IOC_DISABLE, 0));
+	EXPECT_LT(0, event_count(ring.fd));
+	EXPECT_EQ(event_count(ring.fd), ring_drain(&ring) + stats("timing").unsampled);
+}
+
+/* Each sample raises the interrupt that the probe is on. */
+TEST(an_event_that_feeds_itself_is_throttled)
+{
+	struct perf_event_attr attr = { };
+	u64 samples, due;
+	struct ring ring;
+
+	must(pin(0));
+	ASSERT_EQ(0, probes("feeds=kretprobe:irq_work_single"));
+	attr = sampling("feeds", 1, 0);
+	attr.wakeup_events = 1;
+	ring = ring_map(must(event_open(attr, -1, 0)), 0, 512);
+	must(hit(CLIENT, HARDIRQ, 1));
+	while (!stats("feeds").unsampled)
+		usleep(10000);
+	must(ioctl(ring.fd, PERF_EVENT_IOC_DISABLE, 0));
+	due = event_count(ring.fd);
+	samples = ring_drain(&ring);
+	EXPECT_LE(512, samples);
+	EXPECT_EQ(due, samples + stats("feeds").unsampled);
+	ring_close(&ring);
+	ASSERT_EQ(0, probes("-feeds"));
+}
+
+TEST(honest_interrupts_are_not_throttled)
+{
+	struct perf_event_attr attr = sampling("client", 1, 0);
+	struct ring ring;
+
+	attr.wakeup_events = 1;
+	ring = ring_on_self(attr, 16);
+	must(hit(CLIENT, HARDIRQ, 3000));
+	EXPECT_EQ(3000, ring_drain(&ring));
+}
+
+/* Opening an event has perf take the others off the CPU, and put them back, by IPI. */
+static int keep_opening(void *parent)
+{
+	struct perf_event_attr attr = sampling("client", 1000000, 0);
+
+	must(pin(1));
+	for (int i = 0; i < 150; i++) {
+		attr.pinned = i % 2;
+		close(must(event_open(attr, (long)parent, -1)));
+	}
+	return 0;
+}
+
+TEST(relinking_under_a_hit_counts_it_once)
+{
+	struct ring rings[3];
+	u64 hits = 0, samples[3] = { };
+	pid_t opener;
+
+	NEED_CPUS(2);
+	must(pin(0));
+	for (int i = 0; i < 3; i++)
+		rings[i] = ring_on_self(sampling("client", 2 + i, 0), 4);
+	opener = spawn(keep_opening, (void *)(long)getpid());
+	while (!waitpid(opener, NULL, WNOHANG)) {
+		must(hit(CLIENT, TASK, 600));
+		hits += 600;
+		for (int i = 0; i < 3; i++)
+			samples[i] += ring_drain(&rings[i]);
+	}
+	for (int i = 0; i < 3; i++) {
+		EXPECT_EQ(hits, event_count(rings[i].fd));
+		EXPECT_EQ(hits / (2 + i), samples[i]);
+	}
+}
+
+SELFTEST_MAIN(sources_add)

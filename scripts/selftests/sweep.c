@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An interrupt at every instruction. Under -icount a timer can land between any
+ * two, so one with a random interval that emits, on top of a loop that emits,
+ * soon lands everywhere. To prove "everywhere", the landings are laid over the
+ * disassembly: wherever one can go next with interrupts on, there must be another.
+ */
+
+#include "fixtures.h"
+
+#define INTERRUPTS	60000
+#define BURST		1000
+
+struct instruction {
+	unsigned long offset, target;	/* the target of a direct jump or call */
+	char mnemonic[16];
+};
+
+static struct swg_landings landings;
+static struct instruction code[NOISE_SPAN];
+static int nr_instructions;
+static u64 base;
+
+static void disassemble(void)
+{
+	FILE *file = fopen("/tmp/text", "w");
+	char line[256], operand[64];
+
+	fwrite(landings.text, 1, NOISE_SPAN, file);
+	fclose(file);
+	file = popen(
+		"objdump -D -z -b binary -m i386:x86-64 --no-show-raw-insn /tmp/text | sed 's/\\tcs /\\t/'",
+		"r");
+	while (fgets(line, sizeof(line), file)) {
+		struct instruction *this = &code[nr_instructions];
+
+		operand[0] = '\0';
+		if (sscanf(line, " %lx:\t%15s %63s", &this->offset, this->mnemonic, operand) < 2)
+			continue;
+		this->target = strncmp(operand, "0x", 2) ? -1 : strtoul(operand, NULL, 0);
+		nr_instructions++;
+	}
+	pclose(file);
+}
+
+static bool landed(unsigned long offset)
+{
+	return offset < NOISE_SPAN && landings.landed[offset];
+}
+
+/* Whether what ran after an instruction that was interrupted was interrupted too. */
+static bool has_successor(const struct instruction *this)
+{
+	const char *mnemonic = this->mnemonic;
+	bool next = landed(this[1].offset),
+	     target = this->target >= NOISE_SPAN || landed(this->target);
+
+	if (!strcmp(mnemonic, "cli") || !strcmp(mnemonic, "ret"))
+		return true;
+	if (!strcmp(mnemonic, "jmp"))
+		return target;
+	if (mnemonic[0] == 'j')
+		return next || target;
+	return next && (strcmp(mnemonic, "call") || target);
+}
+
+FIXTURE(sweep) { };
+FIXTURE_VARIANT(sweep) { u64 config1, period; const char *must_reach; };
+FIXTURE_VARIANT_ADD(sweep, counting) { 0, 0, "swguard_tracepoint_hit" };
+FIXTURE_VARIANT_ADD(sweep, live) { LIVE, 0, "swguard_listener_publish" };
+FIXTURE_VARIANT_ADD(sweep, every_hit_sampled) { 0, 1, "swguard_record_build" };
+FIXTURE_VARIANT_ADD(sweep, every_third_sampled) { 0, 3, "swguard_sample_take" };
+
+FIXTURE_SETUP(sweep)
+{
+	base = read_number("/sys/module/swguard/sections/.kprobes.text");
+}
+
+FIXTURE_TEARDOWN(sweep) { }
+
+TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
+{
+	static const char * const entries[] = {
+		"swguard_get_recursion_context", "swguard_scratch", "swguard_emit_held",
+		"swguard_put_recursion_context"
+	};
+	struct swg_noise noise = { .min_ns = 20000, .spread_ns = 10000, .size = 8, .watch = base };
+	u64 fired = fired_total(), samples[2] = { }, torn = 0;
+	struct stats before[2] = { stats("client"), stats("tp") };
+	u64 last = totals().fired[HARDIRQ] + INTERRUPTS;
+	int fd = must(open("/sys/kernel/debug/swg_target", O_RDONLY)), reached = 0;
+	static const char * const probes[] = { "client", "tp" };
+	struct ring rings[2];
+	struct sample sample;
+
+	for (int i = 0; i < 2; i++) {
+		struct perf_event_attr attr = sampling(probes[i], variant->period, SAMPLE_BASICS);
+
+		attr.config1 = variant->config1;
+		rings[i] = ring_map(must(event_open(attr, -1, 0)), SAMPLE_BASICS, 64);
+	}
+	must(ioctl(fd, SWG_NOISE, &noise));
+	for (bool done = false; !done;) {
+		done = totals().fired[HARDIRQ] >= last;
+		if (done)
+			noise_stop();
+		else
+			must(ioctl(fd, SWG_FIRE, &(struct swg_fire){ .count = BURST, .size = 8 }));
+		for (int i = 0; i < 2; i++)
+			for (; ring_next(&rings[i], &sample); samples[i]++)
+				torn += !data_is_whole(&sample.record) ||
+					sample.period != variant->period ||
+					sample.record.size != (i ? 0 : 8);
+	}
+
+	fired = fired_total() - fired;
+	for (int i = 0; i < 2; i++) {
+		EXPECT_EQ(fired, stats_since(probes[i], before[i]).admitted);
+		EXPECT_EQ(variant->period ? fired / variant->period : 0, samples[i]);
+		if (variant->config1 & LIVE)
+			EXPECT_EQ(fired, rings[i].page->offset);
+		EXPECT_EQ(fired, event_count(rings[i].fd));
+	}
+	EXPECT_EQ(0, torn + totals().faults);
+
+	must(ioctl(fd, SWG_LANDINGS, &landings));
+	disassemble();
+	EXPECT_TRUE(landed(symbol_address(variant->must_reach) - base));
+	for (int i = 0; i < ARRAY_SIZE(entries); i++) {
+		EXPECT_TRUE(landed(symbol_address(entries[i]) - base))
+			TH_LOG("%s", entries[i]);
+	}
+	for (int i = 0; i < nr_instructions - 1; i++) {
+		if (!landed(code[i].offset))
+			continue;
+		reached++;
+		EXPECT_TRUE(has_successor(&code[i]))
+			TH_LOG("nothing landed after %s at %#lx", code[i].mnemonic, code[i].offset);
+		landings.landed[code[i].offset] = 2;
+	}
+	/* A landing inside an instruction would mean that the disassembly is off. */
+	EXPECT_EQ(NULL, memchr(landings.landed, 1, NOISE_SPAN));
+	TH_LOG("%d instructions interrupted, in %llu firings", reached, fired);
+}
+
+static void prepare(void)
+{
+	must(probes("tp=tracepoint:swg_tick"));
+}
+
+SELFTEST_MAIN(prepare)

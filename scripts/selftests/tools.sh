@@ -1,0 +1,106 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Stock perf and trace-cmd, on every kind of probe at once.
+# shellcheck source-path=SCRIPTDIR disable=SC2317
+
+. "$(dirname "$0")/tap.sh"
+
+/tests/fire
+levelled="client kp krp fn"
+grep -q '^tp=' /sys/kernel/debug/swguard/probes && levelled="$levelled tp"
+events=$(for probe in $levelled sc sr; do printf 'swguard/%s/,' "$probe"; done)
+events=${events%,}
+
+perf_stat_counts() {
+	perf stat -x ' ' -o out -e "$events,swguard/kp,level_mask=4/" /tests/fire 10
+	for probe in $levelled; do
+		expect 1 "^40 +swguard/$probe/" out
+	done
+	expect 2 '^10 +swguard/s[cr]/' out
+	expect 1 '^10 +swguard/kp,level_mask=4/' out
+}
+
+# perf misplaces the symbols of small modules, so name their addresses from kallsyms.
+name_addresses() {
+	grep -E '\[(swg|swguard)' /proc/kallsyms | sort >symbols
+	awk 'FILENAME == "symbols" { address[++n] = "x" $1; name[n] = $3; next }
+		{
+			for (f = 1; f <= NF; f++) {
+				if (length($f) != 16 || "x" $f < address[1] || "x" $f > address[n])
+					continue
+				if (!($f in known))
+					for (i = 1; i <= n && address[i] <= "x" $f; i++)
+						known[$f] = name[i]
+				$f = known[$f]
+			}
+			print
+		}' symbols -
+}
+
+perf_record_shows_task_address_and_chain() {
+	perf record -q -B -N -g -c 5 -e "$events" /tests/fire 10
+	perf script -F comm,event,period,ip | tr -s '\t\n ' ' ' | sed 's/fire 5 /\n&/g' | name_addresses >out
+	for probe in $levelled; do
+		expect 8 "^fire 5 swguard/$probe/: .* swg_ioctl " out
+	done
+	[ "$(uname -m)" != x86_64 ] || expect 0 'swguard_(emit|sample|listener)' out
+	perf script -G -F event,ip | name_addresses >out
+	expect 8 'swguard/kp/: swg_target$' out
+	expect 8 'swguard/krp/: swg_fire_here$' out
+	expect 8 'swguard/fn/: swg_inner$' out
+	expect 8 'swguard/client/: swg_client_tick$' out
+	perf report --stdio --no-children -g none -s comm,dso >out
+	expect 2 '100.00% +fire +(libc|fire)' out
+}
+
+perf_record_by_frequency() {
+	perf record -q -B -N -F 100 -e "$events" /tests/fire 100
+	perf script -F comm,event >out
+	for probe in $levelled sc sr; do
+		expect + "fire +swguard/$probe/" out
+	done
+}
+
+expect_payloads() {
+	expect 2 'sc level=task .* nr=[0-9]+ ret=0 args=\{?(0x)?0[, ](0x)?[01][, ](0x10|16)[, ]' out
+	expect 2 'sr level=task .* ret=[1-9]' out
+	expect 1 'krp level=hardirq .* ret=2 ' out
+	expect 1 'client level=softirq .* data=0104070a' out
+}
+
+perf_script_shows_payloads() {
+	perf record -q -B -N -e swguard:swguard_hit /tests/fire 2
+	perf script >out
+	expect_payloads
+}
+
+trace_cmd_shows_payloads() {
+	trace-cmd start -e swguard:swguard_hit
+	/tests/fire 2
+	trace-cmd stop
+	trace-cmd extract
+	trace-cmd report >out
+	echo 0 >/sys/kernel/tracing/events/enable
+	echo 1 >/sys/kernel/tracing/tracing_on
+	expect_payloads
+}
+
+# Names that perf also knows as events, or could take for raw event codes.
+perf_finds_awkward_names() {
+	set -- read r1 cycles faults cs x u
+	for name; do
+		echo "$name=syscall:getppid"
+	done >/sys/kernel/debug/swguard/probes
+	perf stat -x ' ' -o out -e "$(printf 'swguard/%s/,' "$@")task-clock" /tests/fire 3
+	expect $# '^3 +swguard/' out
+	perf list >out
+	expect 1 'swguard/client/' out
+}
+
+set -- perf_stat_counts perf_record_shows_task_address_and_chain perf_record_by_frequency \
+	perf_script_shows_payloads trace_cmd_shows_payloads perf_finds_awkward_names
+echo "1..$#"
+for case; do
+	tap_case "$case" "$case"
+done
+echo '-*' >/sys/kernel/debug/swguard/probes
