@@ -14,6 +14,9 @@
 #include <linux/ptrace.h>
 #include <linux/rcupdate.h>
 
+/* Last, because in older kernels it leans on the others. */
+#include <linux/fault-inject.h>
+
 #include "features.h"
 
 #define SWGUARD_KCFI	(IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_CFI))

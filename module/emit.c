@@ -36,7 +36,7 @@ noinline bool __hit_path swguard_emit_refused(struct swguard_probe *probe)
 	return false;
 }
 
-static noinline void __hit_path
+static __always_inline void
 swguard_emit_outputs(struct swguard_probe *probe, const void *context, long value,
 		     unsigned long ip, unsigned long frame, int rctx)
 {
@@ -58,12 +58,29 @@ swguard_emit_outputs(struct swguard_probe *probe, const void *context, long valu
 	swguard_record_done(&hit);
 }
 
+/* These two keep the large stack frame off the paths that do not need it. */
+static noinline void __hit_path
+swguard_emit_output_held(struct swguard_probe *probe, const void *context, long value,
+			 unsigned long ip, unsigned long frame, int rctx)
+{
+	swguard_emit_outputs(probe, context, value, ip, frame, rctx);
+}
+
+static noinline bool __hit_path
+swguard_emit_output_and_put(struct swguard_probe *probe, const void *context, long value,
+			    unsigned long ip, unsigned long frame, int rctx)
+{
+	swguard_emit_outputs(probe, context, value, ip, frame, rctx);
+	__swguard_put(&swguard_guard, rctx);
+	return true;
+}
+
 noinline bool __hit_path
 swguard_emit_and_put(struct swguard_probe *probe, const void *context, long value,
 		     unsigned long ip, unsigned long frame, int rctx)
 {
 	if (trace_swguard_hit_enabled() || !swguard_listener_quiet_hit(probe, rctx))
-		swguard_emit_outputs(probe, context, value, ip, frame, rctx);
+		return swguard_emit_output_and_put(probe, context, value, ip, frame, rctx);
 	__swguard_put(&swguard_guard, rctx);
 	return true;
 }
@@ -111,6 +128,6 @@ void __hit_path swguard_emit_held(struct swguard_probe *probe, int rctx, const v
 		      "swguard: emit without a hold, in %pS\n", (void *)_RET_IP_))
 		return;
 	if (swguard_emit_count(probe, rctx))
-		swguard_emit_outputs(probe, data, size, _RET_IP_, swguard_frame(), rctx);
+		swguard_emit_output_held(probe, data, size, _RET_IP_, swguard_frame(), rctx);
 }
 EXPORT_SYMBOL_GPL(swguard_emit_held);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kprobe:SYMBOL[+OFFSET] */
 
+#include <linux/ctype.h>
+
 #include "emit.h"
 #include "kind.h"
 #include "kprobe.h"
@@ -29,12 +31,36 @@ static void __hit_path swguard_kprobe_fill(struct swguard_record *record,
 		record->args[i] = swguard_regs_argument((struct pt_regs *)hit->context, i);
 }
 
+/*
+ * kprobes calls a sanitizer's hooks before it checks for recursion, and yet
+ * accepts a probe on them. The first hit resets the machine.
+ */
+int swguard_kprobe_check_symbol(const char *symbol, const char **cause)
+{
+	static const char * const hooks[] = {
+		"__asan_", "__hwasan_", "__kasan_check_", "kasan_check_", "__msan_", "kmsan_",
+		"__tsan_", "__kcsan_", "__sanitizer_",
+	};
+	const char *c = symbol;
+	size_t i;
+
+	/* Compilers add suffixes such as .isra.0 to the names of functions. */
+	while (isalnum(*c) || (*c && strchr("_.$", *c)))
+		c++;
+	if (*c || c == symbol || isdigit(*symbol))
+		return swguard_fail(cause, -EINVAL, "the target is not the name of a symbol");
+	for (i = 0; i < ARRAY_SIZE(hooks); i++)
+		if (str_has_prefix(symbol, hooks[i]))
+			return swguard_fail(cause, -EINVAL, "kprobes itself calls this function");
+	return 0;
+}
+
 static int swguard_kprobe_parse(struct swguard_target *target, char *text, const char **cause)
 {
 	target->symbol = strsep(&text, "+");
 	if (text && swguard_parse_number(text, &target->number))
 		return swguard_fail(cause, -EINVAL, "the offset is not a decimal or 0x number");
-	return swguard_parse_symbol(target->symbol, cause);
+	return swguard_kprobe_check_symbol(target->symbol, cause);
 }
 
 int swguard_kprobe_explain(int err, const char **cause)
@@ -52,54 +78,15 @@ int swguard_kprobe_explain(int err, const char **cause)
 	}
 }
 
-/*
- * register_kprobe() accepts functions that kprobes itself calls before it checks
- * for recursion, and the first hit then resets the machine. The kernel's own
- * kprobe events keep to what ftrace can trace for that reason, and so do we.
- */
-static int swguard_kprobe_check_traceable(unsigned long function)
-{
-	int err = 0;
-#if defined(CONFIG_DYNAMIC_FTRACE) && !defined(CONFIG_KPROBE_EVENTS_ON_NOTRACE)
-	static struct ftrace_ops never_registered;	/* under swguard_registry_mutex */
-	int offset;
-
-	/* ftrace's call site can come after a landing pad, or a saved link register. */
-	for (offset = 0, err = -EINVAL; offset <= 8 && err == -EINVAL; offset += 4)
-		err = ftrace_set_filter_ip(&never_registered, function + offset, false, true);
-	swguard_ftrace_free_filter(&never_registered);
-#endif
-	return err;
-}
-
-int swguard_kprobe_arm(struct kprobe *kprobe, const char **cause)
-{
-	int err = swguard_kprobe_check_traceable((unsigned long)kprobe->addr - kprobe->offset);
-
-	if (err == -EINVAL)
-		return swguard_fail(cause, err,
-				    "a notrace function needs CONFIG_KPROBE_EVENTS_ON_NOTRACE");
-	return swguard_kprobe_explain(err ?: enable_kprobe(kprobe), cause);
-}
-
 static int swguard_kprobe_attach(struct swguard_probe *probe, const char **cause)
 {
-	int err;
-
 	*kprobe_of(probe) = (struct kprobe){
 		.symbol_name = probe->target.symbol,
 		.offset = probe->target.number,
 		.pre_handler = swguard_kprobe_hit,
-		.flags = KPROBE_FLAG_DISABLED,
 	};
 	/* register_kprobes() is only a loop, and would not tell which one failed. */
-	err = register_kprobe(kprobe_of(probe));
-	if (err)
-		return swguard_kprobe_explain(err, cause);
-	err = swguard_kprobe_arm(kprobe_of(probe), cause);
-	if (err)
-		unregister_kprobe(kprobe_of(probe));
-	return err;
+	return swguard_kprobe_explain(register_kprobe(kprobe_of(probe)), cause);
 }
 
 static void swguard_kprobe_detach(struct list_head *probes)

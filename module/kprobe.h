@@ -2,12 +2,9 @@
 #ifndef _SWGUARD_KPROBE_H
 #define _SWGUARD_KPROBE_H
 
-#include <linux/kprobes.h>
+int swguard_kprobe_check_symbol(const char *symbol, const char **cause);
 
 /* Pass on what register_kprobe() or register_kretprobe() returned, with a cause. */
 int swguard_kprobe_explain(int err, const char **cause);
-
-/* Enable a kprobe that was registered disabled, if it is somewhere safe. */
-int swguard_kprobe_arm(struct kprobe *kprobe, const char **cause);
 
 #endif /* _SWGUARD_KPROBE_H */

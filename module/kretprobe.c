@@ -4,7 +4,6 @@
 #include "emit.h"
 #include "kind.h"
 #include "kprobe.h"
-#include "parse.h"
 
 struct swguard_kretprobe {
 	struct swguard_probe probe;
@@ -36,25 +35,16 @@ static int swguard_kretprobe_parse(struct swguard_target *target, char *text, co
 	if (strchr(text, '+'))
 		return swguard_fail(cause, -EINVAL, "a kretprobe takes no offset");
 	target->symbol = text;
-	return swguard_parse_symbol(text, cause);
+	return swguard_kprobe_check_symbol(text, cause);
 }
 
 static int swguard_kretprobe_attach(struct swguard_probe *probe, const char **cause)
 {
-	int err;
-
 	*kretprobe_of(probe) = (struct kretprobe){
-		.kp.flags = KPROBE_FLAG_DISABLED,
 		.kp.symbol_name = probe->target.symbol,
 		.handler = swguard_kretprobe_hit,
 	};
-	err = register_kretprobe(kretprobe_of(probe));
-	if (err)
-		return swguard_kprobe_explain(err, cause);
-	err = swguard_kprobe_arm(&kretprobe_of(probe)->kp, cause);
-	if (err)
-		unregister_kretprobe(kretprobe_of(probe));
-	return err;
+	return swguard_kprobe_explain(register_kretprobe(kretprobe_of(probe)), cause);
 }
 
 static void swguard_kretprobe_detach(struct list_head *probes)

@@ -58,18 +58,6 @@ int swguard_parse_number(const char *text, long *number)
 	return 0;
 }
 
-/* Compilers add suffixes such as .isra.0 to the names of functions. */
-int swguard_parse_symbol(const char *text, const char **cause)
-{
-	const char *c = text;
-
-	while (is_word(*c) || *c == '.' || *c == '$')
-		c++;
-	if (*c || c == text || isdigit(*text))
-		return swguard_fail(cause, -EINVAL, "the target is not the name of a symbol");
-	return 0;
-}
-
 static int swguard_parse_default_name(struct swguard_command *command, const char **cause)
 {
 	char name[SWGUARD_NAME_MAX + sizeof("all")];

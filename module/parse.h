@@ -20,6 +20,5 @@ int swguard_parse_line(struct swguard_command *command, const char *line, size_t
 		       const char **cause);
 int swguard_parse_name(char *name, const char *text, const char **cause);
 int swguard_parse_number(const char *text, long *number);
-int swguard_parse_symbol(const char *text, const char **cause);
 
 #endif /* _SWGUARD_PARSE_H */

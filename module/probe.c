@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The memory and the totals of a probe. */
 
-#include <linux/fault-inject.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 
+#include "compat.h"
 #include "probe.h"
 #include "recursion.h"
 

@@ -6,6 +6,7 @@
 #include <linux/kprobes.h>
 #include <linux/list.h>
 #include <linux/module.h>
+#include <linux/ptrace.h>
 #include <linux/refcount.h>
 #include <linux/security.h>
 #include <asm/local64.h>
@@ -85,9 +86,18 @@ struct swguard_hit {
 	unsigned long frame;	/* see swguard_frame() */
 	const void *context;	/* the kind's registers, or a created probe's data */
 	long value;		/* the kind's, or the size of that data */
+
+	/* For the outputs. All but record and borrowed start out undefined. */
 	struct swguard_record *record;	/* once it has been built */
 	bool borrowed;			/* it covers the end of the holder's scratch */
 	u8 collateral[SWGUARD_BORROW_MAX];	/* which is kept here meanwhile */
+	struct swguard_sample {
+		struct pt_regs *regs, own_regs;
+		void *raw;
+		int raw_size;
+		/* perf writes to a record even if it does not output it. */
+		u64 no_record[sizeof_field(struct swguard_record, reserved) / sizeof(u64)];
+	} sample;
 };
 
 /* Operations that fail return an errno and point *cause at a reason for the log. */

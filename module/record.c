@@ -39,14 +39,16 @@ static __always_inline struct swguard_record *swguard_record_begin(struct swguar
 								   u8 *start, size_t payload)
 {
 	struct swguard_record *record = (struct swguard_record *)start;
+	const struct swguard_probe *probe = hit->probe;
+	u8 kind = probe->kind->record_kind;
 
 	memset(start + offsetof(struct swguard_record, data) + payload, 0, sizeof(u64));
 	memset(record->reserved, 0, sizeof(record->reserved));
 	record->version = SWGUARD_RECORD_VERSION;
-	record->kind = hit->probe->kind->record_kind;
+	record->kind = kind;
 	record->level = hit->level;
 	record->flags = 0;
-	record->probe = hit->probe->id;
+	record->probe = probe->id;
 	record->size = payload;
 	record->addr = hit->ip;
 	hit->record = record;

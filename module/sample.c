@@ -32,24 +32,25 @@ static void __hit_path swguard_sample_output(struct perf_event *event,
  * both silently while it has the PMU disabled, and the only trace of a sample
  * that it took is in hw.interrupts.
  */
-static __always_inline bool swguard_sample_call(struct perf_event *event, u64 count, void *record,
-						int size, struct pt_regs *regs)
+static __always_inline bool swguard_sample_call(struct swguard_sampler *sampler,
+						struct perf_event *event, u64 count,
+						struct swguard_sample *sample)
 {
-	struct hlist_head just_this = { .first = &event->hlist_entry };
 	int rctx = perf_swevent_get_recursion_context();
 
 	if (unlikely(rctx < 0))
 		return false;
 	event->hw.interrupts = 0;
 	/* This also puts rctx, for which there is no export. */
-	perf_tp_event(0, count, record, size, regs, &just_this, rctx, NULL);
+	perf_tp_event(0, count, sample->raw, sample->raw_size, sample->regs, &sampler->just_this,
+		      rctx, NULL);
 	return event->hw.interrupts;
 }
 
 /* Make perf see the end of a period. An NMI may nest in here, so put back what we found. */
-static noinline bool __hit_path swguard_sample_end_period(struct perf_event *event, u64 period,
-							  void *record, int size,
-							  struct pt_regs *regs)
+static noinline bool __hit_path swguard_sample_end_period(struct swguard_sampler *sampler,
+							  struct perf_event *event, u64 period,
+							  struct swguard_sample *sample)
 {
 	struct hw_perf_event *hw = &event->hw;
 	s64 period_left = local64_read(&hw->period_left);
@@ -63,7 +64,7 @@ static noinline bool __hit_path swguard_sample_end_period(struct perf_event *eve
 	local64_set(&hw->period_left, -1);
 	hw->last_period = period;
 
-	taken = swguard_sample_call(event, 1 + recounted, record, size, regs);
+	taken = swguard_sample_call(sampler, event, 1 + recounted, sample);
 
 	hw->last_period = last_period;
 	local64_set(&hw->period_left, period_left);
@@ -72,13 +73,16 @@ static noinline bool __hit_path swguard_sample_end_period(struct perf_event *eve
 	return taken;
 }
 
-static __always_inline bool swguard_sample_submit(struct perf_event *event, u64 period,
-						  void *record, int size, struct pt_regs *regs)
+static __always_inline bool swguard_sample_submit(struct swguard_sampler *sampler,
+						  struct perf_event *event, u64 period,
+						  struct swguard_sample *sample)
 {
-	/* At a fixed period of 1, perf keeps no period of its own. */
-	if (event->hw.sample_period == 1 && event->hw.last_period == 1 && !event->attr.freq)
-		return swguard_sample_call(event, 1, record, size, regs);
-	return swguard_sample_end_period(event, period, record, size, regs);
+	/* An interrupt may have stopped the event, or taken it off the CPU, since the hit began. */
+	if (unlikely(READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE || event->hw.state))
+		return false;
+	if (sampler->every_hit)
+		return swguard_sample_call(sampler, event, 1, sample);
+	return swguard_sample_end_period(sampler, event, period, sample);
 }
 
 /*
@@ -86,29 +90,21 @@ static __always_inline bool swguard_sample_submit(struct perf_event *event, u64 
  * interrupt, and would sample without limit until then, so we stop it. An NMI
  * that finds a sample under way leaves the last one of the limit to it.
  */
-static __always_inline bool swguard_sample_within_limit(struct swguard_sampler *sampler,
-							struct perf_event *event, u64 period,
-							void *record, int size,
-							struct pt_regs *regs)
+static noinline bool __hit_path swguard_sample_within_limit(struct swguard_sampler *sampler,
+							    struct perf_event *event, u64 period,
+							    struct swguard_sample *sample)
 {
-	bool nested = READ_ONCE(sampler->busy), taken = false;
-	int limit;
+	bool nested = READ_ONCE(sampler->limited), taken;
 
-	WRITE_ONCE(sampler->busy, true);
-	limit = atomic_read(&event->event_limit);
-	if (likely(!nested))
-		WRITE_ONCE(sampler->limited, limit);
-	else if (limit == 1 || (!limit && READ_ONCE(sampler->limited)))
+	if (nested && atomic_read(&event->event_limit) <= 1)
 		return false;
-
-	/* An interrupt may have stopped the event, or taken it off this CPU, since the hit began. */
-	if (likely(READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE && !event->hw.state))
-		taken = swguard_sample_submit(event, period, record, size, regs);
-	if (unlikely(limit) && !atomic_read(&event->event_limit)) {
+	WRITE_ONCE(sampler->limited, true);
+	taken = swguard_sample_submit(sampler, event, period, sample);
+	if (!atomic_read(&event->event_limit)) {
 		WRITE_ONCE(sampler->spent, true);
 		event->pmu->stop(event, 0);
 	}
-	WRITE_ONCE(sampler->busy, nested);
+	WRITE_ONCE(sampler->limited, nested);
 	return taken;
 }
 
@@ -120,9 +116,10 @@ static __always_inline bool swguard_sample_may_feed(const struct swguard_hit *hi
 	       (IS_ENABLED(CONFIG_PREEMPT_RT) && (current->flags & PF_KTHREAD));
 }
 
-static noinline void __hit_path swguard_sample_make_regs(struct pt_regs *regs,
-							 const struct swguard_hit *hit)
+static noinline void __hit_path swguard_sample_make_regs(struct swguard_hit *hit)
 {
+	struct pt_regs *regs = &hit->sample.own_regs;
+
 	if (hit->probe->kind->context_is_regs) {
 		*regs = *(struct pt_regs *)hit->context;
 	} else {
@@ -131,31 +128,35 @@ static noinline void __hit_path swguard_sample_make_regs(struct pt_regs *regs,
 		swguard_regs_start_above(regs, hit->frame);
 	}
 	instruction_pointer_set(regs, hit->ip);
+	hit->sample.regs = regs;
 }
 
 void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf_event *event,
 				    struct swguard_hit *hit, u64 period)
 {
-	struct pt_regs own_regs __uninitialized, *regs = (struct pt_regs *)hit->context;
-	/* perf writes to the record even if it does not output it. */
-	u64 no_record[sizeof_field(struct swguard_record, reserved) / sizeof(u64)] __uninitialized;
-	void *record = no_record;
+	struct swguard_sample *sample = &hit->sample;
 	unsigned long flags;
-	int size = 0;
+	bool taken;
 
-	if (!hit->probe->kind->context_is_regs || instruction_pointer(regs) != hit->ip) {
-		regs = &own_regs;
-		swguard_sample_make_regs(regs, hit);
-	}
+	sample->regs = (struct pt_regs *)hit->context;
+	if (!hit->probe->kind->context_is_regs || instruction_pointer(sample->regs) != hit->ip)
+		swguard_sample_make_regs(hit);
 	if (event->attr.sample_type & PERF_SAMPLE_RAW) {
-		record = swguard_record_of(hit);
-		size = swguard_record_size(((struct swguard_record *)record)->size);
+		sample->raw = swguard_record_of(hit);
+		sample->raw_size = swguard_record_size(hit->record->size);
+	} else {
+		sample->raw = sample->no_record;
+		sample->raw_size = 0;
 	}
 
 	local_irq_save(flags);
-	if (unlikely((swguard_sample_may_feed(hit, flags) &&
-		      !swguard_throttle_allows(&sampler->throttle)) ||
-		     !swguard_sample_within_limit(sampler, event, period, record, size, regs))) {
+	if (swguard_sample_may_feed(hit, flags) && !swguard_throttle_allows(&sampler->throttle))
+		taken = false;
+	else if (unlikely(atomic_read(&event->event_limit) || READ_ONCE(sampler->limited)))
+		taken = swguard_sample_within_limit(sampler, event, period, sample);
+	else
+		taken = swguard_sample_submit(sampler, event, period, sample);
+	if (unlikely(!taken)) {
 		local64_inc(&event->count);
 		swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);
 	}
@@ -170,6 +171,7 @@ void swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *e
 	if (local64_read(&event->hw.period_left) >= 0) {
 		local64_set(&event->hw.period_left, -1);
 		event->hw.last_period = period;
+		sampler->every_hit = period == 1 && !event->attr.freq;
 		WRITE_ONCE(sampler->period, period);
 		local64_set(&sampler->left, period);
 	} else if (excess > 0) {
@@ -182,6 +184,7 @@ void swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *e
 void swguard_sampler_init(struct swguard_sampler *sampler, struct perf_event *event,
 			  const struct swguard_sampler *parent)
 {
+	sampler->just_this.first = &event->hlist_entry;
 	if (!swguard_sample_reports_count(event))
 		return;
 	if (parent) {

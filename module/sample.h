@@ -14,8 +14,9 @@
 struct swguard_sampler {
 	local64_t left;		/* hits until the next sample, that one included; never 0 */
 	u64 period;		/* what left started from */
-	bool busy;		/* some level is inside perf with a sample */
-	bool limited;		/* and that sample counts against a refresh limit */
+	struct hlist_head just_this;	/* the list that perf_tp_event() takes */
+	bool every_hit;		/* at a fixed period of 1, perf keeps no period of its own */
+	bool limited;		/* a sample that counts against a refresh limit is under way */
 	bool spent;		/* the limit ran out; perf will take the event off the CPU */
 	perf_overflow_handler_t output;
 	struct swguard_throttle throttle;

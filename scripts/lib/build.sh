@@ -16,15 +16,18 @@ build_stage() {
 		xargs -d '\n' cp -u --parents --no-preserve=mode -t "$OUT")
 }
 
-# build_kbuild DIR ARGS...: any warning fails the build.
+# build_kbuild DIR ARGS...
 build_kbuild() {
-	make -C "$K_DIR" M="$1" "${K_MAKE[@]}" -j"$JOBS" W=1 KCFLAGS=-Werror "${@:2}" modules
+	make -C "$K_DIR" M="$1" "${K_MAKE[@]}" -j"$JOBS" W=1 "${@:2}" modules
 }
 
-# build_modules ARGS...
+# build_modules ARGS...: a warning fails it, unless it is about one of the kernel's own headers.
 build_modules() {
 	step "building the modules for $K_NAME" "$OUT/modules.log" build_kbuild "$OUT" "$@"
-	! grep -iE 'warning:' "$OUT/modules.log" >&2 || die "the build warned (see $OUT/modules.log)"
+	if grep -i 'warning:' "$OUT/modules.log" | grep -vE '^[^:]*include/(linux|asm|trace)[^:]*\.h:' >&2; then
+		rm "$OUT/kernel"	# or the next build would be up to date, and silent
+		die "the build warned (see $OUT/modules.log)"
+	fi
 }
 
 # Build the modules with all the tests that this kernel can take.

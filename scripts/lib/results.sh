@@ -12,8 +12,8 @@ results_begin() {
 	# What the hit path calls outside the module.
 	comm -12 <(readelf -rW "$OUT/swguard.ko" | sed -n "/'.rela.kprobes.text'/,/^\$/p" |
 		awk '{ print $5 }' | sort -u) \
-		<(readelf -sW "$OUT/swguard.ko" | awk '$7 == "UND" { print $8 }' | sort -u) |
-		grep -vE '^__(asan|ubsan|x86)_' >"$GUEST/root/tests/callees"
+		<(readelf -sW "$OUT/swguard.ko" | awk '$7 == "UND" { print $8 }' | sort -u) \
+		>"$GUEST/root/tests/callees"
 	guest_add_tool perf linux-perf
 	guest_add_tool trace-cmd trace-cmd
 	if [[ $K_ARCH == "$(kernel_host_arch)" ]]; then

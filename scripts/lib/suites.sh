@@ -74,9 +74,9 @@ suites_kernel() {
 	suites_build
 	kernel_config_has KUNIT && kunit=(swguard_test.ko)
 	suites_has_bpf && bpf=(bpf)
+	GUEST_APPEND=kmemleak=on suites_start leaks "$LOAD_BASICS" torture faults
 	suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" "${bpf[@]}"
 	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
-	GUEST_APPEND=kmemleak=on suites_start leaks "$LOAD_BASICS" torture faults
 	if kernel_config_has KUNIT; then
 		suites_start_external "$TOP/docs/example"
 	fi

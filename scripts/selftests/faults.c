@@ -3,6 +3,8 @@
 
 #include "fixtures.h"
 
+#define CONSOLE_LEVEL	"/proc/sys/kernel/printk"
+
 FIXTURE(failing) { int fd; };
 
 FIXTURE_SETUP(failing)
@@ -12,9 +14,16 @@ FIXTURE_SETUP(failing)
 	must(write_file("/sys/kernel/debug/failslab/verbose", "0"));
 	self->fd = must(open("/proc/thread-self/fail-nth", O_RDWR));
 	probes_reset();
+	/* kmemleak reports its own failed allocations under a lock that the console must not meet. */
+	must(write_file(CONSOLE_LEVEL, "3"));
+	log_clear();
 }
 
-FIXTURE_TEARDOWN(failing) { }
+FIXTURE_TEARDOWN(failing)
+{
+	must(write_file(CONSOLE_LEVEL, "5"));
+	EXPECT_EQ(NULL, strstr(log_text(), "WARNING:"));
+}
 
 static void fail_nth(int fd, int n)
 {
@@ -124,7 +133,6 @@ TEST_F(failing, load)
 	must(unload("swguard"));
 
 	for (n = 1000000 - atoi(left); n > 0; n--) {
-		log_clear();
 		fail_nth(self->fd, n);
 		err = load_with_probes(module);
 		struck(self->fd);
@@ -143,7 +151,7 @@ TEST_F(failing, load)
 	EXPECT_LE(15, failures);
 }
 
-TEST(nothing_has_leaked)
+TEST_F(failing, leaves_no_leak)
 {
 	NEED(config_has("DEBUG_KMEMLEAK"), "the kernel has no kmemleak");
 	modules_unload();

@@ -203,7 +203,6 @@ TEST_F(with, on_all_that_the_hit_path_calls)
 /* kprobes calls this before it checks for recursion. */
 TEST(a_kprobe_that_would_reset_the_machine_is_refused)
 {
-	NEED(config_has("KASAN"), "needs KASAN's functions");
 	EXPECT_EQ(-EINVAL, probes("kprobe:__kasan_check_read"));
 	EXPECT_EQ(-EINVAL, probes("kretprobe:__kasan_check_read"));
 }

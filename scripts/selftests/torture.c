@@ -74,7 +74,7 @@ static void rearm(int signal, siginfo_t *info, void *context)
 static int own_events(void *unused)
 {
 	struct perf_event_attr attr =
-		sampling(any_source()->name, 1 + random() % 200, SAMPLE_BASICS);
+		sampling(any_source()->name, 1 + random() % 20, SAMPLE_BASICS);
 	long churned = read_number(text(PMU "/events/churn%ld", random() % 6));
 	int cpu = random() % nr_cpus(), dir = cgroup_open("torture"), fd;
 	struct sample sample;
@@ -84,7 +84,7 @@ static int own_events(void *unused)
 		attr.config = churned;
 	attr.config1 = (random() % 2 ? random() % 16 : 0) | (random() % 4 ? 0 : LIVE);
 	attr.freq = !(random() % 8);
-	fd = random() % 3 ? event_open(attr, -1, cpu) :
+	fd = random() % 4 ? event_open(attr, -1, cpu) :
 			    event_open_with(attr, dir, cpu, -1, PERF_FLAG_PID_CGROUP);
 	if (fd < 0)	/* the CPU, the probe or the cgroup has gone */
 		return 0;
@@ -113,7 +113,7 @@ static void churn_events(void)
 
 	srandom(random());
 	owner = spawn(own_events, NULL);
-	usleep(random() % 600000);
+	usleep(random() % 2000000);
 	kill(owner, SIGKILL);
 	reap(owner);
 }
