@@ -1,0 +1,5 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Takes disabled bottom halves for a softirq. */
+
+#define IN_SOFTIRQ()	in_softirq()
+#include "specimen.h"

@@ -1,0 +1,5 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One flag for all levels. */
+
+#define SLOT(level)	raw_cpu_ptr(slots)
+#include "specimen.h"
