@@ -38,11 +38,16 @@
 #define swguard_regs_argument(...)	0UL
 #endif
 
-/* x86 can start a call chain above a given stack address, which hides our own frames. */
+/*
+ * x86 can start a call chain above a given stack address, which hides our own
+ * frames. Others start at the frame that made the registers, so that must live on.
+ */
 #ifdef CONFIG_X86
+#define __makes_regs				noinline
 #define swguard_frame()				((unsigned long)current_stack_pointer)
 #define swguard_regs_start_above(regs, frame)	((regs)->sp = (frame))
 #else
+#define __makes_regs				__always_inline
 #define swguard_frame()				0UL
 #define swguard_regs_start_above(...)		do { } while (0)
 #endif
@@ -63,7 +68,7 @@
 
 /* Where a plain callback is not given the arguments, they cost a full register save. */
 #if !defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)
-#define SWGUARD_FTRACE_ARGS	FTRACE_OPS_FL_SAVE_REGS_IF_SUPPORTED
+#define SWGUARD_FTRACE_ARGS	(FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_SAVE_REGS_IF_SUPPORTED)
 #define swguard_ftrace_argument(fregs, n)	swguard_regs_argument(ftrace_get_regs(fregs), n)
 #elif defined(HAVE_FTRACE_REGS_ARGUMENT)
 #define SWGUARD_FTRACE_ARGS	0

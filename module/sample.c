@@ -116,7 +116,7 @@ static __always_inline bool swguard_sample_may_feed(const struct swguard_hit *hi
 	       (IS_ENABLED(CONFIG_PREEMPT_RT) && (current->flags & PF_KTHREAD));
 }
 
-static noinline void __hit_path swguard_sample_make_regs(struct swguard_hit *hit)
+static __makes_regs void __hit_path swguard_sample_make_regs(struct swguard_hit *hit)
 {
 	struct pt_regs *regs = &hit->sample.own_regs;
 

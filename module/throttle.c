@@ -16,6 +16,7 @@
 #include "throttle.h"
 
 #define BURST		256
+#define LONG_BURST	8192
 #define PATIENCE_NS	(250 * NSEC_PER_MSEC)
 
 struct swguard_pulse {
@@ -40,6 +41,18 @@ static void swguard_pulse_ask(struct irq_work *work)
 	queue_work_on(smp_processor_id(), system_highpri_wq, &pulse->answer);
 }
 
+/* A storm starves the tick, and without a stable counter the clock then stands still. */
+static __always_inline bool swguard_throttle_out_of_patience(struct swguard_throttle *throttle,
+							     u64 now)
+{
+	if (now != throttle->last_time) {
+		throttle->last_time = now;
+		throttle->samples_then = throttle->samples;
+	}
+	return (throttle->samples >= 2 * BURST && now >= throttle->asked_at + PATIENCE_NS) ||
+	       throttle->samples >= throttle->samples_then + LONG_BURST;
+}
+
 /* Called with interrupts off, for each due sample that an interrupt may have led to. */
 bool __hit_path swguard_throttle_allows(struct swguard_throttle *throttle)
 {
@@ -62,7 +75,7 @@ bool __hit_path swguard_throttle_allows(struct swguard_throttle *throttle)
 		throttle->samples = 0;
 		return true;
 	}
-	if (throttle->samples < 2 * BURST || now < throttle->asked_at + PATIENCE_NS)
+	if (!swguard_throttle_out_of_patience(throttle, now))
 		return true;
 	throttle->rest_until = now + PATIENCE_NS;
 	return false;

@@ -10,6 +10,8 @@ struct swguard_throttle {
 	struct swguard_pulse *pulse;	/* the CPU that we asked for a sign of life */
 	unsigned long beats;		/* how many it had given by then */
 	u64 asked_at;
+	u64 last_time;			/* the clock, when it last moved */
+	unsigned long samples_then;
 	u64 rest_until;
 };
 

@@ -4,6 +4,7 @@
 #define _SWGUARD_COMPAT_TEST_H
 
 #include <kunit/test.h>
+#include <linux/debug_locks.h>
 #include <linux/hrtimer.h>
 
 #include "compat.h"
@@ -30,6 +31,14 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	timer->function = function;
 }
 #endif
+
+/* Where kretprobes take locks, lockdep objects to any that is hit in an NMI, whoever's it is. */
+static inline void swguard_allow_kretprobes_in_nmi(void)
+{
+#ifndef HAVE_GET_KRETPROBE
+	debug_locks_off();
+#endif
+}
 
 /* Older kernels keep ftrace's recursion lock to themselves. */
 #if defined(HAVE_FTRACE_RECURSION_LOCK) && defined(CONFIG_FUNCTION_TRACER)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Which tests run on which kernel. Guests run in the background, one for each core.
+# Which tests run on which kernel. Guests run in the background: one more than there are cores,
+# as they spend much of their time asleep.
 
 PERF_TESTS=(count sample rearm live payload cgroup cpus tools.sh recipes.sh)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
@@ -8,7 +9,7 @@ LOAD_BASICS='insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
 
 suites_wait_for_core() {
-	while (($(jobs -rp | wc -l) >= JOBS)); do
+	while (($(jobs -rp | wc -l) > JOBS)); do
 		wait -n || true
 	done
 }
@@ -105,6 +106,10 @@ suites_default() {
 
 	kernel_use_named "$DEFAULT_KERNEL"
 	suites_kernel
+
+	# A storm of samples stops a clock that depends on the tick.
+	GUEST_APPEND=tsc=unstable suites_start unstable-clock "$LOAD_BASICS" \
+		sample:-t:an_event_that_feeds_itself_is_throttled
 
 	for name in stock-6.1 stock-6.12-rt; do
 		kernel_use_named "$name"

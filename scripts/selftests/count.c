@@ -135,16 +135,16 @@ TEST(recursions_names_the_holder_and_shows_the_stack)
 	row = strstr(table, "\ntask    [direct] ");
 	ASSERT_NE(NULL, row);
 	EXPECT_NE(NULL, strstr(strsep(&(char *){ row + 1 }, "\n"), " swg_client_tick+"));
-	EXPECT_NE(NULL, strstr(row + strlen(row) + 1, "\tswg_fire_here+"));
+	EXPECT_NE(NULL, strstr(row + strlen(row) + 1, "\tswg_inner+"));
 }
 
-/* Publishing a live count calls the function that the other probe is on. */
+/* Taking a sample calls the function that the other probe is on. */
 TEST(a_probe_can_be_the_holder)
 {
-	struct ring ring = ring_on_self(counting("sc", LIVE), 0);
+	struct ring ring = ring_on_self(sampling("sc", 1, 0), 1);
 	char *table, *holder;
 
-	ASSERT_EQ(0, probes("inside=function:perf_event_update_userpage"));
+	ASSERT_EQ(0, probes("inside=function:perf_output_end"));
 	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 9);
 	table = strstr(read_file(RECURSIONS), " inside ");
 	ASSERT_NE(NULL, table);

@@ -157,7 +157,7 @@ TEST(a_sample_that_perf_cannot_take_is_unsampled)
 	struct ring theirs, ours;
 
 	attr.sample_period = 1;
-	ASSERT_EQ(0, probes("output=function:perf_output_sample"));
+	ASSERT_EQ(0, probes("output=function:perf_output_end"));
 	ours = ring_on_self(sampling("output", 1, PERF_SAMPLE_PERIOD), 1);
 	theirs = ring_on_self(attr, 1);
 	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 25);
@@ -172,7 +172,7 @@ TEST(samples_due_while_perf_schedules_are_accounted_for)
 {
 	struct ring ring;
 
-	ASSERT_EQ(0, probes("timing=function:*event_sched_in*"));
+	ASSERT_EQ(0, probes("timing=kprobe:swguard_pmu_add"));
 	ring = ring_on_self(sampling("timing", 1, PERF_SAMPLE_PERIOD), 16);
 	for (int i = 0; i < 3; i++)
 		event_on_self(counting("client", 0));

@@ -22,11 +22,11 @@ perf_stat_counts() {
 
 # perf misplaces the symbols of small modules, so name their addresses from kallsyms.
 name_addresses() {
-	grep -E '\[(swg|swguard)' /proc/kallsyms | sort >symbols
+	grep -iE ' t [a-z_].*\[(swg|swguard)' /proc/kallsyms | sort >symbols
 	awk 'FILENAME == "symbols" { address[++n] = "x" $1; name[n] = $3; next }
 		{
 			for (f = 1; f <= NF; f++) {
-				if (length($f) != 16 || "x" $f < address[1] || "x" $f > address[n])
+				if (length($f) != 16 || "x" $f < address[1] || substr($f, 1, 10) "" > substr(address[n], 2, 10))
 					continue
 				if (!($f in known))
 					for (i = 1; i <= n && address[i] <= "x" $f; i++)

@@ -7,6 +7,7 @@
 #include <linux/wait.h>
 #include <swguard/kunit.h>
 
+#include "compat/test.h"
 #include "target.h"
 
 #define CREATE_TRACE_POINTS
@@ -146,6 +147,7 @@ static const struct file_operations swg_fops = {
 
 static int __init swg_target_init(void)
 {
+	swguard_allow_kretprobes_in_nmi();
 	file = debugfs_create_file_unsafe("swg_target", 0600, NULL, NULL, &swg_fops);
 	return PTR_ERR_OR_ZERO(file);
 }
