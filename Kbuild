@@ -9,7 +9,7 @@ CONFIG_SWGUARD_KUNIT_HELPER := m
 ccflags-y += -I$(swguard-src)include
 endif
 CFLAGS_module/main.o += -DSWGUARD_VERSION='"$(shell cat $(swguard-src)VERSION)"'
-ccflags-y += -iquote $(swguard-src)module -iquote $(obj)/module
+ccflags-y += -I$(swguard-src)module -I$(obj)/module
 
 core-objects := main change created emit kind modules parse probe record \
 	recursion registry trace

@@ -92,9 +92,10 @@ static void disabled_bottom_halves_are_task_level(struct kunit *test)
 
 static void an_allocated_guard_counts_refusals_by_level(struct kunit *test)
 {
-	struct two_gets gets = { alloc_percpu(struct swguard) };
+	struct two_gets gets = { };
 	int level, i, err = 0;
 
+	gets.guard = alloc_percpu(struct swguard);
 	KUNIT_ASSERT_TRUE(test, gets.guard);
 	for (level = 0; level < SWGUARD_NR_LEVELS && !err; level++) {
 		for (i = 0; i <= level; i++)

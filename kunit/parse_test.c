@@ -32,8 +32,10 @@ static const struct {
 	{ "sysret:sys_openat", "sysret_sys_openat=sysret:sys_openat" },
 	{ "syscall:3", "syscall_3=syscall:3" },
 	{ "function:Vfs_*", "function_vfs_all=function:Vfs_*" },
-	{ "tracepoint:sched:sched_switch", "tracepoint_sched_sched_switch=tracepoint:sched:sched_switch" },
-	{ "\xef\xbb\xbf  My_Name = KProbe :\tvfs_read + 4  # why", "my_name=kprobe:vfs_read+4" },
+	{ "tracepoint:sched:sched_switch",
+	  "tracepoint_sched_sched_switch=tracepoint:sched:sched_switch" },
+	{ "\xef\xbb\xbf  My_Name = KProbe :\tvfs_read + 4  # why",
+	  "my_name=kprobe:vfs_read+4" },
 }, bad_lines[] = {
 	{ "kprobe" }, { "kprobe:" }, { ":vfs_read" }, { "uprobe:x" }, { "=kprobe:f" },
 	{ "1x=kprobe:f" }, { "a-b=kprobe:f" }, { "a b=kprobe:f" }, { "a=b=kprobe:f" },

@@ -32,14 +32,15 @@ static void __hit_path swguard_kprobe_fill(struct swguard_record *record,
 }
 
 /*
- * kprobes calls a sanitizer's hooks before it checks for recursion, and yet
- * accepts a probe on them. The first hit resets the machine.
+ * kprobes calls sanitizers' hooks and RCU's checks before it looks for recursion,
+ * and yet accepts a probe on them. The first hit takes the machine down.
  */
 int swguard_kprobe_check_symbol(const char *symbol, const char **cause)
 {
 	static const char * const hooks[] = {
 		"__asan_", "__hwasan_", "__kasan_check_", "kasan_check_", "__msan_", "kmsan_",
 		"__tsan_", "__kcsan_", "__sanitizer_",
+		"rcu_is_watching", "rcu_read_lock_", "rcu_lockdep_", "lock_is_held",
 	};
 	const char *c = symbol;
 	size_t i;

@@ -57,7 +57,8 @@ static __always_inline struct swguard_record *swguard_record_begin(struct swguar
 
 static noinline void __hit_path swguard_record_build_data(struct swguard_hit *hit, u8 *start)
 {
-	size_t size = hit->context ? hit->value : 0, payload = min_t(size_t, size, SWGUARD_DATA_MAX);
+	size_t size = hit->context ? hit->value : 0,
+	       payload = min_t(size_t, size, SWGUARD_DATA_MAX);
 
 	if (payload > SWGUARD_DATA_MAX - SWGUARD_BORROW_MAX) {
 		hit->borrowed = true;

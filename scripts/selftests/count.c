@@ -182,9 +182,8 @@ TEST(wild_call_numbers_count_only_as_any_call)
 {
 	int first, any;
 
-	ASSERT_EQ(
-		0,
-		probes("first=syscall:0\nfirst_ret=sysret:0\nevery=syscall:*\nevery_ret=sysret:*"));
+	ASSERT_EQ(0, probes("first=syscall:0\nfirst_ret=sysret:0\n"));
+	ASSERT_EQ(0, probes("every=syscall:*\nevery_ret=sysret:*\n"));
 	first = event_on_self(counting("first", 0));
 	any = event_on_self(counting("every", 0));
 	for (int round = 0; round < 2; round++) {

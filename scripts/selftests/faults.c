@@ -15,7 +15,8 @@ FIXTURE_SETUP(failing)
 	self->fd = must(open("/proc/thread-self/fail-nth", O_RDWR));
 	must(write_file("/sys/kernel/rcu_expedited", "1"));	/* each round waits for several */
 	probes_reset();
-	/* kmemleak reports its own failed allocations under a lock that the console must not meet. */
+	/* kmemleak reports its own failed allocations under a lock that the console must not meet.
+	 */
 	must(write_file(CONSOLE_LEVEL, "3"));
 	log_clear();
 }

@@ -200,11 +200,11 @@ TEST_F(with, on_all_that_the_hit_path_calls)
 	EXPECT_RECURSIONS_ADD_UP();
 }
 
-/* kprobes calls this before it checks for recursion. */
+/* kprobes calls these before it checks for recursion. */
 TEST(a_kprobe_that_would_reset_the_machine_is_refused)
 {
 	EXPECT_EQ(-EINVAL, probes("kprobe:__kasan_check_read"));
-	EXPECT_EQ(-EINVAL, probes("kretprobe:__kasan_check_read"));
+	EXPECT_EQ(-EINVAL, probes("kretprobe:rcu_is_watching"));
 }
 
 static int busy(void *cpu)

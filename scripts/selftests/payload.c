@@ -103,18 +103,18 @@ TEST(data_of_any_size_and_place_arrives_and_leaves_the_scratch_alone)
 
 	for (int level = 0; level < NR_LEVELS; level++) {
 		for (int i = 0; i < ARRAY_SIZE(cases); i++) {
+			__u8 first = cases[i].flags ? 0xa5 : cases[i].offset * (2 * level + 1);
 			bool cut = cases[i].size > SWGUARD_DATA_MAX;
 
 			NEED(!FIRE(level, 1, cases[i].flags | FIRE_VERIFY, cases[i].size,
 				   cases[i].offset),
 			     "this machine cannot enter that level");
 			ASSERT_TRUE(ring_next(&ring, &sample));
-			EXPECT_EQ(cut ? 1024 : cases[i].size, sample.record.size);
+			EXPECT_EQ(cut ? sizeof(sample.record.data) : cases[i].size,
+				  sample.record.size);
 			EXPECT_EQ(cut * SWGUARD_RECORD_CUT, sample.record.flags);
 			if (cases[i].size)
-				EXPECT_EQ(cases[i].flags ? 0xa5 :
-							   swg_data_byte(0, level, cases[i].offset),
-					  sample.record.data[0]);
+				EXPECT_EQ(first, sample.record.data[0]);
 			EXPECT_TRUE(data_is_whole(&sample.record));
 			EXPECT_TRUE(padding_is_clean(&sample));
 		}

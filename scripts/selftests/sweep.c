@@ -8,16 +8,17 @@
 
 #include "fixtures.h"
 
-#define INTERRUPTS	60000
-#define BURST		1000
+#define OBJDUMP		"objdump -D -z -b binary -m i386:x86-64 --no-show-raw-insn"
+#define ROUND		20000	/* interrupts */
+#define MAX_ROUNDS	20
 
 struct instruction {
 	unsigned long offset, target;	/* the target of a direct jump or call */
 	char mnemonic[16];
 };
 
-static struct swg_landings landings;
-static struct instruction code[NOISE_SPAN];
+static struct swg_landings landings, fresh;
+static struct instruction code[NOISE_SPAN], *gap = code;
 static int nr_instructions;
 static u64 base;
 
@@ -28,9 +29,7 @@ static void disassemble(void)
 
 	fwrite(landings.text, 1, NOISE_SPAN, file);
 	fclose(file);
-	file = popen(
-		"objdump -D -z -b binary -m i386:x86-64 --no-show-raw-insn /tmp/text | sed 's/\\tcs /\\t/'",
-		"r");
+	file = popen(OBJDUMP " /tmp/text | sed 's/\\tcs /\\t/'", "r");
 	while (fgets(line, sizeof(line), file)) {
 		struct instruction *this = &code[nr_instructions];
 
@@ -64,6 +63,37 @@ static bool has_successor(const struct instruction *this)
 	return next && (strcmp(mnemonic, "call") || target);
 }
 
+/* Returns how many instructions were interrupted, or -1 if any on the way was not. */
+static int covered(const char *must_reach)
+{
+	static const char * const entries[] = {
+		"swguard_get_recursion_context", "swguard_scratch", "swguard_emit_held",
+		"swguard_put_recursion_context", "swguard_tracepoint_hit"
+	};
+	int reached = 0, everywhere = 0;
+
+	must(target_ioctl(SWG_LANDINGS, &fresh));
+	memcpy(landings.text, fresh.text, NOISE_SPAN);
+	for (int i = 0; i < NOISE_SPAN; i++)
+		landings.landed[i] |= fresh.landed[i];
+	if (!nr_instructions)
+		disassemble();
+	for (int i = 0; i < nr_instructions - 1; i++) {
+		if (landed(code[i].offset) && !has_successor(&code[i])) {
+			gap = &code[i];
+			return -1;
+		}
+		reached += landed(code[i].offset);
+	}
+	for (int i = 0; i < ARRAY_SIZE(entries); i++)
+		if (!landed(symbol_address(entries[i]) - base))
+			return -1;
+	/* A landing inside an instruction would mean that the disassembly is off. */
+	for (int i = 0; i < NOISE_SPAN; i++)
+		everywhere += landed(i);
+	return everywhere == reached && landed(symbol_address(must_reach) - base) ? reached : -1;
+}
+
 FIXTURE(sweep) { };
 FIXTURE_VARIANT(sweep) { u64 config1, period; const char *must_reach; };
 FIXTURE_VARIANT_ADD(sweep, counting) { 0, 0, "swguard_tracepoint_hit" };
@@ -74,43 +104,43 @@ FIXTURE_VARIANT_ADD(sweep, every_third_sampled) { 0, 3, "swguard_sample_take" };
 FIXTURE_SETUP(sweep)
 {
 	base = read_number("/sys/module/swguard/sections/.kprobes.text");
+	must(target_ioctl(SWG_LANDINGS, &fresh));	/* forget the last test's */
 }
 
 FIXTURE_TEARDOWN(sweep) { }
 
 TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
 {
-	static const char * const entries[] = {
-		"swguard_get_recursion_context", "swguard_scratch", "swguard_emit_held",
-		"swguard_put_recursion_context"
-	};
-	struct swg_noise noise = { .min_ns = 20000, .spread_ns = 10000, .size = 8, .watch = base };
+	static const char * const probes[] = { "client", "tp" };
+	struct swg_noise noise = { .min_ns = 2000, .spread_ns = 5000, .size = 8, .watch = base };
 	u64 fired = fired_total(), samples[2] = { }, torn = 0;
 	struct stats before[2] = { stats("client"), stats("tp") };
-	u64 last = totals().fired[HARDIRQ] + INTERRUPTS;
-	int fd = must(open("/sys/kernel/debug/swg_target", O_RDONLY)), reached = 0;
-	static const char * const probes[] = { "client", "tp" };
 	struct ring rings[2];
 	struct sample sample;
+	int reached = -1;
 
 	for (int i = 0; i < 2; i++) {
 		struct perf_event_attr attr = sampling(probes[i], variant->period, SAMPLE_BASICS);
 
 		attr.config1 = variant->config1;
-		rings[i] = ring_map(must(event_open(attr, -1, 0)), SAMPLE_BASICS, 64);
+		rings[i] = ring_map(must(event_open(attr, -1, 0)), SAMPLE_BASICS, 1024);
 	}
-	must(ioctl(fd, SWG_NOISE, &noise));
-	for (bool done = false; !done;) {
-		done = totals().fired[HARDIRQ] >= last;
-		if (done)
+	for (int round = 0; round < MAX_ROUNDS && (reached < 0 || round < 2); round++) {
+		u64 last = totals().fired[HARDIRQ] + ROUND;
+
+		while (totals().fired[HARDIRQ] < last) {
+			must(target_ioctl(SWG_NOISE, &noise));
+			must(FIRE(.count = 2000, .size = 8));
 			noise_stop();
-		else
-			must(ioctl(fd, SWG_FIRE, &(struct swg_fire){ .count = BURST, .size = 8 }));
-		for (int i = 0; i < 2; i++)
-			for (; ring_next(&rings[i], &sample); samples[i]++)
-				torn += !data_is_whole(&sample.record) ||
-					sample.period != variant->period ||
-					sample.record.size != (i ? 0 : 8);
+			for (int i = 0; i < 2; i++) {
+				for (; ring_next(&rings[i], &sample); samples[i]++) {
+					torn += !data_is_whole(&sample.record);
+					torn += sample.period != variant->period;
+					torn += sample.record.size != (i ? 0 : 8);
+				}
+			}
+		}
+		reached = covered(variant->must_reach);
 	}
 
 	fired = fired_total() - fired;
@@ -122,24 +152,8 @@ TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
 		EXPECT_EQ(fired, event_count(rings[i].fd));
 	}
 	EXPECT_EQ(0, torn + totals().faults);
-
-	must(ioctl(fd, SWG_LANDINGS, &landings));
-	disassemble();
-	EXPECT_TRUE(landed(symbol_address(variant->must_reach) - base));
-	for (int i = 0; i < ARRAY_SIZE(entries); i++) {
-		EXPECT_TRUE(landed(symbol_address(entries[i]) - base))
-			TH_LOG("%s", entries[i]);
-	}
-	for (int i = 0; i < nr_instructions - 1; i++) {
-		if (!landed(code[i].offset))
-			continue;
-		reached++;
-		EXPECT_TRUE(has_successor(&code[i]))
-			TH_LOG("nothing landed after %s at %#lx", code[i].mnemonic, code[i].offset);
-		landings.landed[code[i].offset] = 2;
-	}
-	/* A landing inside an instruction would mean that the disassembly is off. */
-	EXPECT_EQ(NULL, memchr(landings.landed, 1, NOISE_SPAN));
+	ASSERT_LT(0, reached)
+	TH_LOG("the last gap was after %s at %#lx", gap->mnemonic, gap->offset);
 	TH_LOG("%d instructions interrupted, in %llu firings", reached, fired);
 }
 

@@ -24,9 +24,8 @@ static int write_all(int fd, const char *content)
 
 TEST_F(file, takes_untidy_lines_as_clean_ones)
 {
-	ASSERT_EQ(
-		0,
-		probes("\xef\xbb\xbf# saved\r\n\r\n  Opens = SysCall : openat # why\r\n\tkprobe:vfs_read + 0"));
+	ASSERT_EQ(0, probes("\xef\xbb\xbf# saved\r\n\r\n  Opens = SysCall : openat # why\r\n%s",
+			    "\tkprobe:vfs_read + 0"));
 	EXPECT_LISTED("opens=syscall:openat\nkprobe_vfs_read_0=kprobe:vfs_read+0\n");
 	EXPECT_EQ(0, probes("opens=syscall:sys_openat\nopens=syscall:%d\n", SYS_openat));
 	EXPECT_EQ(0, probes("%s", read_file(PROBES)));

@@ -141,9 +141,10 @@ void report_growth(void)
 {
 	double bare = cost_of_call(NULL, NULL);
 
-	printf("\nWith N probes defined elsewhere. Work is in millions of %s; waits are sleeps:\n\n",
+	printf("\nWith N probes defined elsewhere. Work is in millions of %s:\n\n",
 	       unit);
-	printf("| Kind       |    N | A hit, 1 | A hit, N | Add N/4 | Add N | Waits | Remove N/4 | Remove N | Waits | Goal   |\n");
+	printf("| Kind       |    N | A hit, 1 | A hit, N | Add N/4 |  Add N | Sleeps ");
+	printf("| Remove N/4 | Remove N | Sleeps | Goal   |\n");
 	printf("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|\n");
 	for (const struct kind *kind = kinds; kind < kinds + 5; kind++) {
 		struct effort add[2], remove[2];
@@ -158,10 +159,10 @@ void report_growth(void)
 		/* Four times the probes: linear is 4 times the work, and quadratic 16. */
 		met = alike(alone, crowded) && add[1].work < 6 * add[0].work &&
 		      remove[1].work < 6 * remove[0].work && add[1].waits + remove[1].waits < 20;
-		printf("| %-10s | %4d | %8.0f | %8.0f | %7.1f | %5.1f | %5ld | %10.1f | %8.1f | %5ld | %-6s |\n",
-		       kind->name, kind->many, alone, crowded, add[0].work, add[1].work,
-		       add[1].waits, remove[0].work, remove[1].work, remove[1].waits,
-		       kind->promised ? judge(met) : "");
+		printf("| %-10s | %4d | %8.0f | %8.0f | %7.1f | %6.1f | %6ld ", kind->name,
+		       kind->many, alone, crowded, add[0].work, add[1].work, add[1].waits);
+		printf("| %10.1f | %8.1f | %6ld | %-6s |\n", remove[0].work, remove[1].work,
+		       remove[1].waits, kind->promised ? judge(met) : "");
 	}
 }
 

@@ -30,7 +30,8 @@ void report_kept(void)
 
 	must(load("swg_target", ""));
 	printf("\nWith interrupts and NMIs landing inside task-level handlers:\n\n");
-	printf("| Who                    |  Fired |   Kept | Lost, said so | Lost silently |\n|---|--:|--:|--:|--:|\n");
+	printf("| Who                    |  Fired |   Kept | Lost, said so | Lost silently |\n");
+	printf("|---|--:|--:|--:|--:|\n");
 
 	must(probes("tp=tracepoint:swg_tick"));
 	fd = must(event_open(counting("tp", 0), -1, 0));

@@ -41,7 +41,6 @@ int swg_noise_set(const struct swg_noise *wanted)
 	noise.min_ns = 0;
 	if (wanted->min_ns) {
 		noise = *wanted;
-		memset(&landings, 0, sizeof(landings));
 		hrtimer_setup(&timer, swg_noise_tick, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);
 		hrtimer_start(&timer, noise.min_ns, HRTIMER_MODE_REL_PINNED_HARD);
@@ -59,5 +58,8 @@ int swg_noise_landings(struct swg_landings __user *to)
 		if (copy_from_kernel_nofault(&landings.text[i],
 					     (void *)(unsigned long)noise.watch + i, 1))
 			break;
-	return copy_to_user(to, &landings, sizeof(landings)) ? -EFAULT : 0;
+	if (copy_to_user(to, &landings, sizeof(landings)))
+		return -EFAULT;
+	memset(&landings, 0, sizeof(landings));
+	return 0;
 }

@@ -46,7 +46,7 @@ struct swg_totals {
 #define SWG_FIRE	_IOW('s', 1, struct swg_fire)
 #define SWG_NOISE	_IOW('s', 2, struct swg_noise)
 #define SWG_TOTALS	_IOR('s', 3, struct swg_totals)
-#define SWG_LANDINGS	_IO('s', 4)	/* into a struct swg_landings */
+#define SWG_LANDINGS	_IO('s', 4)	/* since the last time, into a struct swg_landings */
 #define SWG_SLEEP	_IO('s', 5)	/* in swg_sleeper(), until SWG_WAKE */
 #define SWG_SLEEPERS	_IO('s', 6)	/* returns how many there are */
 #define SWG_WAKE	_IO('s', 7)
