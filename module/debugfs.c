@@ -16,9 +16,11 @@ static struct dentry *directory;
 /* These files show what tracefs would, so lockdown closes them when it closes that. */
 static int swguard_debugfs_may_open(void)
 {
+#ifdef MODULE
 	/* A reference does not keep a module whose init is about to fail. */
-	if (!READ_ONCE(directory))
+	if (READ_ONCE(THIS_MODULE->state) != MODULE_STATE_LIVE)
 		return -ENOENT;
+#endif
 	return security_locked_down(LOCKDOWN_TRACEFS);
 }
 
@@ -97,7 +99,7 @@ int swguard_debugfs_init(void)
 			return PTR_ERR(file);
 		}
 	}
-	WRITE_ONCE(directory, dir);
+	directory = dir;
 	return 0;
 }
 

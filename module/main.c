@@ -28,12 +28,6 @@ static int __init swguard_load_probes(void)
 	return err;
 }
 
-static void swguard_unload_probes(void)
-{
-	swguard_change_allow(false);
-	swguard_change_remove_all();
-}
-
 static int __init swguard_init(void)
 {
 	int err = swguard_record_init();
@@ -46,13 +40,13 @@ static int __init swguard_init(void)
 	err = swguard_modules_init();
 	if (err)
 		goto err_pmu;
-	err = swguard_load_probes();
-	if (err)
-		goto err_probes;
-	/* Last: a file that is open cannot be taken back, should the load fail. */
 	err = swguard_debugfs_init();
 	if (err)
-		goto err_probes;
+		goto err_modules;
+	/* Last: once there is a probe, an event may be open on it, and the load must not fail. */
+	err = swguard_load_probes();
+	if (err)
+		goto err_debugfs;
 
 	if (!IS_ENABLED(CONFIG_PERF_EVENTS))
 		pr_notice("no PMU: the kernel was built without CONFIG_PERF_EVENTS\n");
@@ -62,8 +56,10 @@ static int __init swguard_init(void)
 		pr_notice("no files: the kernel was built without CONFIG_DEBUG_FS\n");
 	return 0;
 
-err_probes:
-	swguard_unload_probes();
+err_debugfs:
+	swguard_change_allow(false);
+	swguard_debugfs_uninit();
+err_modules:
 	swguard_modules_uninit();
 err_pmu:
 	swguard_pmu_uninit();
@@ -76,7 +72,7 @@ err_record:
 static void __exit swguard_exit(void)
 {
 	swguard_debugfs_uninit();
-	swguard_unload_probes();
+	swguard_change_remove_all();
 	swguard_modules_uninit();
 	swguard_pmu_uninit();
 	rcu_barrier();	/* probes and listeners are freed by our own callbacks */

@@ -13,6 +13,8 @@ GUEST_TROUBLE+='|detected stall|blocked for more than|NMI received for unknown|s
 
 # guest_begin DIR: start a guest whose files and logs are kept in DIR.
 guest_begin() {
+	need cpio:cpio
+	guest_machine
 	GUEST=$1
 	rm -rf "$GUEST"
 	mkdir -p "$GUEST"/root/{bin,dev,etc,proc,sys,tmp,modules,tests}
@@ -104,7 +106,6 @@ guest_prepare() {
 	local cpus=${GUEST_CPUS:-4} cpu=qemu64
 	local append="panic=-1 oops=panic panic_on_warn=1 loglevel=5 log_buf_len=4M printk.devkmsg=on"
 
-	need cpio:cpio
 	(cd "$GUEST/root" && find . | cpio -o -H newc -R 0:0 --quiet) >"$GUEST/initramfs"
 	rm -rf "$GUEST/root"
 	if [[ $K_ARCH == arm64 ]]; then
@@ -114,7 +115,6 @@ guest_prepare() {
 		append+=" console=ttyS0 no_timer_check tsc=reliable"
 	fi
 
-	guest_machine
 	if [[ ${GUEST_TCG:-} != icount ]] && guest_kvm_works; then
 		QEMU+=(-accel kvm -cpu host)
 	elif [[ ${GUEST_TCG:-} == parallel ]]; then

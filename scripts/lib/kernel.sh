@@ -133,7 +133,7 @@ kernel_configure() {
 
 kernel_compile() {
 	[[ -e $K_DIR/built && $K_SRC == "$CACHE"/* ]] && return
-	need flex:flex bison:bison bc:bc perl:perl gzip:gzip gelf.h:libelf-dev openssl/opensslv.h:libssl-dev
+	need flex:flex bison:bison bc:bc prove:perl gzip:gzip gelf.h:libelf-dev openssl/opensslv.h:libssl-dev
 	if [[ ! -e $K_DIR/configured ]]; then
 		step "configuring kernel $K_NAME" "$K_DIR/config.log" kernel_configure "$@"
 		touch "$K_DIR/configured"

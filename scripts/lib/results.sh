@@ -4,6 +4,7 @@
 
 # results_begin DIR: a guest with the modules, the test programs and the tools that they drive.
 results_begin() {
+	need python3:python3
 	guest_begin "$1"
 	guest_add modules "$OUT"/*.ko
 	guest_add tests "$TOP"/scripts/guest/run-tests "$TOP"/scripts/selftests/*.sh \
@@ -30,7 +31,6 @@ results_run() {
 	guest_run "$1" "$2 && /tests/run-tests ${*:3} && ${EPILOGUE:-true}" | tee "$GUEST/results.ktap" |
 		sed -un "s|^\(\(not \)\?ok\) [0-9]* |    $K_NAME: \1 |p" || status=1
 
-	need python3:python3
 	python3 -B "$(kernel_tools)/tools/testing/kunit/kunit.py" parse "$GUEST/results.ktap" \
 		>"$GUEST/parsed" || status=1
 	summary=$(grep -a 'Testing complete' "$GUEST/parsed") || true

@@ -20,7 +20,7 @@ suites_start() {
 
 	items=$(printf '%s\n' "${@:3}" | grep -E -- "${ONLY:-.}") || return 0
 	results_begin "$OUT/$1"
-	guest_add modules "$OUT/swguard.ko" ${EXTERNAL:+"$EXTERNAL"/*.ko}
+	[[ ! $EXTERNAL ]] || guest_add modules "$EXTERNAL"/*.ko
 	COUNTS+=("$GUEST/count")
 	suites_wait_for_core
 	say "booting $K_NAME for: $(xargs <<<"$items")"
