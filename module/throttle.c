@@ -49,7 +49,7 @@ static __always_inline bool swguard_throttle_out_of_patience(struct swguard_thro
 		throttle->last_time = now;
 		throttle->samples_then = throttle->samples;
 	}
-	return (throttle->samples >= 2 * BURST && now >= throttle->asked_at + PATIENCE_NS) ||
+	return (throttle->samples > 2 * BURST && now >= throttle->asked_at + PATIENCE_NS) ||
 	       throttle->samples >= throttle->samples_then + LONG_BURST;
 }
 

@@ -6,14 +6,18 @@ MODULE_SOURCES=(Kbuild VERSION include module kunit)
 
 # build_stage [NAME]: copy what has changed into OUT, a directory for this kernel alone.
 build_stage() {
+	local file
+
 	OUT=$BUILD/$K_NAME${1:+-$1}
 	if [[ ! -e $OUT/kernel || $(<"$OUT/kernel") != "$K_DIR" ]]; then
 		rm -rf "$OUT"
 		mkdir -p "$OUT"
 		echo "$K_DIR" >"$OUT/kernel"
 	fi
-	(cd "$TOP" && source_files "${MODULE_SOURCES[@]}" scripts/selftests/modules |
-		xargs -d '\n' cp -u --parents --no-preserve=mode -t "$OUT")
+	# By content: a file's time says nothing once it has been through tar or git.
+	while read -r file; do
+		cmp -s "$TOP/$file" "$OUT/$file" || install -D -m 644 "$TOP/$file" "$OUT/$file"
+	done < <(cd "$TOP" && source_files "${MODULE_SOURCES[@]}" scripts/selftests/modules)
 }
 
 # build_kbuild DIR ARGS...

@@ -124,6 +124,10 @@ guest_prepare() {
 		QEMU+=(-accel "tcg,thread=single" -cpu "$cpu")
 		[[ ${GUEST_TCG:-} == icount ]] && QEMU+=(-icount "shift=0,sleep=off")
 	fi
+	# An emulated TSC is the host's. On a busy host the guest would fail to measure its rate.
+	if [[ $K_ARCH == x86_64 && ${GUEST_TCG:-} != icount && ${QEMU[*]} != *kvm* ]]; then
+		append+=$(awk '/^bogomips/ { printf " tsc_early_khz=%d", $3 * 500; exit }' /proc/cpuinfo)
+	fi
 	if [[ $K_ARCH == arm64 ]] || ((cpus == 1)); then
 		QEMU+=(-smp "$cpus")
 	else

@@ -7,6 +7,7 @@
  */
 
 #include "fixtures.h"
+#include "live_reader.h"
 
 #define OBJDUMP		"objdump -D -z -b binary -m i386:x86-64 --no-show-raw-insn"
 #define ROUND		20000	/* interrupts */
@@ -117,7 +118,7 @@ TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
 	struct stats before[2] = { stats("client"), stats("tp") };
 	struct ring rings[2];
 	struct sample sample;
-	int reached = -1;
+	int reached = -1, target = must(open(TARGET, O_RDONLY));
 
 	for (int i = 0; i < 2; i++) {
 		struct perf_event_attr attr = sampling(probes[i], variant->period, SAMPLE_BASICS);
@@ -141,6 +142,19 @@ TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
 			}
 		}
 		reached = covered(variant->must_reach);
+	}
+
+	/* The count of an interrupt that lands in the publishing must not wait for the next hit. */
+	if (variant->config1 & LIVE) {
+		must(target_ioctl(SWG_NOISE, &noise));
+		for (int i = 0; i < 3000; i++) {
+			u64 count;
+
+			must(ioctl(target, SWG_FIRE, &(struct swg_fire){ .count = 1, .size = 8 }));
+			count = event_count(rings[1].fd);
+			torn += live_read(rings[1].page) < count;
+		}
+		noise_stop();
 	}
 
 	fired = fired_total() - fired;

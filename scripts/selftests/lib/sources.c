@@ -119,7 +119,7 @@ void probes_reset(void)
 
 int target_ioctl(unsigned long command, void *arg)
 {
-	int fd = must(open("/sys/kernel/debug/swg_target", O_RDONLY));
+	int fd = must(open(TARGET, O_RDONLY));
 	int result = ioctl(fd, command, arg);
 
 	if (result < 0)

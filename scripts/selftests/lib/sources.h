@@ -11,6 +11,7 @@
 #define PROBES		"/sys/kernel/debug/swguard/probes"
 #define STATS		"/sys/kernel/debug/swguard/stats"
 #define RECURSIONS	"/sys/kernel/debug/swguard/recursions"
+#define TARGET		"/sys/kernel/debug/swg_target"
 #define PMU		"/sys/bus/event_source/devices/swguard"
 #define TRACING		"/sys/kernel/tracing"
 
