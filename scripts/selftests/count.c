@@ -176,6 +176,12 @@ TEST(a_kretprobe_short_of_instances_says_what_it_missed)
 	EXPECT_LT(0, row.missed);
 	EXPECT_LT(0, row.admitted);
 	EXPECT_EQ(40, row.admitted + row.missed);
+
+	/* And still does once the function's module has gone. */
+	ASSERT_EQ(0, unload("swg_client"));
+	ASSERT_EQ(0, unload("swg_target"));
+	EXPECT_EQ(row.missed, stats("woke").missed);
+	modules_load();
 }
 
 TEST(wild_call_numbers_count_only_as_any_call)

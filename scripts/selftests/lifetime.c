@@ -8,24 +8,26 @@ static int nothing(void *unused)
 	return 0;
 }
 
-static int watched_then_unloaded(void *unused)
+static int stop_then_fork(void *unused)
 {
-	int fd = event_on_self(counting("sc", 0));
-
-	getppid();
-	if (event_count(fd) != 1)
-		return 1;
-	close(fd);
-	modules_unload();
-	usleep(1000);
+	raise(SIGSTOP);
 	return reap(spawn(nothing, NULL));
 }
 
-/* Where a task's perf context remembers its first PMU, this would touch freed memory. */
+/*
+ * Where a task's perf context remembers its first PMU, this would touch freed
+ * memory. The task sleeps throughout, because being scheduled in would mend that.
+ */
 TEST(a_task_that_was_watched_outlives_the_module)
 {
+	pid_t watched = spawn(stop_then_fork, NULL);
+
 	sources_add();
-	EXPECT_EQ(0, reap(spawn(watched_then_unloaded, NULL)));
+	must(waitpid(watched, NULL, WUNTRACED));
+	close(must(event_open(counting("sc", 0), watched, -1)));
+	modules_unload();
+	must(kill(watched, SIGCONT));
+	EXPECT_EQ(0, reap(watched));
 }
 
 TEST(rmmod_fails_under_an_open_event_or_file)
