@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Modules that unload under probes, events, open files and sleeping calls. */
 
+#include <sched.h>
+
 #include "fixtures.h"
 
 static int nothing(void *unused)
@@ -69,6 +71,36 @@ TEST(a_kretprobed_call_returns_after_rmmod)
 	EXPECT_EQ(0, unload("swguard"));
 	must(target_ioctl(SWG_WAKE, NULL));
 	EXPECT_EQ(0, reap(sleeper));
+}
+
+static int fire_with_interrupts_off(void *unused)
+{
+	must(pin(1));
+	return FIRE(.count = 30000, .flags = FIRE_IRQS_OFF);
+}
+
+/* No grace period ends during such a burst. The probes that stay keep the code unpatched. */
+TEST(removing_a_probe_waits_for_hits_in_flight)
+{
+	static const char * const removals[] = { "-b", "-d" };
+
+	NEED_CPUS(2);
+	NEED_TRACEPOINTS();
+	must(pin(0));
+	probes_reset();
+	must(probes("a=tracepoint:swg_tick\nb=tracepoint:swg_tick\n"));
+	must(probes("c=syscall:umask\nd=syscall:umask\n"));
+	for (int i = 0; i < 2; i++) {
+		u64 before = fired_total();
+		pid_t burst = spawn(fire_with_interrupts_off, NULL);
+
+		/* Not asleep: the other CPU may be the one that keeps time. */
+		while (fired_total() == before)
+			sched_yield();
+		EXPECT_EQ(0, probes("%s", removals[i]));
+		EXPECT_EQ(before + 30000, fired_total());
+		EXPECT_EQ(0, reap(burst));
+	}
 }
 
 TEST(events_keep_their_counts_when_a_created_probe_goes)

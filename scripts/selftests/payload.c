@@ -2,6 +2,7 @@
 /* Records in PERF_SAMPLE_RAW, and the trace event. */
 
 #include <stddef.h>
+#include <sys/param.h>
 
 #include "fixtures.h"
 
@@ -110,8 +111,7 @@ TEST(data_of_any_size_and_place_arrives_and_leaves_the_scratch_alone)
 				   cases[i].offset),
 			     "this machine cannot enter that level");
 			ASSERT_TRUE(ring_next(&ring, &sample));
-			EXPECT_EQ(cut ? sizeof(sample.record.data) : cases[i].size,
-				  sample.record.size);
+			EXPECT_EQ(MIN(cases[i].size, SWGUARD_DATA_MAX), sample.record.size);
 			EXPECT_EQ(cut * SWGUARD_RECORD_CUT, sample.record.flags);
 			if (cases[i].size)
 				EXPECT_EQ(first, sample.record.data[0]);
