@@ -104,7 +104,7 @@ TEST(data_of_any_size_and_place_arrives_and_leaves_the_scratch_alone)
 
 	for (int level = 0; level < NR_LEVELS; level++) {
 		for (int i = 0; i < ARRAY_SIZE(cases); i++) {
-			__u8 first = cases[i].flags ? 0xa5 : cases[i].offset * (2 * level + 1);
+			__u8 first = swg_data_byte(0, level, cases[i].offset);
 			bool cut = cases[i].size > SWGUARD_DATA_MAX;
 
 			NEED(!FIRE(level, 1, cases[i].flags | FIRE_VERIFY, cases[i].size,
@@ -113,6 +113,8 @@ TEST(data_of_any_size_and_place_arrives_and_leaves_the_scratch_alone)
 			ASSERT_TRUE(ring_next(&ring, &sample));
 			EXPECT_EQ(MIN(cases[i].size, SWGUARD_DATA_MAX), sample.record.size);
 			EXPECT_EQ(cut * SWGUARD_RECORD_CUT, sample.record.flags);
+			if (cases[i].flags)
+				first = OWN_FIRST_BYTE;
 			if (cases[i].size)
 				EXPECT_EQ(first, sample.record.data[0]);
 			EXPECT_TRUE(data_is_whole(&sample.record));

@@ -85,7 +85,7 @@ static int __init swg_client_init(void)
 	int level, err;
 
 	for (level = 0; level < SWGUARD_NR_LEVELS; level++)
-		fill(own_data[level], 0xa5, level, 0, SWGUARD_SCRATCH_SIZE);
+		fill(own_data[level], OWN_FIRST_BYTE, level, 0, SWGUARD_SCRATCH_SIZE);
 	probe = swguard_probe_create("client");
 	if (IS_ERR(probe))
 		return PTR_ERR(probe);

@@ -18,6 +18,8 @@
 #define FIRE_VERIFY	0x10	/* the client checks all of its scratch after emitting */
 #define FIRE_BAD_PUTS	0x20	/* the client makes every sort of wrong put */
 
+#define OWN_FIRST_BYTE	0xa5
+
 struct swg_fire {
 	__u32 level, count, flags;
 	__u32 size, offset;	/* of the client's data, in its scratch buffer */
