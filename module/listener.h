@@ -3,6 +3,9 @@
 #define _SWGUARD_LISTENER_H
 
 #include "probe.h"
+
+#ifdef CONFIG_PERF_EVENTS
+
 #include "sample.h"
 
 /*
@@ -30,8 +33,6 @@ struct swguard_listener {
 	bool stale;
 	struct rcu_head rcu;
 };
-
-#ifdef CONFIG_PERF_EVENTS
 
 static __always_inline struct swguard_listener *swguard_listener_first(struct swguard_probe *probe)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgroup events, on both versions of the hierarchy. */
 
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include "fixtures.h"
@@ -94,10 +95,18 @@ TEST_F(cgroup, deep_work_counts_in_every_ancestor_and_no_sibling)
 	EXPECT_EQ(3 * levels, ring_drain(&ring));
 }
 
+static void *close_row(void *fds)
+{
+	for (int j = 0; j < 32; j++)
+		close(((int *)fds)[j]);
+	return NULL;
+}
+
 TEST_F(cgroup, a_hundred_with_32_events_each)
 {
 	struct perf_event_attr attrs[] = { counting("client", 0), counting("sc", 0) };
 	static int fds[100][32];
+	pthread_t closers[100];
 
 	cgroup_mount(variant->version);
 	for (int i = 0; i < 100; i++) {
@@ -120,6 +129,12 @@ TEST_F(cgroup, a_hundred_with_32_events_each)
 			EXPECT_EQ(in.enabled, in.running);
 		}
 	}
+
+	/* Side by side, because on PREEMPT_RT each close waits for a grace period. */
+	for (int i = 0; i < 100; i++)
+		ASSERT_EQ(0, pthread_create(&closers[i], NULL, close_row, fds[i]));
+	for (int i = 0; i < 100; i++)
+		pthread_join(closers[i], NULL);
 }
 
 SELFTEST_MAIN(sources_add)
