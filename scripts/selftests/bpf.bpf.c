@@ -37,18 +37,35 @@ static void add(__u64 key, __u64 amount)
 		__sync_fetch_and_add(sum, amount);
 }
 
+static void charge_cgroup(__u64 count)
+{
+	__u32 zero = 0;
+	__u64 *last = bpf_map_lookup_elem(&last_reading, &zero);
+
+	if (!last || count == *last)
+		return;
+	add(bpf_get_current_cgroup_id(), count - *last);
+	*last = count;
+}
+
 SEC("raw_tp/sched_switch")
 int on_switch(void *ctx)
 {
 	struct bpf_perf_event_value now;
-	__u32 zero = 0;
-	__u64 *last = bpf_map_lookup_elem(&last_reading, &zero);
 
-	if (!last || bpf_perf_event_read_value(&events, BPF_F_CURRENT_CPU, &now, sizeof(now)))
-		return 0;
-	if (now.counter != *last)
-		add(bpf_get_current_cgroup_id(), now.counter - *last);
-	*last = now.counter;
+	if (!bpf_perf_event_read_value(&events, BPF_F_CURRENT_CPU, &now, sizeof(now)))
+		charge_cgroup(now.counter);
+	return 0;
+}
+
+/* Some 6.12 stable kernels offer no program the helper above, and only its older form. */
+SEC("raw_tp/sched_switch")
+int on_switch_old(void *ctx)
+{
+	__s64 count = bpf_perf_event_read(&events, BPF_F_CURRENT_CPU);
+
+	if (count >= 0)
+		charge_cgroup(count);
 	return 0;
 }
 

@@ -8,12 +8,16 @@
 
 FIXTURE_EACH()
 
-static struct bpf_object *load_programs(void)
+/* Loads that one program. Returns NULL if the kernel will not have it. */
+static struct bpf_program *load_program(struct bpf_object **object, const char *name)
 {
-	struct bpf_object *object = bpf_object__open("/tests/bpf.bpf.o");
+	struct bpf_program *program;
 
-	must(object ? bpf_object__load(object) : -1);
-	return object;
+	*object = bpf_object__open("/tests/bpf.bpf.o");
+	must(*object ? 0 : -1);
+	bpf_object__for_each_program(program, *object)
+		bpf_program__set_autoload(program, !strcmp(bpf_program__name(program), name));
+	return bpf_object__load(*object) ? NULL : bpf_object__find_program_by_name(*object, name);
 }
 
 static u64 sum_for(struct bpf_object *object, u64 key)
@@ -44,19 +48,25 @@ static int work_in_cgroup(void *data)
 
 TEST_F(each, adds_up_by_cgroup_on_sched_switch)
 {
-	struct bpf_object *object = load_programs();
+	struct bpf_object *object;
+	struct bpf_program *program = load_program(&object, "on_switch");
 	int direct[3][64], cpus = nr_cpus();
 	struct job jobs[3];
 	struct stat dirs[3];
 	pid_t workers[3];
 
+	if (!program) {
+		TH_LOG("this kernel refuses bpf_perf_event_read_value(): using the older helper");
+		program = load_program(&object, "on_switch_old");
+	}
+	ASSERT_NE(NULL, program);
 	for (int cpu = 0; cpu < cpus; cpu++) {
 		int fd = must(event_open(counting(PROBE, 0), -1, cpu));
 
 		must(bpf_map_update_elem(bpf_object__find_map_fd_by_name(object, "events"), &cpu,
 					 &fd, 0));
 	}
-	ASSERT_NE(NULL, bpf_program__attach(bpf_object__find_program_by_name(object, "on_switch")));
+	ASSERT_NE(NULL, bpf_program__attach(program));
 	for (int i = 0; i < 3; i++) {
 		int dir = must(cgroup_open(text("bpf%d", i)));
 
@@ -87,9 +97,10 @@ TEST_F(each, adds_up_by_cgroup_on_sched_switch)
 
 TEST_F(each, runs_a_program_once_a_sample)
 {
-	struct bpf_object *object = load_programs();
-	struct bpf_program *program = bpf_object__find_program_by_name(object, "on_sample");
+	struct bpf_object *object;
+	struct bpf_program *program = load_program(&object, "on_sample");
 
+	ASSERT_NE(NULL, program);
 	for (int period = 4; period <= 5; period++) {
 		struct ring ring =
 			ring_on_self(sampling(PROBE, period, period == 5 ? SAMPLE_BASICS : 0), 8);
@@ -106,6 +117,7 @@ TEST_F(each, runs_a_program_once_a_sample)
 
 static void prepare(void)
 {
+	libbpf_set_print(NULL);
 	sources_add();
 	cgroup_mount(2);
 }

@@ -191,13 +191,16 @@ TEST(an_event_that_feeds_itself_is_throttled)
 	struct ring ring;
 
 	must(pin(0));
-	ASSERT_EQ(0, probes("feeds=kretprobe:irq_work_single"));
+	/* PREEMPT_RT wakes readers from a thread, which does not go through irq_work_run(). */
+	ASSERT_EQ(0, probes("feeds=kretprobe:%s",
+			    config_has("PREEMPT_RT") ? "irq_work_single" : "irq_work_run"));
 	attr = sampling("feeds", 1, 0);
 	attr.wakeup_events = 1;
 	ring = ring_map(must(event_open(attr, -1, 0)), 0, 512);
 	must(hit(CLIENT, HARDIRQ, 1));
-	while (!stats("feeds").unsampled)
+	for (int i = 0; i < 500 && !stats("feeds").unsampled; i++)
 		usleep(10000);
+	EXPECT_LT(0, stats("feeds").unsampled);
 	must(ioctl(ring.fd, PERF_EVENT_IOC_DISABLE, 0));
 	due = event_count(ring.fd);
 	samples = ring_drain(&ring);
