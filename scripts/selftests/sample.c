@@ -196,7 +196,10 @@ TEST(an_event_that_feeds_itself_is_throttled)
 			    config_has("PREEMPT_RT") ? "irq_work_single" : "irq_work_run"));
 	attr = sampling("feeds", 1, 0);
 	attr.wakeup_events = 1;
+	/* Others raise it too, and perf drops a sample that comes before the buffer. */
+	attr.disabled = 1;
 	ring = ring_map(must(event_open(attr, -1, 0)), 0, 512);
+	must(ioctl(ring.fd, PERF_EVENT_IOC_ENABLE, 0));
 	must(hit(CLIENT, HARDIRQ, 1));
 	for (int i = 0; i < 500 && !stats("feeds").unsampled; i++)
 		usleep(10000);
