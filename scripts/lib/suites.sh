@@ -19,7 +19,7 @@ suites_start() {
 	local items
 
 	items=$(printf '%s\n' "${@:3}" | grep -E -- "${ONLY:-.}") || return 0
-	results_begin "$OUT/$1"
+	results_begin "$OUT/guests/$1"
 	[[ ! $EXTERNAL ]] || guest_add modules "$EXTERNAL"/*.ko
 	COUNTS+=("$GUEST/count")
 	suites_wait_for_core
