@@ -13,6 +13,7 @@
 #include <linux/perf_event.h>
 #include <linux/ptrace.h>
 #include <linux/rcupdate.h>
+#include <linux/string.h>
 
 /* Last, because in older kernels it leans on the others. */
 #include <linux/fault-inject.h>
@@ -110,7 +111,21 @@ static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops)
 #define swguard_ftrace_rcu_watching()	rcu_is_watching()
 #endif
 
-/* kretprobes */
+/* kprobes */
+
+/*
+ * arm64 traces interrupt flags on its way to and from a breakpoint. That
+ * unwinds the stack, and uses per-CPU operations that re-enable preemption.
+ */
+static inline bool swguard_breakpoint_calls(const char *symbol)
+{
+	static const char * const callees[] = {
+		"memset", "__memset", "__pi_memset", "preempt_schedule_notrace",
+	};
+
+	return IS_ENABLED(CONFIG_ARM64) && IS_ENABLED(CONFIG_TRACE_IRQFLAGS) &&
+	       match_string(callees, ARRAY_SIZE(callees), symbol) >= 0;
+}
 
 #ifndef HAVE_GET_KRETPROBE
 #define get_kretprobe(ri)		((ri)->rp)

@@ -35,24 +35,32 @@ static void __hit_path swguard_kprobe_fill(struct swguard_record *record,
  * kprobes calls sanitizers' hooks and RCU's checks before it looks for recursion,
  * and yet accepts a probe on them. The first hit takes the machine down.
  */
-int swguard_kprobe_check_symbol(const char *symbol, const char **cause)
+static bool swguard_kprobes_calls(const char *symbol)
 {
 	static const char * const hooks[] = {
 		"__asan_", "__hwasan_", "__kasan_check_", "kasan_check_", "__msan_", "kmsan_",
 		"__tsan_", "__kcsan_", "__sanitizer_",
 		"rcu_is_watching", "rcu_read_lock_", "rcu_lockdep_", "lock_is_held",
 	};
-	const char *c = symbol;
 	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(hooks); i++)
+		if (str_has_prefix(symbol, hooks[i]))
+			return true;
+	return swguard_breakpoint_calls(symbol);
+}
+
+int swguard_kprobe_check_symbol(const char *symbol, const char **cause)
+{
+	const char *c = symbol;
 
 	/* Compilers add suffixes such as .isra.0 to the names of functions. */
 	while (isalnum(*c) || (*c && strchr("_.$", *c)))
 		c++;
 	if (*c || c == symbol || isdigit(*symbol))
 		return swguard_fail(cause, -EINVAL, "the target is not the name of a symbol");
-	for (i = 0; i < ARRAY_SIZE(hooks); i++)
-		if (str_has_prefix(symbol, hooks[i]))
-			return swguard_fail(cause, -EINVAL, "kprobes itself calls this function");
+	if (swguard_kprobes_calls(symbol))
+		return swguard_fail(cause, -EINVAL, "kprobes itself calls this function");
 	return 0;
 }
 

@@ -205,6 +205,10 @@ TEST(a_kprobe_that_would_reset_the_machine_is_refused)
 {
 	EXPECT_EQ(-EINVAL, probes("kprobe:__kasan_check_read"));
 	EXPECT_EQ(-EINVAL, probes("kretprobe:rcu_is_watching"));
+	if (config_has("ARM64") && config_has("TRACE_IRQFLAGS")) {
+		EXPECT_EQ(-EINVAL, probes("kprobe:memset"));
+		EXPECT_EQ(-EINVAL, probes("kretprobe:preempt_schedule_notrace"));
+	}
 }
 
 static int busy(void *cpu)
