@@ -15,8 +15,7 @@ FIXTURE_SETUP(failing)
 	self->fd = must(open("/proc/thread-self/fail-nth", O_RDWR));
 	must(write_file("/sys/kernel/rcu_expedited", "1"));	/* each round waits for several */
 	probes_reset();
-	/* kmemleak reports its own failed allocations under a lock that the console must not meet.
-	 */
+	/* kmemleak logs its own failed allocations under a lock that the console must not meet. */
 	must(write_file(CONSOLE_LEVEL, "3"));
 	log_clear();
 }
@@ -108,48 +107,34 @@ TEST_F(failing, event_creation)
 	EXPECT_EQ(0, probes("-sc"));
 }
 
-/*
- * The kernel's loader has hundreds of allocations of its own, and warns when
- * some of them fail. So find the last that a load makes, and work backwards
- * from it through our init, as far as the first allocation there.
- */
-static int load_with_probes(int module)
-{
-	return syscall(SYS_finit_module, module, "probes=syscall:umask,sysret:umask", 0) ? -errno :
-											   0;
-}
-
 TEST_F(failing, load)
 {
-	int module = must(open("/modules/swguard.ko", O_RDONLY)), failures = 0, err;
+	int failures = 0, n = 0, err;
 	const char *before;
-	char left[16] = "";
-	int n;
+	bool hurt;
 
 	modules_unload();
+	must(load("swg_fault", ""));
 	before = hooks();
-	fail_nth(self->fd, 1000000);
-	must(load_with_probes(module));
-	must(pread(self->fd, left, sizeof(left) - 1, 0));
-	fail_nth(self->fd, 0);
-	must(unload("swguard"));
-
-	for (n = 1000000 - atoi(left); n > 0; n--) {
-		fail_nth(self->fd, n);
-		err = load_with_probes(module);
-		struck(self->fd);
-		if (!err) {
+	do {
+		must(write_file("/sys/module/swg_fault/parameters/nth", "%d", ++n));
+		err = load("swguard", "probes=syscall:umask,sysret:umask");
+		hurt = struck(self->fd);
+		failures += !!err;
+		if (err) {
+			ASSERT_TRUE(hurt);
+		} else {
 			EXPECT_TRUE(file_has(STATS, "\nsysret_umask "));
 			must(unload("swguard"));
 		}
-		failures += !!err;
+		/* The first allocation of all. */
+		if (n == 1)
+			EXPECT_NE(NULL, strstr(log_text(), "no memory for the scratch buffers"));
 		ASSERT_NE(0, access(PMU, F_OK));
 		ASSERT_NE(0, access(PROBES, F_OK));
 		ASSERT_STREQ(before, hooks());
-		if (strstr(log_text(), "no memory for the scratch buffers"))
-			break;
-	}
-	EXPECT_LT(0, n);
+	} while (hurt);
+	must(unload("swg_fault"));
 	EXPECT_LE(15, failures);
 }
 
