@@ -165,6 +165,8 @@ TEST(a_sample_that_perf_cannot_take_is_unsampled)
 	EXPECT_EQ(0, ring_drain(&ours));
 	EXPECT_EQ(25, event_count(ours.fd));
 	EXPECT_EQ(25, stats("output").unsampled);
+	ring_close(&ours);
+	ASSERT_EQ(0, probes("-output"));
 }
 
 /* While perf moves events on or off a CPU it has their PMU disabled, and may drop samples. */
@@ -181,6 +183,8 @@ TEST(samples_due_while_perf_schedules_are_accounted_for)
 	must(ioctl(ring.fd, PERF_EVENT_IOC_DISABLE, 0));
 	EXPECT_LT(0, event_count(ring.fd));
 	EXPECT_EQ(event_count(ring.fd), ring_drain(&ring) + stats("timing").unsampled);
+	ring_close(&ring);
+	ASSERT_EQ(0, probes("-timing"));
 }
 
 /* Each sample raises the interrupt that the probe is on. */
