@@ -3,23 +3,31 @@
 
 PREFIX ?= /usr/local
 
+# A shell leaves the ~ of KDIR=~/linux alone if the argument is quoted, and some always do.
+home = $(if $(filter ~/%,$(firstword $1)),$(HOME)$(patsubst ~%,%,$1),$1)
+
+# Kbuild splits a path at a blank and reads a colon as a rule, and then complains of something else.
+usable = $(if $(word 2,$1)$(findstring :,$1),$(error The kernel's build system cannot work in \
+	a path with a space or a colon: $1),$1)
+
 # Only a KDIR that was given names the kernel to test.
-kdir := $(abspath $(or $(KDIR),/lib/modules/$(shell uname -r)/build))
-kbuild = $(MAKE) -C $(kdir) M=$(CURDIR)
+kdir = $(abspath $(call usable,$(call home,$(or $(KDIR),/lib/modules/$(shell uname -r)/build))))
 
 all:		## build swguard.ko against KDIR (default: the running kernel's headers)
 	@test -e $(kdir)/Makefile || { echo "No kernel headers in $(kdir)." \
 		"Install them, or name a built kernel with KDIR=." >&2; exit 1; }
-	+$(kbuild) modules
+	+@$(if $(LLVM)$(filter command,$(origin CC)),,toolchain=$$(scripts/toolchain $(kdir)) &&) \
+		$(MAKE) -C $(kdir) M=$(call usable,$(CURDIR)) $$toolchain modules
 
 install: all	## install the modules, headers and Module.symvers (DESTDIR, PREFIX)
-	@scripts/install $(CURDIR) $(kdir) "$(DESTDIR)" "$(PREFIX)"
+	@scripts/install $(CURDIR) $(kdir) "$(call home,$(DESTDIR))" "$(call home,$(PREFIX))"
 
 demo:		## count real events with stock perf, on a stock Debian kernel in QEMU
 shell:		## an interactive guest with the module and perf (EXT=dir carries a module in)
 test:		## run the KUnit suites and selftests in QEMU (ONLY=pattern, EXT=dir)
 matrix:		## test on every kernel, and print one table
 lab:		## test scripts/conform on its specimens, and each way to install
+fresh:		## make demo and make test in a minimal Debian 12 and 13, as an ordinary user
 torture:	## traffic, churn and hotplug all at once (MINUTES=10, SEED=n)
 bench:		## compare costs with perf, ftrace and BPF
 coverage:	## line coverage of module/, by the kernel's gcov
@@ -27,7 +35,7 @@ lint:		## checkpatch, W=1, sparse, kernel-doc and shellcheck
 dist:		## a source tarball, in dist/
 deb:		## a DKMS package, in dist/
 
-scripted := demo shell test matrix lab torture bench coverage lint dist deb
+scripted := demo shell test matrix lab fresh torture bench coverage lint dist deb
 $(scripted):
 	@scripts/$@
 

@@ -46,6 +46,7 @@ build_test_modules() {
 build_external() {
 	local root=$OUT/installed copy=$OUT/external/${1##*/}
 
+	check_paths "$copy"
 	[[ -e $1/Kbuild || -e $1/Makefile ]] || die "EXT=$1 has no Kbuild or Makefile"
 	"$TOP/scripts/install" "$OUT" "$K_DIR" "$root" /usr >/dev/null
 	# A fresh copy, so that nothing is written to DIR and nothing stale is loaded.
@@ -67,7 +68,7 @@ build_programs() {
 	tools=$(kernel_tools)
 	PROGRAMS=$BUILD/programs-$K_ARCH
 	if [[ $K_ARCH == "$(kernel_host_arch)" ]]; then
-		need clang:clang bpf/libbpf.h:libbpf-dev
+		need "${FOR_TEST_PROGRAMS[@]}"
 	else
 		need /usr/aarch64-linux-gnu/include/stdio.h:libc6-dev-arm64-cross
 		cc=aarch64-linux-gnu-gcc

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# What every host script starts with: paths, messages and installing tools.
+# What every host script starts with: paths, messages and long steps.
 
 set -euo pipefail
 shopt -s inherit_errexit nullglob
@@ -23,8 +23,32 @@ die() {
 	exit "${DIE_STATUS:-1}"
 }
 
+# A shell leaves the ~ of "make KDIR=~/linux" alone if the argument is quoted, and some always do.
+for variable in KDIR KIMAGE KSRC KCONFIG EXT; do
+	[[ ${!variable:-} != \~/* ]] || printf -v "$variable" %s "$HOME/${!variable#\~/}"
+done
+
+# check_paths PATH...: make splits a path at a blank and reads a colon as a rule, so Kbuild
+# would fail there with a message about something else.
+check_paths() {
+	local path
+
+	for path; do
+		[[ $path != *[[:space:]:]* ]] ||
+			die "the kernel's build system cannot work in a path with a space or a colon: $path"
+	done
+}
+
 digest() {
 	sha256sum | cut -c1-12
+}
+
+# show_failure LOG: a parallel build goes on for a while after an error, so the end of its log
+# need not say what went wrong.
+show_failure() {
+	local signs='error:|ERROR:|Error:|not found|No such file|No space left|^E: |^Err:|\*\*\*|did not accept'
+
+	grep -aE -m 10 -B 3 -A 2 "$signs" "$1" || tail -n 30 "$1"
 }
 
 # step TITLE LOG COMMAND...: run a long command quietly, with a sign of life.
@@ -42,43 +66,9 @@ step() {
 	kill "$ticker" 2>/dev/null || true
 	wait "$ticker" 2>/dev/null || true
 	if ((status)); then
-		tail -n 30 "$log" >&2
+		show_failure "$log" >&2
 		die "failed: $title (see $log)"
 	fi
-}
-
-have() {
-	case $1 in
-	*.h) echo "#include <$1>" | gcc -E - >/dev/null 2>&1 ;;
-	/*) [[ -e $1 ]] ;;
-	*) command -v "$1" >/dev/null ;;
-	esac
-}
-
-# need THING:PACKAGE...: THING is a command, a header or an absolute path.
-need() {
-	local item things=() packages=() sudo=()
-
-	for item; do
-		have "${item%%:*}" && continue
-		things+=("${item%%:*}")
-		packages+=("${item##*:}")
-	done
-	((${#things[@]})) || return 0
-
-	have apt-get ||
-		die "missing: ${things[*]} (Debian has them in: ${packages[*]})"
-	if ((EUID)); then
-		sudo=(sudo)
-		{ have sudo && { sudo -n true || { [[ -t 0 ]] && sudo -v; }; }; } 2>/dev/null ||
-			die "missing: ${things[*]}. As root, run:" \
-				$'\n'"  apt-get install --no-install-recommends ${packages[*]}"
-	fi
-	say "installing Debian packages: ${packages[*]}"
-	"${sudo[@]}" apt-get -qq update >&2 || say "some package lists are stale"
-	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install \
-		--no-install-recommends "${packages[@]}" >&2 ||
-		die "cannot install ${packages[*]}"
 }
 
 # locked PATH COMMAND...: one process at a time fills a cache entry.
@@ -96,3 +86,6 @@ source_files() {
 		! -name '.*.cmd' ! -name '.*.d' ! -name '*.feature' ! -name features.h \
 		! -name syscall_names.h ! -name modules.order ! -name Module.symvers | LC_ALL=C sort
 }
+
+# shellcheck source=scripts/lib/packages.sh
+. "$TOP/scripts/lib/packages.sh"

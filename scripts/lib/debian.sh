@@ -30,24 +30,53 @@ debian_apt() {
 		-o APT::Default-Release= "${@:3}"
 }
 
+# debian_read_lists SUITE[:ARCH] MAIN [SECURITY]: from the mirrors at these addresses.
+debian_read_lists() {
+	local suite=${1%:*} key="[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
+
+	{
+		echo "deb $key $2 $suite main"
+		[[ ! ${3:-} || $suite == *-backports ]] || echo "deb $key $3 $suite-security main"
+	} >"$CACHE/apt/${1/:/-}/sources.list"
+	debian_apt "$1" apt-get update --error-on=any
+}
+
+# Some of our kernels are only in a security suite. Where apt has been given none, look beside
+# the main archive, which is where mirrors that carry one keep it.
+debian_find_lists() {
+	if [[ $3 ]]; then
+		debian_read_lists "$@"
+	else
+		debian_read_lists "$1" "$2" "${2%/}-security/" || debian_read_lists "$1" "$2"
+	fi
+}
+
 debian_update() {
-	local state=$CACHE/apt/${1/:/-} suite=${1%:*} main security
-	local key="[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
+	local state=$CACHE/apt/${1/:/-} main security
 
 	main=$(debian_mirror main)
 	security=$(debian_mirror security)
 	[[ $main ]] || die "apt knows no Debian mirror: name a kernel with KSRC=, or KDIR= and KIMAGE="
 	mkdir -p "$state"/{lists/partial,archives/partial,none}
 	: >"$state/status"
-	{
-		echo "deb $key $main $suite main"
-		if [[ $security && $suite != *-backports ]]; then
-			echo "deb $key $security $suite-security main"
-		fi
-	} >"$state/sources.list"
 	step "reading Debian's package list for $1" "$state/update.log" \
-		debian_apt "$1" apt-get update --error-on=any
+		debian_find_lists "$1" "$main" "$security"
 	touch "$state/ready"
+}
+
+# Have the next run read this suite's lists again.
+debian_forget() {
+	rm -f "$CACHE/apt/${1/:/-}/ready"
+}
+
+# debian_lacks SUITE WHAT: lists that lack a package must not outlast the user's repair of apt.
+debian_lacks() {
+	local advice="Run the command again to read the package lists afresh."
+
+	debian_forget "$1"
+	[[ $1 == *-backports ]] || grep -q -- '-security main' "$CACHE/apt/${1/:/-}/sources.list" ||
+		advice="Add Debian's security suite to apt's sources, and run the command again."
+	die "Debian $1 has no $2. $advice"
 }
 
 # The lists are read once, so a warm cache needs no network and does not move.
@@ -62,30 +91,31 @@ debian_ready() {
 debian_version() {
 	debian_ready "$1"
 	debian_apt "$1" apt-cache show --no-all-versions "$2" | sed -n 's/^Version: //p' | grep . ||
-		die "Debian $1 has no package $2"
+		debian_lacks "$1" "package $2"
 }
 
 # debian_depends SUITE PACKAGE REGEX: the dependencies whose names match.
 debian_depends() {
 	debian_ready "$1"
 	debian_apt "$1" apt-cache depends "$2" | awk '/Depends:/ { print $2 }' | grep -E "$3" ||
-		die "$2 in Debian $1 depends on nothing like $3"
+		debian_lacks "$1" "package $2 that depends on one like $3"
 }
 
 # debian_newest SUITE REGEX: the package with the highest version in its name.
 debian_newest() {
 	debian_ready "$1"
 	debian_apt "$1" apt-cache pkgnames | grep -E "$2" | sort -V | tail -n 1 | grep . ||
-		die "Debian $1 has no package like $2"
+		debian_lacks "$1" "package like $2"
 }
 
 # debian_download SUITE DIR PACKAGE...
 debian_download() {
+	rm -rf "$2"
 	mkdir -p "$2"
 	(cd "$2" && debian_apt "$1" apt-get download "${@:3}") && return
 	# Debian deletes superseded files, so the next run starts from fresh lists.
-	rm -f "$CACHE/apt/${1/:/-}/ready"
-	echo "The package list may be out of date. Run the command again to refresh it."
+	debian_forget "$1"
+	echo "Error: the package list may be out of date. Run the command again to refresh it."
 	return 1
 }
 

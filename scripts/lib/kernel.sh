@@ -10,6 +10,8 @@
 # shellcheck source=scripts/lib/debian.sh
 . "$TOP/scripts/lib/debian.sh"
 
+check_paths "$CACHE"
+
 DEFAULT_KERNEL=6.12
 BOOTED_KERNELS=(5.10 6.1 6.12 6.12-rt latest 6.12-up 6.12-cfi 6.12-arm64)
 STOCK_KERNELS=(stock-6.1 stock-6.12 stock-6.12-rt)
@@ -44,7 +46,7 @@ kernel_config_has() {
 kernel_toolchain() {
 	K_ARCH=$1
 	K_MAKE=("ARCH=$K_ARCH")
-	need make:make gcc:gcc stdio.h:libc6-dev flock:util-linux
+	need "${FOR_COMPILING[@]}"
 	if [[ $K_ARCH == arm64 && $(kernel_host_arch) != arm64 ]]; then
 		need aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu
 		K_MAKE+=("CROSS_COMPILE=${CROSS_COMPILE:-aarch64-linux-gnu-}")
@@ -59,7 +61,7 @@ kernel_toolchain() {
 
 kernel_unpack_source() {
 	[[ -e $3/Makefile ]] && return
-	need xz:xz-utils
+	need "${FOR_KERNEL_SOURCE[@]}"
 	rm -rf "$3.part"
 	debian_unpack "$1" "$3.part" "$2"
 	tar -C "$3.part" -xf "$3.part/usr/src/$2.tar.xz"
@@ -133,11 +135,13 @@ kernel_configure() {
 
 kernel_compile() {
 	[[ -e $K_DIR/built && $K_SRC == "$CACHE"/* ]] && return
-	need flex:flex bison:bison bc:bc prove:perl gzip:gzip gelf.h:libelf-dev openssl/opensslv.h:libssl-dev
+	need "${FOR_KERNEL_BUILD[@]}"
 	if [[ ! -e $K_DIR/configured ]]; then
 		step "configuring kernel $K_NAME" "$K_DIR/config.log" kernel_configure "$@"
 		touch "$K_DIR/configured"
 	fi
+	# A full disk or a restart leaves empty objects, which make would take for finished ones.
+	[[ -e $K_DIR/built ]] || find "$K_DIR" -name '*.o' -empty -delete
 	step "building kernel $K_NAME (minutes the first time, then cached)" "$K_DIR/build.log" \
 		kernel_make olddefconfig "${K_IMAGE##*/}" modules
 	touch "$K_DIR/built"
@@ -187,7 +191,7 @@ kernel_use_stock() {
 
 	[[ $1 == 6.1 ]] && meta=linux-image-amd64
 	kernel_toolchain x86_64
-	need gcc-12:gcc-12 pahole:dwarves gelf.h:libelf-dev
+	need "${FOR_STOCK_KERNEL[@]}"
 	release=$(debian_depends bookworm "$meta" '^linux-image-')
 	release=${release#linux-image-}
 	root=$CACHE/stock/$release
@@ -227,6 +231,7 @@ kernel_use_source() {
 	[[ -e $1/Kbuild && -e $1/kernel/fork.c ]] || die "$1 is not a kernel source tree"
 	K_NAME=custom
 	K_SRC=$(realpath "$1")
+	check_paths "$K_SRC"
 	if [[ ${2:-} ]]; then
 		[[ -f $2 ]] || die "no config file $2"
 		kernel_toolchain_of "$2"
@@ -243,6 +248,7 @@ kernel_use_built() {
 	[[ -f $2 ]] || die "no kernel image $2"
 	K_NAME=custom
 	K_DIR=$(realpath "$1")
+	check_paths "$K_DIR"
 	K_IMAGE=$(realpath "$2")
 	K_SRC=$K_DIR
 	[[ -e $K_DIR/source ]] && K_SRC=$(realpath "$K_DIR/source")

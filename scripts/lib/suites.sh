@@ -104,6 +104,9 @@ suites_build_only() {
 suites_default() {
 	local name
 
+	need "${FOR_COMPILING[@]}" "${FOR_KERNEL_SOURCE[@]}" "${FOR_KERNEL_BUILD[@]}" \
+		"${FOR_STOCK_KERNEL[@]}" "${FOR_X86_GUEST[@]}" "${FOR_TEST_PROGRAMS[@]}" \
+		"${FOR_TEST_GUEST[@]}" "${FOR_LLVM_BUILD[@]}"
 	kernel_use_named "$DEFAULT_KERNEL"
 	suites_kernel
 

@@ -4,7 +4,7 @@
 top := ../..
 native := $(filter gcc,$(CC))
 CFLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare -Wno-clobbered \
-	-Wno-missing-field-initializers -Werror -fno-omit-frame-pointer -D_GNU_SOURCE -MMD -pthread \
+	-Wno-missing-field-initializers -Werror -fno-omit-frame-pointer -D_GNU_SOURCE -MMD -MP -pthread \
 	-I$(top)/include -I$(top)/docs/example -Imodules -Ilib -isystem $(HARNESS)
 LDFLAGS := -pthread $(if $(native),,-static)
 

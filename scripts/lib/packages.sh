@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# The tools that each job takes, and installing those that this machine lacks.
+#
+# Each function of the library asks for its own group. A script that knows which groups it will
+# come to asks for them all first, so that apt runs once.
+
+FOR_COMPILING=(make:make gcc:gcc stdio.h:libc6-dev flock:util-linux)
+FOR_KERNEL_SOURCE=(xz:xz-utils)
+FOR_KERNEL_BUILD=(flex:flex bison:bison bc:bc prove:perl gzip:gzip gelf.h:libelf-dev
+	openssl:openssl openssl/opensslv.h:libssl-dev)
+FOR_STOCK_KERNEL=(gcc-12:gcc-12 pahole:dwarves gelf.h:libelf-dev)
+FOR_X86_GUEST=(qemu-system-x86_64:qemu-system-x86 cpio:cpio busybox:busybox-static perf:linux-perf)
+FOR_TEST_PROGRAMS=(clang:clang bpf/libbpf.h:libbpf-dev)
+FOR_TEST_GUEST=(python3:python3 trace-cmd:trace-cmd objdump:binutils)
+FOR_LLVM_BUILD=(clang:clang ld.lld:lld llvm-ar:llvm)
+
+have() {
+	case $1 in
+	*.h) echo "#include <$1>" | gcc -E - >/dev/null 2>&1 ;;
+	/*) [[ -e $1 ]] ;;
+	*) command -v "$1" >/dev/null ;;
+	esac
+}
+
+# Sets SUDO to what runs a command as root. Fails if nothing can.
+find_root() {
+	SUDO=()
+	((EUID)) || return 0
+	SUDO=(sudo)
+	{ have sudo && { sudo -n true || { [[ -t 0 ]] && sudo -v; }; }; } 2>/dev/null
+}
+
+install_packages() {
+	# One broken source of this machine's should not keep us from the others.
+	"${SUDO[@]}" apt-get -q update || echo "Some package lists are stale."
+	"${SUDO[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qy install --no-install-recommends "$@"
+}
+
+# need THING:PACKAGE...: THING is a command, a header or an absolute path.
+need() {
+	local item things=() packages=()
+
+	for item; do
+		have "${item%%:*}" && continue
+		[[ " ${packages[*]} " == *" ${item##*:} "* ]] && continue
+		things+=("${item%%:*}")
+		packages+=("${item##*:}")
+	done
+	((${#things[@]})) || return 0
+
+	have apt-get ||
+		die "missing: ${things[*]} (Debian has them in: ${packages[*]})"
+	find_root || die "missing: ${things[*]}. As root, run:" \
+		$'\n'"  apt-get install --no-install-recommends ${packages[*]}"
+	step "installing Debian packages: ${packages[*]}" "$CACHE/install.log" \
+		install_packages "${packages[@]}"
+}
