@@ -29,13 +29,14 @@ matrix:		## test on every kernel, and print one table
 lab:		## test scripts/conform on its specimens, and each way to install
 fresh:		## make demo and make test in a minimal Debian 12 and 13, as an ordinary user
 torture:	## traffic, churn and hotplug all at once (MINUTES=10, SEED=n)
+survey:		## probe every symbol that tracefs would refuse, and see that the kernel lives
 bench:		## compare costs with perf, ftrace and BPF
 coverage:	## line coverage of module/, by the kernel's gcov
 lint:		## checkpatch, W=1, sparse, kernel-doc and shellcheck
 dist:		## a source tarball, in dist/
 deb:		## a DKMS package, in dist/
 
-scripted := demo shell test matrix lab fresh torture bench coverage lint dist deb
+scripted := demo shell test matrix lab fresh torture survey bench coverage lint dist deb
 $(scripted):
 	@scripts/$@
 

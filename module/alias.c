@@ -71,3 +71,12 @@ void swguard_alias_remove(struct swguard_probe *probe)
 	kfree(probe->alias);
 	probe->alias = NULL;
 }
+
+/* Whether some PMU, ours included, has this name. They are all on the bus that ours is on. */
+bool swguard_alias_is_pmu(const char *name)
+{
+	struct device *found = bus_find_device_by_name(device->bus, NULL, name);
+
+	put_device(found);
+	return found;
+}

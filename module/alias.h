@@ -13,7 +13,9 @@ void swguard_alias_init(struct device *pmu_device);
 int swguard_alias_add(struct swguard_probe *probe);
 void swguard_alias_move(struct swguard_probe *to, struct swguard_probe *from);
 void swguard_alias_remove(struct swguard_probe *probe);
+bool swguard_alias_is_pmu(const char *name);
 #else
+static inline bool swguard_alias_is_pmu(const char *name) { return false; }
 static inline int swguard_alias_add(struct swguard_probe *probe) { return 0; }
 static inline void swguard_alias_move(struct swguard_probe *to, struct swguard_probe *from) { }
 static inline void swguard_alias_remove(struct swguard_probe *probe) { }

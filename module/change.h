@@ -10,12 +10,12 @@
 
 /* Why a change was refused. */
 struct swguard_refusal {
-	const char *cause;
+	char cause[SWGUARD_CAUSE_MAX];
 	size_t len;
 	char text[SWGUARD_LINE_MAX];
 };
 
-/* Each takes swguard_registry_mutex, and takes effect whole or not at all. */
+/* Each takes swguard_registry_mutex, and takes effect whole or not at all. Adding can be killed. */
 int swguard_change_apply(const char *text, size_t len, const char *ends,
 			 struct swguard_refusal *refusal);
 struct swguard_probe *swguard_change_add_one(const struct swguard_kind *kind, const char *name,

@@ -8,12 +8,15 @@
 
 #include <linux/compat.h>
 #include <linux/ftrace.h>
+#include <linux/glob.h>
 #include <linux/irq_work.h>
 #include <linux/kprobes.h>
+#include <linux/parser.h>
 #include <linux/perf_event.h>
 #include <linux/ptrace.h>
 #include <linux/rcupdate.h>
 #include <linux/string.h>
+#include <asm/unistd.h>
 
 /* Last, because in older kernels it leans on the others. */
 #include <linux/fault-inject.h>
@@ -26,10 +29,22 @@
 #define __uninitialized
 #endif
 
+#ifndef IRQ_WORK_INIT
+#define IRQ_WORK_INIT(fn)	((struct irq_work){ .func = (fn) })
+#define IRQ_WORK_INIT_LAZY(fn) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_LAZY), .func = (fn) })
+#endif
+
 #ifndef IRQ_WORK_INIT_HARD
 #define IRQ_WORK_INIT_HARD(fn) \
 	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (fn) })
 #endif
+
+/* Tracing brings glob_match() with it. Without that there is * and ?, but no [a-z]. */
+static inline bool swguard_glob_match(const char *glob, const char *text)
+{
+	return IS_REACHABLE(CONFIG_GLOB) ? glob_match(glob, text) : match_wildcard(glob, text);
+}
 
 /* Registers */
 
@@ -60,7 +75,37 @@
 #define swguard_in_foreign_syscall()	in_compat_syscall()
 #endif
 
+static inline bool swguard_syscall_is_sigreturn(long nr)
+{
+#ifdef __NR_sigreturn
+	if (nr == __NR_sigreturn)
+		return true;
+#endif
+	return nr == __NR_rt_sigreturn;
+}
+
 /* ftrace */
+
+/* The size of the endbr or bti with which a function may begin. */
+#define SWGUARD_LANDING_PAD	4
+
+/*
+ * The offsets in a function at which to ask ftrace for its call site. Older kernels
+ * need the exact one. Newer ones take any byte of the site, but for offset 0 they
+ * search up to the next symbol, and so can find the site of a dead weak function.
+ * On x86, byte 4 is in the site both with and without a landing pad.
+ */
+#define SWGUARD_FTRACE_SITE_STEP	4
+#if defined(CONFIG_ARM64)
+#define SWGUARD_FTRACE_SITE_FIRST	4
+#define SWGUARD_FTRACE_SITE_LAST	8
+#elif defined(CONFIG_X86) && defined(HAVE_FTRACE_SET_FILTER_IPS)
+#define SWGUARD_FTRACE_SITE_FIRST	4
+#define SWGUARD_FTRACE_SITE_LAST	4
+#else
+#define SWGUARD_FTRACE_SITE_FIRST	0
+#define SWGUARD_FTRACE_SITE_LAST	0
+#endif
 
 #ifndef HAVE_FTRACE_REGS
 #define ftrace_regs		pt_regs
@@ -102,6 +147,8 @@ static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops)
 	while (ftrace_set_filter(ops, NULL, 0, true) == -ENOMEM)
 		schedule_timeout_uninterruptible(1);
 }
+#else
+static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops) { }
 #endif
 
 /* Older kernels trace functions of the idle loop, where RCU is not watching. */
@@ -113,26 +160,33 @@ static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops)
 
 /* kprobes */
 
-/*
- * arm64 traces interrupt flags on its way to and from a breakpoint. That
- * unwinds the stack, and uses per-CPU operations that re-enable preemption.
- */
-static inline bool swguard_breakpoint_calls(const char *symbol)
+/* For a function that ftrace can trace: whether a kprobe at this offset runs from its call site. */
+static inline bool swguard_kprobe_uses_ftrace(unsigned long function, unsigned long offset)
 {
-	static const char * const callees[] = {
-		"memset", "__memset", "__pi_memset", "preempt_schedule_notrace",
-	};
-
-	return IS_ENABLED(CONFIG_ARM64) && IS_ENABLED(CONFIG_TRACE_IRQFLAGS) &&
-	       match_string(callees, ARRAY_SIZE(callees), symbol) >= 0;
+	return IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) &&
+	       (!offset || (IS_ENABLED(CONFIG_X86_KERNEL_IBT) && offset == SWGUARD_LANDING_PAD));
 }
 
 #ifndef HAVE_GET_KRETPROBE
 #define get_kretprobe(ri)		((ri)->rp)
 #endif
 
-#ifndef HAVE_KRETPROBE_RETADDR
-#define get_kretprobe_retaddr(ri)	((unsigned long)(ri)->ret_addr)
+/*
+ * Where the function returns to. If it has two kretprobes, or tail-calls a function
+ * that has one, the address that a rethook saved can be the trampoline's. The
+ * trampoline puts the real one in the registers before it calls any handler.
+ */
+#ifdef CONFIG_KRETPROBE_ON_RETHOOK
+#define swguard_kretprobe_caller(ri, regs)	instruction_pointer(regs)
+#else
+#define swguard_kretprobe_caller(ri, regs)	((unsigned long)(ri)->ret_addr)
+#endif
+
+/* x86's unwinders before 5.11 warn if they are started in a kretprobe's handler. */
+#ifdef HAVE_GET_KRETPROBE
+#define SWGUARD_CAN_UNWIND_KRETPROBE	1
+#else
+#define SWGUARD_CAN_UNWIND_KRETPROBE	0
 #endif
 
 /* perf */
@@ -159,6 +213,22 @@ static __always_inline bool swguard_event_has_bpf(const struct perf_event *event
 #else
 	return false;
 #endif
+}
+
+/* The word that is non-zero while a sample's SIGTRAP is on its way, or NULL if there is none. */
+static __always_inline unsigned int *swguard_event_sigtrap_lock(struct perf_event *event)
+{
+#ifdef HAVE_PERF_PENDING_WORK
+	if (event->attr.sigtrap)
+		return &event->pending_work;
+#endif
+	return NULL;
+}
+
+/* Newer kernels throttle a whole group for its leader's sake, and mark each member so first. */
+static __always_inline bool swguard_event_is_throttled(const struct perf_event *event)
+{
+	return event->hw.interrupts == ~0ULL;
 }
 
 /*

@@ -2,14 +2,17 @@
 /* The probes file: the listing, and whole lines out of writes that may cut them. */
 
 #include <linux/mm.h>
+#include <linux/sched.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "attach.h"
 #include "change.h"
 #include "control.h"
 #include "modules.h"
 #include "registry.h"
+#include "switches.h"
 
 #define WRITE_MAX	SZ_256K
 #define BOM_SIZE	3
@@ -26,11 +29,22 @@ static struct swguard_control *control_of(struct file *file)
 	return ((struct seq_file *)file->private_data)->private;
 }
 
+static void swguard_control_show_state(struct seq_file *m, struct swguard_probe *probe)
+{
+	if (swguard_attach_is_waiting(probe))
+		seq_printf(m, "# %s is waiting for module %s\n", probe->name, probe->target.module);
+	else if (list_empty(&probe->hooks))
+		seq_printf(m, "# %s is %s\n", probe->name, probe->state);
+	else if (swguard_switches_have_stopped(probe))
+		seq_printf(m, "# %s is off: kprobes are disabled in debugfs\n", probe->name);
+}
+
 int swguard_control_show(struct seq_file *m, void *unused)
 {
 	struct swguard_probe *probe;
 
-	mutex_lock(&swguard_registry_mutex);
+	if (mutex_lock_killable(&swguard_registry_mutex))
+		return -EINTR;
 	swguard_modules_settle();
 	swguard_for_each_probe(probe) {
 		if (swguard_probe_is_created(probe)) {
@@ -38,8 +52,7 @@ int swguard_control_show(struct seq_file *m, void *unused)
 			continue;
 		}
 		seq_printf(m, "%s=%s:%s\n", probe->name, probe->kind->name, probe->target.text);
-		if (!probe->attached)
-			seq_printf(m, "# %s is quiet: its module was unloaded\n", probe->name);
+		swguard_control_show_state(m, probe);
 	}
 	mutex_unlock(&swguard_registry_mutex);
 	return 0;
@@ -96,7 +109,8 @@ ssize_t swguard_control_write(struct file *file, const char __user *buf, size_t 
 	size_t kept;
 	int err;
 
-	mutex_lock(&control->mutex);
+	if (mutex_lock_killable(&control->mutex))
+		return -EINTR;
 	/* A failed write drops the cut line too: its first half must not pass for a probe. */
 	kept = control->len;
 	control->len = 0;
@@ -129,7 +143,8 @@ static int swguard_control_finish(struct swguard_control *control)
 	int err = 0;
 
 	mutex_lock(&control->mutex);
-	if (control->len)
+	/* A writer that a signal has killed never got to finish its line. */
+	if (control->len && !(current->flags & PF_SIGNALED))
 		err = swguard_control_apply(control->tail, control->len);
 	control->len = 0;
 	mutex_unlock(&control->mutex);

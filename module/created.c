@@ -10,7 +10,6 @@ static const struct swguard_kind swguard_created_kind = {
 	.name = "created",
 	.record_kind = SWGUARD_KIND_CREATED,
 	.lockdown = LOCKDOWN_NONE,
-	.probe_size = sizeof(struct swguard_probe),
 };
 
 struct swguard_probe *swguard_probe_create(const char *name)

@@ -18,6 +18,7 @@ static DEFINE_PER_CPU(struct swguard_probe_cpu, swguard_direct_cpu);
 struct swguard_probe swguard_direct = {
 	.cpu = &swguard_direct_cpu,
 	.name = "[direct]",
+	.hooks = LIST_HEAD_INIT(swguard_direct.hooks),
 };
 
 /* The holder is below us on this CPU's stack, so preemption is off and it cannot go away. */
@@ -53,7 +54,7 @@ swguard_emit_outputs(struct swguard_probe *probe, const void *context, long valu
 	hit.borrowed = false;
 
 	if (trace_swguard_hit_enabled())
-		trace_swguard_hit(probe->name, swguard_record_of(&hit));
+		swguard_trace_fire(&hit);
 	swguard_listener_hit(&hit);
 	swguard_record_done(&hit);
 }

@@ -25,6 +25,9 @@ bool swguard_emit_and_put(struct swguard_probe *probe, const void *context, long
 void swguard_emit_each(struct hlist_head *probes, const void *context, long value,
 		       unsigned long ip, unsigned long frame);
 
+/* In trace.c. */
+void swguard_trace_fire(struct swguard_hit *hit);
+
 /* Count an admitted hit, and say whether anybody wants more than that. */
 static __always_inline bool swguard_emit_count(struct swguard_probe *probe, int rctx)
 {

@@ -9,9 +9,4 @@ extern const struct swguard_kind swguard_tracepoint_kind, swguard_kprobe_kind,
 
 const struct swguard_kind *swguard_kind_find(const char *name, const char **cause);
 
-/* With swguard_registry_mutex. */
-int swguard_kind_attach(struct swguard_probe *probe, const char **cause);
-void swguard_kind_detach(struct list_head *probes);
-u64 swguard_kind_missed(struct swguard_probe *probe);
-
 #endif /* _SWGUARD_KIND_H */

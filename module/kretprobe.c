@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* kretprobe:SYMBOL */
+/* kretprobe:[MODULE:]SYMBOL, or kretprobe:ADDRESS */
 
 #include "emit.h"
 #include "kind.h"
-#include "kprobe.h"
+#include "kprobe_site.h"
 
 struct swguard_kretprobe {
-	struct swguard_probe probe;
+	struct swguard_kprobe_site site;
 	struct kretprobe kretprobe;
 };
 
-#define kretprobe_of(p)	(&container_of(p, struct swguard_kretprobe, probe)->kretprobe)
+#define kretprobe_of(h)	(&container_of(h, struct swguard_kretprobe, site.hook)->kretprobe)
 
 static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *call, struct pt_regs *regs)
 {
@@ -19,8 +19,9 @@ static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *call, str
 	/* The probe can be removed while a call is under way. */
 	if (unlikely(!kretprobe))
 		return 0;
-	swguard_emit_hit(&container_of(kretprobe, struct swguard_kretprobe, kretprobe)->probe, regs,
-			 0, get_kretprobe_retaddr(call), 0);
+	swguard_emit_hit(container_of(kretprobe, struct swguard_kretprobe,
+				      kretprobe)->site.hook.probe,
+			 regs, 0, swguard_kretprobe_caller(call, regs), 0);
 	return 0;
 }
 
@@ -32,41 +33,42 @@ static void __hit_path swguard_kretprobe_fill(struct swguard_record *record,
 
 static int swguard_kretprobe_parse(struct swguard_target *target, char *text, const char **cause)
 {
-	if (strchr(text, '+'))
+	int err = swguard_kprobe_site_parse(target, text, cause);
+
+	if (!err && target->form == SWGUARD_BY_NAME && strchr(target->text, '+'))
 		return swguard_fail(cause, -EINVAL, "a kretprobe takes no offset");
-	target->symbol = text;
-	return swguard_kprobe_check_symbol(text, cause);
+	return err;
 }
 
-static int swguard_kretprobe_attach(struct swguard_probe *probe, const char **cause)
+static int swguard_kretprobe_arm(struct swguard_hook *hook, unsigned long addr)
 {
-	*kretprobe_of(probe) = (struct kretprobe){
-		.kp.symbol_name = probe->target.symbol,
-		.handler = swguard_kretprobe_hit,
-	};
-	return swguard_kprobe_explain(register_kretprobe(kretprobe_of(probe)), cause);
+	kretprobe_of(hook)->kp.addr = (kprobe_opcode_t *)addr;
+	kretprobe_of(hook)->handler = swguard_kretprobe_hit;
+	return register_kretprobe(kretprobe_of(hook));
 }
 
-static void swguard_kretprobe_detach(struct list_head *probes)
+static int swguard_kretprobe_attach(struct swguard_probe *probe, struct module *only,
+				    const char **cause)
 {
-	static struct kretprobe *batch[SWGUARD_PROBES_MAX];	/* under swguard_registry_mutex */
-	struct swguard_probe *probe;
+	return swguard_kprobe_site_attach(probe, only, swguard_kretprobe_arm, cause);
+}
+
+static void swguard_kretprobe_detach(struct list_head *hooks)
+{
+	struct kretprobe *batch[SWGUARD_KPROBE_BATCH];
+	struct swguard_hook *hook;
 	int n = 0;
 
-	list_for_each_entry(probe, probes, detach_node)
-		batch[n++] = kretprobe_of(probe);
+	list_for_each_entry(hook, hooks, node)
+		batch[n++] = kretprobe_of(hook);
 	unregister_kretprobes(batch, n);
-}
-
-static bool swguard_kretprobe_points_into(struct swguard_probe *probe, struct module *mod)
-{
-	return within_module((unsigned long)kretprobe_of(probe)->kp.addr, mod);
+	swguard_kprobe_site_release(hooks);
 }
 
 /* Calls that found no free instance, and calls whose entry kprobes dropped. */
-static u64 swguard_kretprobe_missed(struct swguard_probe *probe)
+static u64 swguard_kretprobe_missed(struct swguard_hook *hook)
 {
-	struct kretprobe *kretprobe = kretprobe_of(probe);
+	struct kretprobe *kretprobe = kretprobe_of(hook);
 
 	return (u64)(unsigned int)READ_ONCE(kretprobe->nmissed) + READ_ONCE(kretprobe->kp.nmissed);
 }
@@ -75,11 +77,12 @@ const struct swguard_kind swguard_kretprobe_kind = {
 	.name = "kretprobe",
 	.record_kind = SWGUARD_KIND_KRETPROBE,
 	.lockdown = LOCKDOWN_KPROBES,
-	.probe_size = sizeof(struct swguard_kretprobe),
+	.names_functions = true,
+	.hook_size = sizeof(struct swguard_kretprobe),
+	.detach_max = SWGUARD_KPROBE_BATCH,
 	.parse = swguard_kretprobe_parse,
 	.attach = swguard_kretprobe_attach,
 	.detach = swguard_kretprobe_detach,
-	.points_into = swguard_kretprobe_points_into,
 	.missed = swguard_kretprobe_missed,
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, retval),

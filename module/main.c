@@ -4,11 +4,13 @@
 #include <linux/init.h>
 #include <linux/module.h>
 
+#include "attach.h"
 #include "change.h"
 #include "debugfs.h"
 #include "modules.h"
 #include "pmu.h"
 #include "record.h"
+#include "symbols.h"
 
 static char *probes;
 module_param(probes, charp, 0400);
@@ -59,6 +61,8 @@ static int __init swguard_init(void)
 err_debugfs:
 	swguard_change_allow(false);
 	swguard_debugfs_uninit();
+	swguard_attach_uninit();
+	swguard_symbols_uninit();
 err_modules:
 	swguard_modules_uninit();
 err_pmu:
@@ -73,6 +77,8 @@ static void __exit swguard_exit(void)
 {
 	swguard_debugfs_uninit();
 	swguard_change_remove_all();
+	swguard_attach_uninit();
+	swguard_symbols_uninit();
 	swguard_modules_uninit();
 	swguard_pmu_uninit();
 	rcu_barrier();	/* probes and listeners are freed by our own callbacks */

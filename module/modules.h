@@ -2,7 +2,7 @@
 #ifndef _SWGUARD_MODULES_H
 #define _SWGUARD_MODULES_H
 
-/* With swguard_registry_mutex: bring each probe's attached flag up to date. */
+/* With swguard_registry_mutex: unhook each glob that no longer matches anything. */
 void swguard_modules_settle(void);
 
 int swguard_modules_init(void);

@@ -58,10 +58,29 @@ int swguard_parse_number(const char *text, long *number)
 	return 0;
 }
 
-static int swguard_parse_default_name(struct swguard_command *command, const char **cause)
+/* Take a leading MODULE: off the text. The kernel spells a module's name with no dash. */
+int swguard_parse_module(struct swguard_target *target, char **text, const char **cause)
+{
+	char *module, *c;
+
+	if (!strchr(*text, ':'))
+		return 0;
+	module = strsep(text, ":");
+	strreplace(module, '-', '_');
+	for (c = module; is_word(*c); c++)
+		;
+	if (*c || c == module || c - module >= MODULE_NAME_LEN)
+		return swguard_fail(cause, -EINVAL, "what comes before the colon is no module's name");
+	if (!IS_ENABLED(CONFIG_MODULES))
+		return swguard_fail(cause, -EOPNOTSUPP, "the kernel was built without CONFIG_MODULES");
+	target->module = module;
+	return 0;
+}
+
+static int swguard_parse_name_after(struct swguard_command *command, const char *c,
+				    const char **cause)
 {
 	char name[SWGUARD_NAME_MAX + sizeof("all")];
-	const char *c = command->target.text;
 	size_t len = scnprintf(name, sizeof(name), "%s_", command->kind->name);
 
 	for (; *c && len <= SWGUARD_NAME_MAX; c++) {
@@ -75,6 +94,27 @@ static int swguard_parse_default_name(struct swguard_command *command, const cha
 				    "the default name is longer than 63 characters: begin with NAME=");
 	name[len] = '\0';
 	return swguard_parse_name(command->name, name, cause);
+}
+
+static int swguard_parse_default_name(struct swguard_command *command, const char **cause)
+{
+	const struct swguard_target *target = &command->target;
+	const char *colon = strchr(target->text, ':'), *ignored;
+	char place[SWGUARD_NAME_MAX + 1];
+
+	/* Anybody can read the PMU's list of names, so a name must not give an address away. */
+	if (target->form == SWGUARD_BY_ADDRESS && !*target->symbol) {
+		snprintf(place, sizeof(place), "%pS", (void *)target->number);
+		if (!strchr(place, '/'))
+			return swguard_fail(cause, -EINVAL,
+					    "no short symbol names this address: begin with NAME=");
+		*strchr(place, '/') = '\0';
+		return swguard_parse_name_after(command, place, cause);
+	}
+	/* Where the whole target makes too long a name, leave out the module or the system. */
+	if (colon && !swguard_parse_name_after(command, target->text, &ignored))
+		return 0;
+	return swguard_parse_name_after(command, colon ? colon + 1 : target->text, cause);
 }
 
 /* Copy what counts: no byte-order mark, no comment, and no blanks, which may not split a word. */
@@ -111,25 +151,51 @@ static int swguard_parse_clean(char *clean, const char *line, size_t len, const 
 	return 0;
 }
 
+/*
+ * tracefs lists an event for the entry and the exit of each system call. They are
+ * not tracepoints, so turn one into the probe that means the same.
+ */
+static void swguard_parse_syscall_event(const char **kind, char **text)
+{
+	char *event = *text + str_has_prefix(*text, "syscalls:");
+	size_t entry = str_has_prefix(event, "sys_enter_");
+	size_t exit = str_has_prefix(event, "sys_exit_");
+
+	if (strcasecmp(*kind, "tracepoint") || !(entry || exit) || swguard_parse_is_glob(event))
+		return;
+	*kind = entry ? "syscall" : "sysret";
+	*text = event + entry + exit;
+}
+
 static int swguard_parse_probe(struct swguard_command *command, const char **cause)
 {
-	char *text = command->clean, *name = NULL, *kind;
+	char *text = command->clean, *name = NULL;
+	const char *kind;
 	int err;
 
 	if (strchr(text, '='))
 		name = strsep(&text, "=");
 	kind = strsep(&text, ":");
+	if (text)
+		swguard_parse_syscall_event(&kind, &text);
 	if (!text || !*text)
 		return swguard_fail(cause, -EINVAL, "expected [NAME=]KIND:TARGET, -NAME or -*");
 	command->kind = swguard_kind_find(kind, cause);
 	if (IS_ERR(command->kind))
 		return PTR_ERR(command->kind);
 
-	command->target = (struct swguard_target){ .text = text, .symbol = "" };
+	command->target = SWGUARD_NO_TARGET;
+	command->target.text = text;
 	strscpy(command->pieces, text, sizeof(command->pieces));
 	err = command->kind->parse(&command->target, command->pieces, cause);
 	if (err)
 		return err;
+	if (command->target.form == SWGUARD_TO_EXPAND) {
+		command->verb = SWGUARD_ADD_EACH;
+		return name ? swguard_fail(cause, -EINVAL,
+					   "this glob makes a probe for each match, so it takes no NAME=") :
+			      0;
+	}
 	return name ? swguard_parse_name(command->name, name, cause) :
 		      swguard_parse_default_name(command, cause);
 }

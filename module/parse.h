@@ -4,7 +4,9 @@
 
 #include "probe.h"
 
-enum swguard_verb { SWGUARD_NOTHING, SWGUARD_ADD, SWGUARD_REMOVE, SWGUARD_REMOVE_ALL };
+enum swguard_verb {
+	SWGUARD_NOTHING, SWGUARD_ADD, SWGUARD_ADD_EACH, SWGUARD_REMOVE, SWGUARD_REMOVE_ALL
+};
 
 /* One line, understood. The target points into the buffers that follow it. */
 struct swguard_command {
@@ -20,5 +22,11 @@ int swguard_parse_line(struct swguard_command *command, const char *line, size_t
 		       const char **cause);
 int swguard_parse_name(char *name, const char *text, const char **cause);
 int swguard_parse_number(const char *text, long *number);
+int swguard_parse_module(struct swguard_target *target, char **text, const char **cause);
+
+static inline bool swguard_parse_is_glob(const char *text)
+{
+	return strpbrk(text, "*?[");
+}
 
 #endif /* _SWGUARD_PARSE_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The swguard PMU. As a software PMU it gets cgroups, inheritance and hotplug from the core. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/bitfield.h>
 #include <linux/capability.h>
@@ -9,8 +10,10 @@
 #include "alias.h"
 #include "compat.h"
 #include "listener.h"
+#include "nesting.h"
 #include "pmu.h"
 #include "registry.h"
+#include "storm.h"
 
 #define CONFIG1_LEVELS	GENMASK_ULL(3, 0)
 #define CONFIG1_LIVE	BIT_ULL(4)
@@ -41,28 +44,31 @@ static __always_inline struct swguard_listener *listener_of(struct perf_event *e
 	return container_of(event->pmu_private, struct swguard_listener, sampler);
 }
 
-static int swguard_pmu_check(struct perf_event *event)
+static int swguard_pmu_check(struct perf_event *event, const char **cause)
 {
 	const struct perf_event_attr *attr = &event->attr;
 
-	if (!perfmon_capable())
-		return -EACCES;
 	if (attr->config > U32_MAX || swguard_attr_has_extra_config(attr) ||
 	    (attr->config1 & ~(CONFIG1_LEVELS | CONFIG1_LIVE | CONFIG1_REFUSED)))
-		return -EINVAL;
-	if (attr->exclude_user || attr->exclude_kernel)
-		return -EINVAL;
+		return swguard_fail(cause, -EINVAL, "a config word has bits that no term sets");
+	/* exclude_user excludes nothing: every hit is the kernel's, a system call's too. */
+	if (attr->exclude_kernel)
+		return swguard_fail(cause, -EINVAL, "exclude_kernel, or :u, would exclude every hit");
 	if ((attr->config1 & CONFIG1_LIVE) && attr->inherit)
-		return -EINVAL;
+		return swguard_fail(cause, -EINVAL, "a live event cannot be inherited: use --no-inherit");
 	if ((attr->config1 & CONFIG1_REFUSED) && is_sampling_event(event))
-		return -EINVAL;
-	if (has_branch_stack(event) || (is_sampling_event(event) && !SWGUARD_CAN_SAMPLE))
-		return -EOPNOTSUPP;
+		return swguard_fail(cause, -EINVAL, "refusals can be counted, but not sampled");
+	if (has_branch_stack(event))
+		return swguard_fail(cause, -EOPNOTSUPP, "a software event has no branch stack");
+	if (is_sampling_event(event) && !SWGUARD_CAN_SAMPLE)
+		return swguard_fail(cause, -EOPNOTSUPP, "sampling needs CONFIG_EVENT_TRACING");
 	/* A record can hold registers. */
-	return attr->sample_type & PERF_SAMPLE_RAW ? security_locked_down(LOCKDOWN_PERF) : 0;
+	if ((attr->sample_type & PERF_SAMPLE_RAW) && security_locked_down(LOCKDOWN_PERF))
+		return swguard_fail(cause, -EPERM, "lockdown denies raw records");
+	return 0;
 }
 
-static struct swguard_probe *swguard_pmu_open_probe(struct perf_event *event)
+static struct swguard_probe *swguard_pmu_open_probe(struct perf_event *event, const char **cause)
 {
 	struct swguard_probe *probe;
 	int err;
@@ -71,20 +77,22 @@ static struct swguard_probe *swguard_pmu_open_probe(struct perf_event *event)
 	if (event->parent)
 		return swguard_registry_open_again(listener_of(event->parent)->probe);
 
-	err = swguard_pmu_check(event);
-	if (!err && (event->attach_state & PERF_ATTACH_TASK))
-		err = swguard_prime_task_context(event->hw.target);
+	err = swguard_pmu_check(event, cause);
 	if (err)
 		return ERR_PTR(err);
+	if (event->attach_state & PERF_ATTACH_TASK)
+		err = swguard_prime_task_context(event->hw.target);
+	if (err)
+		return ERR_PTR(swguard_fail(cause, err, "perf cannot watch this task"));
 
 	probe = swguard_registry_open(event->attr.config);
 	if (!probe)
-		return ERR_PTR(-EINVAL);
+		return ERR_PTR(swguard_fail(cause, -EINVAL, "no probe has this id"));
 	err = swguard_probe_locked_down(probe);
 	if (!err)
 		return probe;
 	swguard_registry_close(probe);
-	return ERR_PTR(err);
+	return ERR_PTR(swguard_fail(cause, err, "lockdown denies this kind of probe"));
 }
 
 static void swguard_pmu_free_listener(struct rcu_head *rcu)
@@ -100,22 +108,18 @@ static void swguard_pmu_event_destroy(struct perf_event *event)
 	call_rcu(&listener->rcu, swguard_pmu_free_listener);
 }
 
-/* This runs at fork with perf's locks held, and destroy under mmap_lock: no registry mutex. */
-static int swguard_pmu_event_init(struct perf_event *event)
+static int swguard_pmu_listen(struct perf_event *event, const char **cause)
 {
+	struct swguard_probe *probe = swguard_pmu_open_probe(event, cause);
 	u64 config1 = event->attr.config1;
 	struct swguard_listener *listener;
-	struct swguard_probe *probe;
 
-	if (event->attr.type != event->pmu->type)
-		return -ENOENT;
-	probe = swguard_pmu_open_probe(event);
 	if (IS_ERR(probe))
 		return PTR_ERR(probe);
 	listener = kzalloc(sizeof(*listener), GFP_KERNEL);
 	if (!listener) {
 		swguard_registry_close(probe);
-		return -ENOMEM;
+		return swguard_fail(cause, -ENOMEM, "out of memory");
 	}
 
 	listener->event = event;
@@ -130,6 +134,24 @@ static int swguard_pmu_event_init(struct perf_event *event)
 		swguard_sampler_init(&listener->sampler, event,
 				     event->parent ? event->parent->pmu_private : NULL);
 	return 0;
+}
+
+/* This runs at fork with perf's locks held, and destroy under mmap_lock: no registry mutex. */
+static int swguard_pmu_event_init(struct perf_event *event)
+{
+	const char *cause;
+	int err;
+
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+	/* With no word in the log, which an ordinary user must not be able to fill. */
+	if (!event->parent && !perfmon_capable())
+		return -EACCES;
+	err = swguard_pmu_listen(event, &cause);
+	if (err)
+		pr_notice_ratelimited("perf event on probe=%llu refused: %s\n", event->attr.config,
+				      cause);
+	return err;
 }
 
 static int swguard_pmu_add(struct perf_event *event, int flags)
@@ -156,11 +178,12 @@ static void swguard_pmu_start(struct perf_event *event, int flags)
 
 /*
  * With PERF_EF_UPDATE, perf is changing the period and starts the event again
- * at once. Really stopping for that would lose the hits in between.
+ * at once. Really stopping for that would lose the hits in between. So would stopping
+ * because perf throttles the leader of the event's group.
  */
 static void __hit_path swguard_pmu_stop(struct perf_event *event, int flags)
 {
-	if (flags & PERF_EF_UPDATE)
+	if ((flags & PERF_EF_UPDATE) || swguard_event_is_throttled(event))
 		swguard_listener_read(listener_of(event));
 	else
 		swguard_listener_stop(listener_of(event));
@@ -205,8 +228,10 @@ int swguard_pmu_init(void)
 {
 	int err;
 
-	if (SWGUARD_CAN_SAMPLE)
-		swguard_throttle_init();
+	if (SWGUARD_CAN_SAMPLE) {
+		swguard_nesting_init();
+		swguard_storm_init();
+	}
 	err = perf_pmu_register(&swguard_pmu, KBUILD_MODNAME, -1);
 	if (!err)
 		swguard_alias_init(swguard_pmu.dev);
@@ -217,5 +242,5 @@ void swguard_pmu_uninit(void)
 {
 	perf_pmu_unregister(&swguard_pmu);
 	if (SWGUARD_CAN_SAMPLE)
-		swguard_throttle_uninit();
+		swguard_storm_uninit();
 }

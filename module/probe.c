@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The memory and the totals of a probe. */
+/* The memory of a probe and its hooks, and its totals. */
 
 #include <linux/slab.h>
 #include <linux/string.h>
@@ -26,17 +26,27 @@ static void swguard_probe_free(struct rcu_head *rcu)
 
 	swguard_recursion_forget(probe);
 	free_percpu(probe->cpu);
+	kfree(probe->homes);
 	kfree(probe);
+}
+
+/* Copy text to *room, and move *room past it. */
+static const char *swguard_probe_keep(char **room, const char *text)
+{
+	size_t size = strlen(text) + 1;
+
+	*room += size;
+	return memcpy(*room - size, text, size);
 }
 
 struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const char *name,
 					  const struct swguard_target *target)
 {
-	size_t text_size = strlen(target->text) + 1, symbol_size = strlen(target->symbol) + 1;
 	struct swguard_probe *probe;
 	char *strings;
 
-	probe = kzalloc(kind->probe_size + text_size + symbol_size, GFP_KERNEL);
+	probe = kzalloc(sizeof(*probe) + strlen(target->text) + strlen(target->module) +
+			strlen(target->system) + strlen(target->symbol) + 4, GFP_KERNEL);
 	if (!probe)
 		return NULL;
 	probe->cpu = swguard_alloc_percpu(sizeof(struct swguard_probe_cpu));
@@ -44,10 +54,13 @@ struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const
 		kfree(probe);
 		return NULL;
 	}
-	strings = (char *)probe + kind->probe_size;
-	probe->target.text = memcpy(strings, target->text, text_size);
-	probe->target.symbol = memcpy(strings + text_size, target->symbol, symbol_size);
-	probe->target.number = target->number;
+	strings = (char *)(probe + 1);
+	probe->target = *target;
+	probe->target.text = swguard_probe_keep(&strings, target->text);
+	probe->target.module = swguard_probe_keep(&strings, target->module);
+	probe->target.system = swguard_probe_keep(&strings, target->system);
+	probe->target.symbol = swguard_probe_keep(&strings, target->symbol);
+	INIT_LIST_HEAD(&probe->hooks);
 	probe->kind = kind;
 	strscpy(probe->name, name, sizeof(probe->name));
 	refcount_set(&probe->refs, 1);
@@ -82,4 +95,30 @@ int swguard_probe_locked_down(const struct swguard_probe *probe)
 	enum lockdown_reason reason = probe->kind->lockdown;
 
 	return reason == LOCKDOWN_NONE ? 0 : security_locked_down(reason);
+}
+
+void *swguard_hook_alloc(struct swguard_probe *probe, struct module *mod, bool in_init)
+{
+	struct swguard_hook *hook = kzalloc(probe->kind->hook_size, GFP_KERNEL);
+
+	if (hook)
+		*hook = (struct swguard_hook){ .probe = probe, .mod = mod, .in_init = in_init };
+	return hook;
+}
+
+void swguard_hook_add(struct swguard_hook *hook)
+{
+	refcount_inc(&hook->probe->refs);
+	list_add_tail(&hook->node, &hook->probe->hooks);
+}
+
+const char *swguard_cause(const char *fmt, ...)
+{
+	static char text[SWGUARD_CAUSE_MAX];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	return text;
 }

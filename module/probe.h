@@ -15,6 +15,7 @@
 #define SWGUARD_PROBES_MAX	1024
 #define SWGUARD_NAME_MAX	63
 #define SWGUARD_LINE_MAX	256
+#define SWGUARD_CAUSE_MAX	256
 #define SWGUARD_BORROW_MAX	160
 
 /* Marks what a hit can run. kprobes refuses this section, and Kbuild keeps ftrace out. */
@@ -35,21 +36,66 @@ enum {
 	SWGUARD_NR_COUNTERS
 };
 
+/* What storm.c has seen of a probe on one CPU. */
+struct swguard_suspect {
+	u32 inquiry;	/* the last one in which the probe's output asked for a wakeup */
+	u16 round;	/* the last round of that inquiry in which it did */
+	u16 strikes;	/* in how many rounds it did */
+};
+
 struct swguard_probe_cpu {
 	struct swguard_listener *listeners;
 	local64_t count[SWGUARD_NR_COUNTERS];
+	struct swguard_suspect suspect;
 };
 
-/* What a probe points at. Two probes of one kind are the same if symbol and number are. */
+enum swguard_form {
+	SWGUARD_BY_NAME,
+	SWGUARD_BY_ADDRESS,	/* number is an address, or an offset from _text or _stext */
+	SWGUARD_BY_FTRACE_GLOB,	/* one probe for whatever ftrace matches, now or later */
+	SWGUARD_TO_EXPAND,	/* a glob that stands for one probe for each match */
+};
+
+/**
+ * struct swguard_target - what a probe points at
+ * @text: the target as it was written, and as it is listed
+ * @module: the module that the probe is confined to, or ""
+ * @system: a tracepoint's trace system, or ""
+ * @symbol: the name or glob of the function or tracepoint, or ""
+ * @number: an offset, an address, or the number of a system call
+ * @form: how to read @symbol and @number
+ *
+ * Two probes of one kind are the same if @module, @symbol and @number are.
+ */
 struct swguard_target {
-	const char *text;	/* as listed */
-	const char *symbol;
-	long number;		/* an offset, or a system call */
+	const char *text, *module, *system, *symbol;
+	long number;
+	enum swguard_form form;
+};
+
+#define SWGUARD_NO_TARGET \
+	((struct swguard_target){ .text = "", .module = "", .system = "", .symbol = "" })
+
+/**
+ * struct swguard_hook - one registration of a probe with the kernel
+ * @node: in the probe's list, and then in that of hooks that wait to be detached
+ * @probe: the probe, of which the hook holds a reference
+ * @mod: the module whose code is hooked, or NULL
+ * @in_init: that code is freed when the module's init ends
+ *
+ * A probe has a hook for each copy of its function, and none while its module is
+ * not loaded. A kind embeds this at the start of a structure of its own.
+ */
+struct swguard_hook {
+	struct list_head node;
+	struct swguard_probe *probe;
+	struct module *mod;
+	bool in_init;
 };
 
 /*
- * The registry holds one reference and each perf event another. A hit holds
- * none: a kind's detach waits for the hits of its source, and the last
+ * The registry holds one reference and each hook and perf event another. A hit
+ * holds none: a kind's detach waits for the hits of its source, and the last
  * reference frees by RCU, which waits for those of a created probe.
  */
 struct swguard_probe {
@@ -71,10 +117,11 @@ struct swguard_probe {
 	struct list_head node;
 	struct hlist_node name_node;
 	struct list_head batch_node;	/* among those that a change adds, or removes */
-	struct list_head detach_node;
+	struct list_head hooks;
+	char *homes;			/* ",A,B,": the modules that had a target that vmlinux lacks */
+	const char *state;		/* for the listing: why there is no hook */
 	struct swguard_alias *alias;
-	u64 missed_before;		/* by the source, up to its last detach */
-	bool attached;			/* if not, it is created, or its module has gone */
+	u64 missed_before;		/* by hooks that have gone */
 	bool leaving;
 };
 
@@ -100,25 +147,38 @@ struct swguard_hit {
 	} sample;
 };
 
+/* Takes the text of one probe, such as "syscall:openat". */
+typedef int (*swguard_line_taker)(const char *line, void *data);
+
 /* Operations that fail return an errno and point *cause at a reason for the log. */
 struct swguard_kind {
 	const char *name;
 	u8 record_kind;
 	enum lockdown_reason lockdown;
-	size_t probe_size;	/* of a structure that begins with the probe */
+	bool names_functions;		/* so a target can have several copies, and clones */
+	size_t hook_size;		/* of a structure that begins with the hook */
+	unsigned int detach_max;	/* the most hooks for one call of detach; 0 is any */
 
-	/* Fill in symbol and number. symbol may point into text, which is there to be cut up. */
+	/* Fill in the target. Its strings may point into text, which is there to be cut up. */
 	int (*parse)(struct swguard_target *target, char *text, const char **cause);
-	int (*attach)(struct swguard_probe *probe, const char **cause);
-	/* Takes a list through detach_node, and returns when no hit is in flight. */
-	void (*detach)(struct list_head *probes);
+	/*
+	 * Add hooks for the target in the module @only, or with NULL, wherever it is.
+	 * Returns -ENOENT if it is not there. The caller drops the hooks of a failed call.
+	 */
+	int (*attach)(struct swguard_probe *probe, struct module *only, const char **cause);
+	/* Unregister a list of hooks, and return when no hit is in flight. */
+	void (*detach)(struct list_head *hooks);
 
 	/* The rest are optional. */
-	bool (*points_into)(struct swguard_probe *probe, struct module *mod);
-	/* Look for the target again, now that the set of modules has changed. */
-	int (*rematch)(struct swguard_probe *probe);
-	/* What the source has dropped since the attach. */
-	u64 (*missed)(struct swguard_probe *probe);
+	/* Give take() a line for each match of a SWGUARD_TO_EXPAND target, until it fails. */
+	int (*expand)(const struct swguard_kind *kind, const struct swguard_target *target,
+		      swguard_line_taker take, void *data);
+	/* Match a SWGUARD_BY_FTRACE_GLOB target again, now that the set of modules has changed. */
+	int (*rematch)(struct swguard_hook *hook);
+	/* How many hits the kernel has dropped before they reached the hook. */
+	u64 (*missed)(struct swguard_hook *hook);
+	/* Why a probe that was attached will never be hit, or NULL. */
+	const char *(*never_hit)(const struct swguard_probe *probe);
 
 	bool context_is_regs;
 	u16 payload_size;
@@ -130,6 +190,9 @@ static inline int swguard_fail(const char **cause, int err, const char *why)
 	*cause = why;
 	return err;
 }
+
+/* Under swguard_registry_mutex, and the text lasts until the next call. */
+__printf(1, 2) const char *swguard_cause(const char *fmt, ...);
 
 static __always_inline bool swguard_probe_is_created(const struct swguard_probe *probe)
 {
@@ -147,5 +210,9 @@ struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const
 void swguard_probe_put(struct swguard_probe *probe);
 u64 swguard_probe_total(struct swguard_probe *probe, int counter);
 int swguard_probe_locked_down(const struct swguard_probe *probe);
+
+/* A kind allocates a hook, registers it with the kernel, and then either adds it or kfree()s it. */
+void *swguard_hook_alloc(struct swguard_probe *probe, struct module *mod, bool in_init);
+void swguard_hook_add(struct swguard_hook *hook);
 
 #endif /* _SWGUARD_PROBE_H */

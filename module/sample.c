@@ -9,8 +9,10 @@
  */
 
 #include "compat.h"
+#include "nesting.h"
 #include "record.h"
 #include "sample.h"
+#include "wakeup.h"
 
 static __always_inline bool swguard_sample_reports_count(const struct perf_event *event)
 {
@@ -94,26 +96,45 @@ static noinline bool __hit_path swguard_sample_within_limit(struct swguard_sampl
 							    struct perf_event *event, u64 period,
 							    struct swguard_sample *sample)
 {
-	bool nested = READ_ONCE(sampler->limited), taken;
+	u8 care = READ_ONCE(sampler->care);
+	bool taken;
 
-	if (nested && atomic_read(&event->event_limit) <= 1)
+	if ((care & SWGUARD_CARE_LIMITED) && atomic_read(&event->event_limit) <= 1)
 		return false;
-	WRITE_ONCE(sampler->limited, true);
+	WRITE_ONCE(sampler->care, care | SWGUARD_CARE_LIMITED);
 	taken = swguard_sample_submit(sampler, event, period, sample);
 	if (!atomic_read(&event->event_limit)) {
 		WRITE_ONCE(sampler->spent, true);
 		event->pmu->stop(event, 0);
 	}
-	WRITE_ONCE(sampler->limited, nested);
+	WRITE_ONCE(sampler->care, care);
 	return taken;
 }
 
-/* Plain task code cannot have been started by a sample. PREEMPT_RT wakes readers from a thread. */
-static __always_inline bool swguard_sample_may_feed(const struct swguard_hit *hit,
-						    unsigned long flags)
+/* For a sample that may be part of a loop, nested in another, or against a refresh limit. */
+static noinline bool __hit_path swguard_sample_carefully(struct swguard_sampler *sampler,
+							 struct perf_event *event, u64 period,
+							 struct swguard_hit *hit, bool may_storm)
 {
-	return hit->level != SWGUARD_TASK || irqs_disabled_flags(flags) ||
-	       (IS_ENABLED(CONFIG_PREEMPT_RT) && (current->flags & PF_KTHREAD));
+	bool limited = atomic_read(&event->event_limit) ||
+		       (READ_ONCE(sampler->care) & SWGUARD_CARE_LIMITED);
+	bool before = swguard_wakeup_is_pending(event), after, taken;
+
+	/* A refresh limit ends any loop by itself. */
+	may_storm &= !limited;
+	if ((may_storm && !swguard_storm_admit(hit)) || swguard_nesting_would_spoil(&event->attr, hit))
+		return false;
+
+	swguard_wakeup_hold_trap(event, hit->level);
+	taken = limited ? swguard_sample_within_limit(sampler, event, period, &hit->sample) :
+			  swguard_sample_submit(sampler, event, period, &hit->sample);
+	swguard_wakeup_release_trap(event, hit->level);
+
+	/* We cannot see whom a BPF program wakes, so we assume that it does. */
+	after = swguard_wakeup_is_pending(event) || swguard_event_has_bpf(event);
+	if (may_storm && taken)
+		swguard_storm_note(hit, swguard_wakeup_between(before, after));
+	return taken;
 }
 
 static __makes_regs void __hit_path swguard_sample_make_regs(struct swguard_hit *hit)
@@ -150,10 +171,10 @@ void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf
 	}
 
 	local_irq_save(flags);
-	if (swguard_sample_may_feed(hit, flags) && !swguard_throttle_allows(&sampler->throttle))
-		taken = false;
-	else if (unlikely(atomic_read(&event->event_limit) || READ_ONCE(sampler->limited)))
-		taken = swguard_sample_within_limit(sampler, event, period, sample);
+	if (swguard_storm_possible(hit->level, flags))
+		taken = swguard_sample_carefully(sampler, event, period, hit, true);
+	else if (unlikely(atomic_read(&event->event_limit) || READ_ONCE(sampler->care)))
+		taken = swguard_sample_carefully(sampler, event, period, hit, false);
 	else
 		taken = swguard_sample_submit(sampler, event, period, sample);
 	if (unlikely(!taken)) {
@@ -185,6 +206,7 @@ void swguard_sampler_init(struct swguard_sampler *sampler, struct perf_event *ev
 			  const struct swguard_sampler *parent)
 {
 	sampler->just_this.first = &event->hlist_entry;
+	sampler->care = swguard_event_sigtrap_lock(event) ? SWGUARD_CARE_SIGTRAP : 0;
 	if (!swguard_sample_reports_count(event))
 		return;
 	if (parent) {

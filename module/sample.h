@@ -5,10 +5,13 @@
 #include <linux/perf_event.h>
 
 #include "probe.h"
-#include "throttle.h"
 
 /* perf_tp_event() comes with trace events. */
 #define SWGUARD_CAN_SAMPLE	(IS_ENABLED(CONFIG_PERF_EVENTS) && IS_ENABLED(CONFIG_EVENT_TRACING))
+
+/* Reasons why a sample cannot go straight to perf. */
+#define SWGUARD_CARE_LIMITED	BIT(0)	/* one that counts against a refresh limit is under way */
+#define SWGUARD_CARE_SIGTRAP	BIT(1)	/* the event has attr.sigtrap */
 
 /* The sampling side of one perf event, whose pmu_private points here. */
 struct swguard_sampler {
@@ -16,10 +19,9 @@ struct swguard_sampler {
 	u64 period;		/* what left started from */
 	struct hlist_head just_this;	/* the list that perf_tp_event() takes */
 	bool every_hit;		/* at a fixed period of 1, perf keeps no period of its own */
-	bool limited;		/* a sample that counts against a refresh limit is under way */
+	u8 care;		/* SWGUARD_CARE_* */
 	bool spent;		/* the limit ran out; perf will take the event off the CPU */
 	perf_overflow_handler_t output;
-	struct swguard_throttle throttle;
 };
 
 void swguard_sample_take(struct swguard_sampler *sampler, struct perf_event *event,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The text of the stats and recursions files. */
 
+#include "attach.h"
 #include "emit.h"
-#include "kind.h"
 #include "recursion.h"
 #include "registry.h"
 #include "stats.h"
@@ -23,7 +23,7 @@ static void swguard_stats_read(struct swguard_probe *probe, u64 *row)
 		refused += swguard_probe_total(probe, SWGUARD_REFUSED + level);
 	}
 	*row++ = refused;
-	*row++ = swguard_kind_missed(probe);
+	*row++ = swguard_attach_missed(probe);
 	*row = swguard_probe_total(probe, SWGUARD_UNSAMPLED);
 }
 
@@ -71,7 +71,8 @@ int swguard_stats_show(struct seq_file *m, void *unused)
 	struct swguard_probe *probe;
 	size_t i;
 
-	mutex_lock(&swguard_registry_mutex);
+	if (mutex_lock_killable(&swguard_registry_mutex))
+		return -EINTR;
 	name_width = swguard_stats_name_width();
 	number_width = swguard_stats_number_width();
 	seq_printf(m, "%-*s", name_width, "probe");
@@ -118,7 +119,8 @@ int swguard_stats_show_recursions(struct seq_file *m, void *unused)
 	u64 unlisted = 0;
 	int width;
 
-	mutex_lock(&swguard_registry_mutex);
+	if (mutex_lock_killable(&swguard_registry_mutex))
+		return -EINTR;
 	width = swguard_stats_name_width();
 	seq_printf(m, "%-7s %-*s %*s %s\n", "level", width, "refused", NUMBER_WIDTH, "count",
 		   "holder");

@@ -26,24 +26,26 @@ static void __hit_path swguard_syscall_fill(struct swguard_record *record,
 	swguard_syscall_mark_compat(record);
 }
 
-static int swguard_syscall_attach(struct swguard_probe *probe, const char **cause)
+static int swguard_syscall_attach(struct swguard_probe *probe, struct module *only,
+				  const char **cause)
 {
 	return swguard_syscall_table_add(&entries, probe, "sys_enter", swguard_syscall_hit, cause);
 }
 
-static void swguard_syscall_detach(struct list_head *probes)
+static void swguard_syscall_detach(struct list_head *hooks)
 {
-	swguard_syscall_table_remove(&entries, probes, swguard_syscall_hit);
+	swguard_syscall_table_remove(&entries, hooks, swguard_syscall_hit);
 }
 
 const struct swguard_kind swguard_syscall_kind = {
 	.name = "syscall",
 	.record_kind = SWGUARD_KIND_SYSCALL,
 	.lockdown = LOCKDOWN_TRACEFS,
-	.probe_size = sizeof(struct swguard_probe),
-	.parse = swguard_syscall_table_parse,
+	.hook_size = sizeof(struct swguard_hook),
+	.parse = swguard_syscall_name_parse,
 	.attach = swguard_syscall_attach,
 	.detach = swguard_syscall_detach,
+	.expand = swguard_syscall_name_expand,
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, syscall),
 	.fill = swguard_syscall_fill,

@@ -1,44 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the syscall and sysret kinds share: the names of calls, and probes by number. */
+/* What the syscall and sysret kinds share: probes by the number of their call. */
 
-#include <linux/ctype.h>
+#include <linux/slab.h>
 
-#include "parse.h"
 #include "syscall_table.h"
 #include "tracepoint.h"
-
-#define ANY_CALL	(-1L)
-
-static const struct {
-	const char *name;
-	long nr;
-} calls[] = {
-#define SYSCALL_NAME(name)	{ #name, __NR_##name },
-#include "syscall_names.h"
-};
-
-int swguard_syscall_table_parse(struct swguard_target *target, char *text, const char **cause)
-{
-	size_t i;
-
-	if (!strcmp(text, "*")) {
-		target->number = ANY_CALL;
-		return 0;
-	}
-	if (isdigit(text[0]) || text[0] == '-') {
-		if (swguard_parse_number(text, &target->number) || target->number >= NR_syscalls)
-			return swguard_fail(cause, -EINVAL, "no system call has this number");
-		return 0;
-	}
-	text += str_has_prefix(text, "sys_");
-	for (i = 0; i < ARRAY_SIZE(calls); i++) {
-		if (!strcmp(text, calls[i].name) && calls[i].nr < NR_syscalls) {
-			target->number = calls[i].nr;
-			return 0;
-		}
-	}
-	return swguard_fail(cause, -ENOENT, "no such system call");
-}
 
 void __hit_path swguard_syscall_table_hit_each(struct swguard_syscall_table *table,
 					       struct pt_regs *regs, long value, unsigned long nr)
@@ -65,7 +31,7 @@ static void swguard_syscall_table_update_slot(struct swguard_syscall_table *tabl
 
 static void swguard_syscall_table_update(struct swguard_syscall_table *table, long nr)
 {
-	if (nr != ANY_CALL)
+	if (nr != SWGUARD_ANY_CALL)
 		swguard_syscall_table_update_slot(table, nr);
 	else
 		for (nr = 0; nr < SWGUARD_SYSCALL_SLOTS; nr++)
@@ -75,30 +41,37 @@ static void swguard_syscall_table_update(struct swguard_syscall_table *table, lo
 int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguard_probe *probe,
 			      const char *tracepoint, void *callback, const char **cause)
 {
+	struct swguard_hook *hook = swguard_hook_alloc(probe, NULL, false);
 	long nr = probe->target.number;
 	int err;
 
+	if (!hook)
+		return -ENOMEM;
 	if (!table->nr_probes) {
 		table->tracepoint = swguard_tracepoint_find(tracepoint);
 		err = table->tracepoint ?
 		      tracepoint_probe_register(table->tracepoint, callback, table) : -ENOENT;
-		if (err)
+		if (err) {
+			kfree(hook);
 			return swguard_fail(cause, err, "system calls cannot be traced");
+		}
 	}
 	table->nr_probes++;
-	hlist_add_head_rcu(&probe->site_node, nr == ANY_CALL ? &table->any : &table->by_number[nr]);
+	hlist_add_head_rcu(&probe->site_node,
+			   nr == SWGUARD_ANY_CALL ? &table->any : &table->by_number[nr]);
 	swguard_syscall_table_update(table, nr);
+	swguard_hook_add(hook);
 	return 0;
 }
 
-void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct list_head *probes,
+void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct list_head *hooks,
 				  void *callback)
 {
-	struct swguard_probe *probe;
+	struct swguard_hook *hook;
 
-	list_for_each_entry(probe, probes, detach_node) {
-		hlist_del_rcu(&probe->site_node);
-		swguard_syscall_table_update(table, probe->target.number);
+	list_for_each_entry(hook, hooks, node) {
+		hlist_del_rcu(&hook->probe->site_node);
+		swguard_syscall_table_update(table, hook->probe->target.number);
 		table->nr_probes--;
 	}
 	if (!table->nr_probes)

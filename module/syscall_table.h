@@ -7,6 +7,7 @@
 #include <asm/unistd.h>
 
 #include "emit.h"
+#include "syscall_name.h"
 
 /* A power of two, so that a mask makes any number a safe index, speculation included. */
 #define SWGUARD_SYSCALL_SLOTS	roundup_pow_of_two(NR_syscalls)
@@ -21,10 +22,9 @@ struct swguard_syscall_table {
 	struct tracepoint *tracepoint;
 };
 
-int swguard_syscall_table_parse(struct swguard_target *target, char *text, const char **cause);
 int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguard_probe *probe,
 			      const char *tracepoint, void *callback, const char **cause);
-void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct list_head *probes,
+void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct list_head *hooks,
 				  void *callback);
 void swguard_syscall_table_hit_each(struct swguard_syscall_table *table, struct pt_regs *regs,
 				    long value, unsigned long nr);

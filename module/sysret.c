@@ -19,24 +19,38 @@ static void __hit_path swguard_sysret_fill(struct swguard_record *record,
 	swguard_syscall_mark_compat(record);
 }
 
-static int swguard_sysret_attach(struct swguard_probe *probe, const char **cause)
+static int swguard_sysret_attach(struct swguard_probe *probe, struct module *only,
+				 const char **cause)
 {
 	return swguard_syscall_table_add(&exits, probe, "sys_exit", swguard_sysret_hit, cause);
 }
 
-static void swguard_sysret_detach(struct list_head *probes)
+static void swguard_sysret_detach(struct list_head *hooks)
 {
-	swguard_syscall_table_remove(&exits, probes, swguard_sysret_hit);
+	swguard_syscall_table_remove(&exits, hooks, swguard_sysret_hit);
+}
+
+static const char *swguard_sysret_never_hit(const struct swguard_probe *probe)
+{
+	long nr = probe->target.number;
+
+	if (nr == __NR_exit || nr == __NR_exit_group)
+		return "this call does not return";
+	if (swguard_syscall_is_sigreturn(nr))
+		return "this call replaces the registers, and returns as no call at all";
+	return NULL;
 }
 
 const struct swguard_kind swguard_sysret_kind = {
 	.name = "sysret",
 	.record_kind = SWGUARD_KIND_SYSRET,
 	.lockdown = LOCKDOWN_TRACEFS,
-	.probe_size = sizeof(struct swguard_probe),
-	.parse = swguard_syscall_table_parse,
+	.hook_size = sizeof(struct swguard_hook),
+	.parse = swguard_syscall_name_parse,
 	.attach = swguard_sysret_attach,
 	.detach = swguard_sysret_detach,
+	.expand = swguard_syscall_name_expand,
+	.never_hit = swguard_sysret_never_hit,
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, sysret),
 	.fill = swguard_sysret_fill,

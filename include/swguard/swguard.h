@@ -54,7 +54,8 @@ void *swguard_scratch(int rctx);
  *
  * Context: Process context. May sleep.
  * Return: The probe, or an ERR_PTR(): -EINVAL or -ENAMETOOLONG for the name,
- *         -EEXIST, -ENOSPC at the limit of probes, or -ENOMEM.
+ *         -EEXIST, -ENOSPC at the limit of probes, -ENOMEM, or -EINTR if the
+ *         calling task has been killed.
  */
 struct swguard_probe *swguard_probe_create(const char *name);
 

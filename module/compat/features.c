@@ -42,6 +42,14 @@ int try(void)
 }
 #endif
 
+#ifdef TRY_FTRACE_SET_FILTER_IPS
+#include <linux/ftrace.h>
+int try(struct ftrace_ops *ops)
+{
+	return ftrace_set_filter_ips(ops, NULL, 0, 0, 0);
+}
+#endif
+
 #ifdef TRY_UNTRACED_IDLE
 #include <linux/cpuidle.h>
 void (*try)(void) = ct_cpuidle_enter;
@@ -52,9 +60,9 @@ void (*try)(void) = ct_cpuidle_enter;
 void *try = get_kretprobe;
 #endif
 
-#ifdef TRY_KRETPROBE_RETADDR
-#include <linux/kprobes.h>
-void *try = get_kretprobe_retaddr;
+#ifdef TRY_PERF_PENDING_WORK
+#include <linux/perf_event.h>
+int try = offsetof(struct perf_event, pending_work);
 #endif
 
 #ifdef TRY_PERF_CONTEXT_PMU

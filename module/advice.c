@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Log lines about a new probe that is valid, but may not do what its author expects. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/namei.h>
+#include <linux/path.h>
+
+#include "advice.h"
+#include "alias.h"
+#include "attach.h"
+#include "loaded.h"
+#include "parse.h"
+#include "symbols.h"
+#include "tracepoint.h"
+
+#define SYSTEM_FILE	"/sys/kernel/tracing/events/%s/enable"
+
+/* The kernel lets no module list the trace systems, so look where perf will look. */
+static bool swguard_advice_is_trace_system(const char *name)
+{
+	char file[sizeof(SYSTEM_FILE) + SWGUARD_NAME_MAX];
+	struct path path;
+
+	scnprintf(file, sizeof(file), SYSTEM_FILE, name);
+	if (kern_path(file, 0, &path))
+		return false;
+	path_put(&path);
+	return true;
+}
+
+/* Returns what else perf knows by this name, or NULL. */
+static const char *swguard_advice_namesake(const char *name)
+{
+	if (swguard_alias_is_pmu(name))
+		return "a PMU";
+	if (str_has_prefix(name, "sys_enter_") || str_has_prefix(name, "sys_exit_") ||
+	    (IS_ENABLED(CONFIG_TRACEPOINTS) && swguard_tracepoint_find(name)))
+		return "a trace event";
+	return swguard_advice_is_trace_system(name) ? "a trace system" : NULL;
+}
+
+static void swguard_advice_on_clones(struct swguard_probe *probe)
+{
+	const struct swguard_target *target = &probe->target;
+	const char *clone;
+
+	if (!probe->kind->names_functions || target->form != SWGUARD_BY_NAME ||
+	    swguard_parse_is_glob(target->symbol))
+		return;
+	clone = swguard_symbols_find_clone(swguard_loaded_find(target->module), target->symbol);
+	if (clone)
+		pr_notice("probe %s does not count direct calls of %s, which the compiler has made of %s\n",
+			  probe->name, clone, target->symbol);
+}
+
+void swguard_advise(struct swguard_probe *probe)
+{
+	const char *never = probe->kind->never_hit ? probe->kind->never_hit(probe) : NULL;
+	const char *namesake = NULL;
+
+	if (IS_ENABLED(CONFIG_PERF_EVENTS))
+		namesake = swguard_advice_namesake(probe->name);
+	if (namesake)
+		pr_warn("probe %s has the name of %s, which perf 6.1 cannot parse while the probe exists\n",
+			probe->name, namesake);
+	if (never)
+		pr_warn("probe %s will never be hit: %s\n", probe->name, never);
+	if (swguard_attach_is_waiting(probe))
+		pr_notice("probe %s is waiting for module %s\n", probe->name, probe->target.module);
+	else
+		swguard_advice_on_clones(probe);
+}

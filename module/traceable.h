@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWGUARD_TRACEABLE_H
+#define _SWGUARD_TRACEABLE_H
+
+#include <linux/ftrace.h>
+
+#include "symbols.h"
+
+#ifdef CONFIG_DYNAMIC_FTRACE
+
+/* Add a function to an unregistered ops. Returns -ENOENT if ftrace cannot trace it. */
+int swguard_traceable_add(struct ftrace_ops *ops, const struct swguard_symbol *symbol);
+
+/* Returns 1 if ftrace can trace the function, 0 if not, or an errno. */
+int swguard_traceable(const struct swguard_symbol *symbol);
+
+#else
+
+static inline int swguard_traceable_add(struct ftrace_ops *ops, const struct swguard_symbol *symbol)
+{
+	return -ENOENT;
+}
+
+static inline int swguard_traceable(const struct swguard_symbol *symbol) { return 0; }
+
+#endif
+
+#endif /* _SWGUARD_TRACEABLE_H */
