@@ -16,7 +16,7 @@ MODULE_PARM_DESC(fuzz_inputs, "How many lines to generate for the parser");
 #define NEED_ALL_KINDS(test)								\
 do {											\
 	if (!IS_ENABLED(CONFIG_KRETPROBES) || !IS_ENABLED(CONFIG_FTRACE_SYSCALLS) ||	\
-	    !IS_ENABLED(CONFIG_DYNAMIC_FTRACE))						\
+	    !IS_ENABLED(CONFIG_DYNAMIC_FTRACE) || !IS_ENABLED(CONFIG_MODULES))		\
 		kunit_skip(test, "the kernel lacks a kind of probe");			\
 } while (0)
 
@@ -34,6 +34,16 @@ static const struct {
 	{ "function:Vfs_*", "function_vfs_all=function:Vfs_*" },
 	{ "tracepoint:sched:sched_switch",
 	  "tracepoint_sched_sched_switch=tracepoint:sched:sched_switch" },
+	{ "kprobe:snd-pcm:f+4", "kprobe_snd_pcm_f_4=kprobe:snd-pcm:f+4" },
+	{ "function:ext4:*", "function_ext4_all=function:ext4:*" },
+	{ "a=kretprobe:0x1000", "a=kretprobe:0x1000" },
+	{ "kretprobe:_text+16", "kretprobe__text_16=kretprobe:_text+16" },
+	{ "tracepoint:syscalls:sys_enter_openat", "syscall_openat=syscall:openat" },
+	{ "a=tracepoint:sys_exit_read", "a=sysret:read" },
+	{ "tracepoint:syscalls:sys_enter",
+	  "tracepoint_syscalls_sys_enter=tracepoint:syscalls:sys_enter" },
+	{ "tracepoint:a_system_with_a_name_that_is_too_long:to_go_with_this_one",
+	  "tracepoint_to_go_with_this_one=tracepoint:a_system_with_a_name_that_is_too_long:to_go_with_this_one" },
 	{ "\xef\xbb\xbf  My_Name = KProbe :\tvfs_read + 4  # why",
 	  "my_name=kprobe:vfs_read+4" },
 }, bad_lines[] = {
@@ -41,10 +51,13 @@ static const struct {
 	{ "1x=kprobe:f" }, { "a-b=kprobe:f" }, { "a b=kprobe:f" }, { "a=b=kprobe:f" },
 	{ "live=kprobe:f" }, { "Period=kprobe:f" }, { "kprobe:f g" }, { "kprobe:f,kprobe:g" },
 	{ "kprobe:f+" }, { "kprobe:f+-1" }, { "kprobe:f+1x" }, { "kprobe:f+99999999999" },
-	{ "kprobe:0xffffffff81000000" }, { "kretprobe:f+4" }, { "syscall:-1" },
-	{ "syscall:2147483647" }, { "syscall:open*" }, { "syscall:syscalls" }, { "function:!f" },
+	{ "kprobe:0x" }, { "a=kprobe:0x10+4" }, { "kretprobe:f+4" }, { "syscall:-1" },
+	{ "syscall:2147483647" }, { "a=syscall:open*" }, { "syscall:syscalls" }, { "function:!f" },
 	{ "function:12" }, { "function:*:mod:ext4" }, { "tracepoint:a:b:c" }, { "tracepoint::b" },
-	{ "tracepoint:sched:*" }, { "kprobe:caf\xc3\xa9" }, { "-" }, { "--x" }, { "-*x" },
+	{ "a=tracepoint:sched:*" }, { "tracepoint:sch*:x" }, { "tracepoint:sys_enter_" },
+	{ "kprobe::f" }, { "kprobe:m:" }, { "kprobe:a.b:f" }, { "kprobe:a:b:c" },
+	{ "kprobe:m:0x10" }, { "function:m:" },
+	{ "kprobe:caf\xc3\xa9" }, { "-" }, { "--x" }, { "-*x" },
 };
 
 static void list_command(char *buf, size_t size, const struct swguard_command *command)
@@ -106,6 +119,7 @@ static const char *const fragments[] = {
 	"#",	      ",",
 	".",	      "!",
 	"[a-z]",      "\xef\xbb\xbf",
+	"sys_enter_", "_text",
 	"period",     "abcdefghijklmnopqrstuvwxyz_0123456789",
 };
 
@@ -164,27 +178,64 @@ static int apply(const char *text)
 	return swguard_change_apply(text, strlen(text), SWGUARD_LINE_ENDS, &refusal);
 }
 
+/* The suite touches only probes with these names, as the machine's user may have others. */
+#define OURS	"kunit_parse_"
+
+static const char * const our_names[] = { OURS "a", OURS "b", OURS "C", OURS "d" };
+
+static void remove_ours(void)
+{
+	char line[32];
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(our_names); i++) {
+		scnprintf(line, sizeof(line), "-%s", our_names[i]);
+		apply(line);
+	}
+}
+
 /* Few names and targets, so that lines collide. Some fail to parse, and some to attach. */
 static void generate_write(u32 *state, char *text, size_t size)
 {
-	static const char * const names[] = { "a=", "b=", "C=", "d=", "", "" };
 	static const char * const probes[] = {
 		"syscall:umask", "syscall:sys_umask", " SYSRET : umask ", "sysret:getsid # x",
 		"kprobe:do_mkdirat_not_there", "kprobe:kernel_restart", "syscall:swapoff",
-		"syscall:getsid", "syscall:nonesuch",
+		"tracepoint:syscalls:sys_enter_getsid", "syscall:nonesuch", "kprobe:not_loaded:f",
 	};
-	static const char * const others[] = { "-a", "-B", "-c", "-*", "", "# note" };
+	static const char * const others[] = { "", "# note" };
 	static const char * const ends[] = { "\n", "\r\n" };
 	int lines = 1 + support_random(state, 4);
 	size_t len = 0;
 
 	while (lines--) {
-		bool add = support_random(state, 4);
-		const char *name = add ? PICK(state, names) : "";
-		const char *rest = add ? PICK(state, probes) : PICK(state, others);
+		const char *name = PICK(state, our_names);
+		u32 choice = support_random(state, 8);
 
-		len += scnprintf(text + len, size - len, "%s%s%s", name, rest, PICK(state, ends));
+		if (choice > 2)
+			len += scnprintf(text + len, size - len, "%s=%s", name, PICK(state, probes));
+		else if (choice)
+			len += scnprintf(text + len, size - len, "-%s", name);
+		else
+			len += scnprintf(text + len, size - len, "%s", PICK(state, others));
+		len += scnprintf(text + len, size - len, "%s", PICK(state, ends));
 	}
+}
+
+static char *list_ours(struct kunit *test)
+{
+	char *all = support_read(test, swguard_control_show), *ours = all, *end = all, *line;
+
+	while ((line = strsep(&all, "\n"))) {
+		size_t len = strlen(line);
+
+		if (!strstr(line, OURS))
+			continue;
+		memmove(end, line, len);
+		end += len;
+		*end++ = '\n';
+	}
+	*end = '\0';
+	return ours;
 }
 
 static void a_listing_loads_again_and_a_refused_write_changes_nothing(struct kunit *test)
@@ -195,18 +246,19 @@ static void a_listing_loads_again_and_a_refused_write_changes_nothing(struct kun
 
 	NEED_ALL_KINDS(test);
 	while (taken < 25 || refused < 25) {
-		before = support_read(test, swguard_control_show);
+		before = list_ours(test);
 		generate_write(&state, text, sizeof(text));
 		if (apply(text)) {
 			refused++;
 		} else {
 			taken++;
-			before = support_read(test, swguard_control_show);
+			before = list_ours(test);
 			KUNIT_ASSERT_EQ(test, apply(before), 0);
-			KUNIT_ASSERT_EQ(test, apply("-*"), 0);
+			remove_ours();
+			KUNIT_ASSERT_STREQ(test, list_ours(test), "");
 			KUNIT_ASSERT_EQ(test, apply(before), 0);
 		}
-		after = support_read(test, swguard_control_show);
+		after = list_ours(test);
 		KUNIT_ASSERT_STREQ_MSG(test, before, after, "after \"%s\"", text);
 	}
 }
@@ -214,12 +266,12 @@ static void a_listing_loads_again_and_a_refused_write_changes_nothing(struct kun
 static int parse_init(struct kunit *test)
 {
 	test->priv = kunit_kzalloc(test, sizeof(struct swguard_command), GFP_KERNEL);
-	return test->priv ? apply("-*") : -ENOMEM;
+	return test->priv ? 0 : -ENOMEM;
 }
 
 static void parse_exit(struct kunit *test)
 {
-	apply("-*");
+	remove_ours();
 }
 
 static struct kunit_case cases[] = {

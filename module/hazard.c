@@ -49,14 +49,14 @@ static const struct swguard_hazard_class {
 		NAMES("objpool_push", "objpool_pop", "__objpool_try_*", "ftrace_return_to_handler",
 		      "prepare_ftrace_return", "function_graph_enter*", "ftrace_graph_func",)
 	}, {
-		WITH_BREAKPOINT | WITH_RETURN, "this code changes stacks to switch tasks",
+		WITH_BREAKPOINT, "this code changes stacks to switch tasks",
 		NAMES("__switch_to", "ret_from_fork*", SWGUARD_ARCH_SWITCHING)
 	}, {
 		WITH_BREAKPOINT, "this code runs while a CPU starts or stops, and cannot take a breakpoint",
 		NAMES("swsusp_arch_*", "machine_kexec", SWGUARD_ARCH_BRING_UP)
 	}, {
 		WITH_RETURN, "this code does not return as a function does",
-		NAMES("swsusp_arch_*", SWGUARD_ARCH_ODD_RETURNS)
+		NAMES("__switch_to", "swsusp_arch_*", SWGUARD_ARCH_ODD_RETURNS)
 	},
 };
 

@@ -89,12 +89,19 @@ guest_machine() {
 }
 
 # /dev/kvm can be there and still not run a guest, so boot one until it misses its root.
+# A trial that fails takes 20 seconds, so that is remembered until this machine restarts.
 guest_kvm_works() {
+	local failed
+
 	[[ ${ACCEL:-kvm} == kvm && $K_ARCH == "$(kernel_host_arch)" && -w /dev/kvm ]] || return 1
+	failed=$BUILD/no-kvm-$(digest <<<"$K_IMAGE $(</proc/sys/kernel/random/boot_id)")
+	[[ ! -e $failed ]] || return 1
 	guest_machine
 	[[ $({ timeout 20 "${QEMU[@]}" -accel kvm -cpu host -m 512 -serial stdio -kernel "$K_IMAGE" \
 		-append 'console=ttyS0 console=ttyAMA0 panic=-1' </dev/null 2>/dev/null ||
-		true; }) =~ Kernel\ panic.*(VFS|No\ working\ init) ]]
+		true; }) =~ Kernel\ panic.*(VFS|No\ working\ init) ]] && return
+	touch "$failed"
+	return 1
 }
 
 # Sets QEMU to a command line. The caller may set:

@@ -9,6 +9,7 @@ results_begin() {
 	guest_add modules "$OUT"/*.ko
 	guest_add tests "$TOP"/scripts/guest/run-tests "$TOP"/scripts/selftests/*.sh \
 		"$TOP/docs/perf.md" "$PROGRAMS"/bin/*
+	guest_add tests/0.1.0 "$TOP"/scripts/selftests/released/0.1.0/{probes,swguard_hit}
 	cp "$K_DIR/.config" "$GUEST/root/tests/config"
 	# What the hit path calls outside the module.
 	comm -12 <(readelf -rW "$OUT/swguard.ko" | sed -n "/'.rela.kprobes.text'/,/^\$/p" |
@@ -44,6 +45,12 @@ results_run() {
 	fi
 	sed -n "s/^ *ok [0-9]* \(- \)\?\(.* # SKIP\)/    ${K_NAME}: \2/p" "$GUEST/results.ktap"
 	echo "${passed:-0} $failed ${skipped:-0}" >"$GUEST/count"
+}
+
+# results_count_tap FILE: the count line for flat TAP. A case that never reported has failed.
+results_count_tap() {
+	awk '/^1\.\./ { planned = substr($0, 4) } /^ok .*# SKIP/ { s++; next } /^ok/ { p++ }
+		END { print p + 0, planned ? planned - p - s : 1, s + 0 }' "$1"
 }
 
 # results_sum FILE...: a file that is missing is a run that did not finish.

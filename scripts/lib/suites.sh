@@ -3,10 +3,21 @@
 # Which tests run on which kernel. Guests run in the background: one more than there are cores,
 # as they spend much of their time asleep.
 
-PERF_TESTS=(count sample rearm live payload cgroup cpus tools.sh recipes.sh)
+# A selftest that none of these lists names runs in the guest "others", on each kernel that is
+# tested in full. lockdown cannot be undone, so it comes last.
+PERF_TESTS=(count sample storms rearm live payload cgroup cpus tools.sh recipes.sh)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
+LEAK_TESTS=(torture faults)
+SPECIAL_TESTS=(bpf sweep)
 LOAD_BASICS='insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
+
+# Every program and script that has test cases, less those that are listed above.
+suites_unlisted() {
+	(cd "$TOP/scripts/selftests" && grep -lE '^SELFTEST_MAIN|test_harness_run|/tap\.sh"' -- *.c *.sh) |
+		sed 's/\.c$//' | sort | grep -vxFf <(printf '%s\n' "${PERF_TESTS[@]}" "${MODULE_TESTS[@]}" \
+			"${LEAK_TESTS[@]}" "${SPECIAL_TESTS[@]}")
+}
 
 suites_wait_for_core() {
 	while (($(jobs -rp | wc -l) > JOBS)); do
@@ -39,7 +50,8 @@ suites_has_bpf() {
 	kernel_config_has DEBUG_INFO_BTF && [[ $K_ARCH == "$(kernel_host_arch)" ]]
 }
 
-# A module with suites runs them as it loads. The others only have to be there.
+# suites_start_external DIR [NAME]: a module with suites runs them as it loads. The others only
+# have to be there.
 suites_start_external() {
 	local module setup=$LOAD_BASICS items=()
 
@@ -54,7 +66,7 @@ suites_start_external() {
 		fi
 	done <"$EXTERNAL/modules.order"
 	((${#items[@]})) || die "no module in $1 has a KUnit suite"
-	suites_start "ext-${1##*/}" "$setup" "${items[@]}"
+	suites_start "ext-${2:-${1##*/}}" "$setup" "${items[@]}"
 	EXTERNAL=
 }
 
@@ -75,11 +87,14 @@ suites_kernel() {
 	suites_build
 	kernel_config_has KUNIT && kunit=(swguard_test.ko)
 	suites_has_bpf && bpf=(bpf)
-	GUEST_APPEND=kmemleak=on suites_start leaks "$LOAD_BASICS" torture faults
+	GUEST_APPEND=kmemleak=on suites_start leaks "$LOAD_BASICS" "${LEAK_TESTS[@]}"
 	suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" "${bpf[@]}"
 	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
+	# shellcheck disable=SC2046
+	suites_start others "$LOAD_BASICS" $(suites_unlisted)
 	if kernel_config_has KUNIT; then
 		suites_start_external "$TOP/docs/example"
+		suites_start_external "$TOP/scripts/selftests/released/0.1.0/example" released
 	fi
 }
 
@@ -101,6 +116,15 @@ suites_build_only() {
 	COUNTS+=("$OUT/count")
 }
 
+suites_host() {
+	grep -qE -- "${ONLY:-.}" <<<host || return 0
+	suites_wait_for_core
+	say "testing the build on this machine"
+	"$TOP/scripts/selftests/host/build.sh" | tee "$BUILD/host.tap" | sed 's/^/    host: /' || true
+	results_count_tap "$BUILD/host.tap" >"$BUILD/host.count"
+	COUNTS+=("$BUILD/host.count")
+}
+
 suites_default() {
 	local name
 
@@ -112,17 +136,20 @@ suites_default() {
 
 	# A storm of samples stops a clock that depends on the tick.
 	GUEST_APPEND=tsc=unstable suites_start unstable-clock "$LOAD_BASICS" \
-		sample:-t:an_event_that_feeds_itself_is_throttled
+		storms:-t:that_feeds_itself_ends
 
 	for name in stock-6.1 stock-6.12-rt; do
 		kernel_use_named "$name"
 		suites_build
 		suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" bpf lifetime
+		[[ $name == *-rt ]] || suites_start targets "$LOAD_BASICS" targets hazards
 	done
 
 	kernel_use_named stock-6.12
 	suites_build
 	GUEST_CPUS=1 GUEST_TCG=icount suites_start sweep "$LOAD_BASICS" sweep
+	suites_start targets "$LOAD_BASICS" targets hazards globs storms
+	suites_host
 }
 
 suites_finish() {

@@ -31,6 +31,8 @@ TEST(an_ordinary_user_opens_nothing_however_lax_perf_is)
 
 	must(write_file(PARANOID, "-1"));
 	must(chmod("/sys/kernel/debug", 0755));
+	must(write_file("/proc/sys/kernel/dmesg_restrict", "0"));
+	log_clear();
 	become_nobody_with(0);
 	for_each_source(source) {
 		if (source_unavailable(source))
@@ -39,6 +41,7 @@ TEST(an_ordinary_user_opens_nothing_however_lax_perf_is)
 		EXPECT_EQ(-EACCES, event_open(counting(source->name, REFUSED), -1, 0));
 		EXPECT_EQ(-EACCES, event_open(sampling(source->name, 1, PERF_SAMPLE_RAW), 0, -1));
 	}
+	EXPECT_EQ(NULL, strstr(log_text(), "swguard: "));
 	for (int i = 0; i < 4; i++) {
 		EXPECT_EQ(-1, open(files[i], O_RDONLY));
 		EXPECT_EQ(EACCES, errno);

@@ -115,6 +115,25 @@ TEST_F(each, runs_a_program_once_a_sample)
 	}
 }
 
+/* The kernel runs no program while this CPU is inside a map operation, and tells nobody. */
+TEST(a_sample_that_bpf_cannot_take_still_counts)
+{
+	struct bpf_object *object;
+	struct bpf_program *program = load_program(&object, "on_sample");
+	int map = bpf_object__find_map_fd_by_name(object, "sums");
+	struct ring ring;
+
+	ASSERT_NE(NULL, program);
+	ASSERT_EQ(0, probes("update=function:htab_map_update_elem"));
+	ring = ring_on_self(sampling("update", 1, 0), 1);
+	must(ioctl(ring.fd, PERF_EVENT_IOC_SET_BPF, bpf_program__fd(program)));
+	for (u64 key = 100; key < 110; key++)
+		must(bpf_map_update_elem(map, &key, &key, 0));
+	EXPECT_EQ(10, event_count(ring.fd));
+	/* The limit that docs/perf.md states. */
+	EXPECT_EQ(0, sum_for(object, 1) + ring_drain(&ring) + stats("update").unsampled);
+}
+
 static void prepare(void)
 {
 	libbpf_set_print(NULL);

@@ -36,6 +36,25 @@ TEST_F(each, equals_the_kernels_own_event)
 	EXPECT_EQ(event_count(peer), event_count(ours));
 }
 
+/* As perf stat -e EVENT:k and --all-kernel ask. */
+TEST_F(each, counts_and_samples_all_with_exclude_user)
+{
+	struct perf_event_attr attr = counting(PROBE, 0);
+	struct ring ring;
+	int peer, ours;
+
+	attr.exclude_user = 1;
+	attr.exclude_hv = 1;
+	peer = peer_open(SOURCE, attr);
+	ours = event_on_self(attr);
+	attr.sample_period = 5;
+	ring = ring_on_self(attr, 1);
+	HIT(TASK, 20);
+	EXPECT_EQ(20, event_count(ours));
+	EXPECT_EQ(20, event_count(peer));
+	EXPECT_EQ(4, ring_drain(&ring));
+}
+
 /* The client fires its own tracepoint, and with it all the rest, while it holds the guard. */
 TEST_F(each, has_one_refusal_for_each_hit_that_recurses)
 {
@@ -285,27 +304,62 @@ TEST(an_argument_in_an_untouched_page_is_no_obstacle)
 	EXPECT_EQ((uintptr_t)path, sample.record.syscall.args[1]);
 }
 
-TEST(bad_attributes_are_refused)
+/* Newer kernels stop a whole group when they throttle its leader. */
+TEST(a_member_counts_on_while_its_leader_is_throttled)
 {
-	struct perf_event_attr good = counting("client", 0), bad[9];
+	static const char * const max_rate = "/proc/sys/kernel/perf_event_max_sample_rate";
+	struct perf_event_attr clock = {
+		.size = sizeof(clock), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = 500000,
+	};
+	long rate = read_number(max_rate);
+	struct ring leader;
+	u64 hits = 0;
+	int member;
 
-	for (int i = 0; i < 9; i++)
+	must(write_file(max_rate, "100"));
+	leader = ring_on_self(clock, 4);
+	member = must(event_open_with(counting("sc", 0), 0, -1, leader.fd, 0));
+	for (; leader.throttles < 10; hits += 100) {
+		hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 100);
+		ring_drain(&leader);
+	}
+	must(write_file(max_rate, "%ld", rate));
+	EXPECT_EQ(hits, event_count(member));
+}
+
+TEST(bad_attributes_are_refused_with_a_cause)
+{
+	static const char * const causes[] = {
+		"no probe has this id", "no probe has this id", "no term sets", "no term sets",
+		"no term sets", "exclude_kernel", "cannot be inherited", "not sampled",
+	};
+	struct perf_event_attr good = counting("client", 0), bad[8];
+
+	for (int i = 0; i < 8; i++)
 		bad[i] = good;
 	bad[0].config = 0;
 	bad[1].config += 1000000;
 	bad[2].config |= 1ULL << 32;
 	bad[3].config1 = 1 << 6;
 	bad[4].config2 = 1;
-	bad[5].exclude_user = 1;
-	bad[6].exclude_kernel = 1;
-	bad[7].config1 = LIVE;
-	bad[7].inherit = 1;
-	bad[8].config1 = REFUSED;
-	bad[8].sample_period = 1;
-	for (int i = 0; i < 9; i++) {
+	bad[5].exclude_kernel = 1;
+	bad[6].config1 = LIVE;
+	bad[6].inherit = 1;
+	bad[7].config1 = REFUSED;
+	bad[7].sample_period = 1;
+	/* The log takes ten such lines in five seconds. */
+	sleep(6);
+	for (int i = 0; i < 8; i++) {
+		log_clear();
 		EXPECT_EQ(-EINVAL, event_open(bad[i], 0, -1))
 			TH_LOG("attribute %d", i);
+		EXPECT_LOGGED(causes[i]);
 	}
+	log_clear();
+	for (int i = 0; i < 200; i++)
+		event_open(bad[0], 0, -1);
+	EXPECT_GT(50, occurrences(log_text(), "no probe has this id"));
 }
 
 SELFTEST_MAIN(sources_add)

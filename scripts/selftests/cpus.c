@@ -122,12 +122,13 @@ TEST(a_task_is_followed_while_cpus_come_and_go)
 	ring = ring_on_self(sampling("client", 7, 0), 8);
 	counter = event_on_self(counting("client", 0));
 	flapper = spawn(flap, NULL);
-	for (int turn = 0; !waitpid(flapper, NULL, WNOHANG); turn++) {
+	for (int turn = 0; !has_ended(flapper); turn++) {
 		pin(turn % 3);
 		must(hit(CLIENT, turn % NMI, 10));
 		hits += 10;
 		samples += ring_drain(&ring);
 	}
+	EXPECT_LT(0, hits);
 	EXPECT_EQ(hits, event_count(counter));
 	EXPECT_EQ(hits, event_count(ring.fd));
 	EXPECT_EQ(hits / 7, samples);

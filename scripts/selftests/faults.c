@@ -22,6 +22,8 @@ FIXTURE_SETUP(failing)
 
 FIXTURE_TEARDOWN(failing)
 {
+	/* Left loaded by a case that has failed, it would fail the loads of later ones. */
+	unload("swg_fault");
 	must(write_file(CONSOLE_LEVEL, "5"));
 	EXPECT_EQ(NULL, strstr(log_text(), "WARNING:"));
 }
@@ -53,37 +55,91 @@ static const char *hooks(void)
 	return all;
 }
 
-/* The kernel shrugs off some failures, and turns some into another errno. */
+static int nr_hooks(void)
+{
+	return occurrences(hooks(), "\n");
+}
+
+static u64 hits_of_new(const struct source *source)
+{
+	int fd = event_on_self(counting("new", 0));
+	u64 count;
+
+	must(hit(source, TASK, 1));
+	count = event_count(fd);
+	close(fd);
+	return count;
+}
+
+/*
+ * The kernel shrugs off some failures, and turns some into another errno. A write
+ * that fails must change nothing, and one that succeeds must give the right probe.
+ */
+static void add_with_each_failure(struct __test_metadata *_metadata, int nth,
+				  const struct source *source, const char *target, int hits)
+{
+	static const char * const undo = "-new\n-replaced\nreplaced=syscall:getsid\n";
+	const char *lines = strdup(text("-replaced\nreplaced=syscall:umask\nnew=%s\n", target));
+	int fd = must(open(PROBES, O_WRONLY)), failures = 0, n = 0, right;
+	const char *before;
+	bool failed, hurt;
+
+	ASSERT_EQ(0, probes("%s", lines));
+	right = nr_hooks();
+	ASSERT_EQ(0, probes("%s", undo));
+	do {
+		before = hooks();
+		fail_nth(nth, ++n);
+		failed = write(fd, lines, strlen(lines)) < 0;
+		hurt = struck(nth);
+		failures += failed;
+		if (failed) {
+			ASSERT_TRUE(hurt);
+			ASSERT_STREQ(before, hooks());
+			ASSERT_EQ(-ENOENT, read_number(PMU "/events/new"));
+		} else {
+			ASSERT_EQ(right, nr_hooks()) TH_LOG("%s, allocation %d", target, n);
+			ASSERT_EQ(hits, hits_of_new(source)) TH_LOG("%s, allocation %d", target, n);
+			ASSERT_EQ(0, probes("%s", undo));
+		}
+	} while (hurt);
+	EXPECT_LE(6, failures);
+	close(fd);
+}
+
 TEST_F(failing, probe_creation)
 {
-	int fd = must(open(PROBES, O_WRONLY));
-	const char *before;
-
 	must(probes("kept=syscall:umask\nreplaced=syscall:getsid"));
-	for_each_source(source) {
-		const char *lines =
-			strdup(text("-replaced\nreplaced=syscall:umask\nnew=%s\n", source->target));
-		int failures = 0, n = 0;
-		bool failed, hurt;
+	for_each_source(source)
+		if (source->target && !source_unavailable(source))
+			add_with_each_failure(_metadata, self->fd, source, source->target, 1);
+}
 
-		if (!source->target || source_unavailable(source))
-			continue;
-		do {
-			before = hooks();
-			fail_nth(self->fd, ++n);
-			failed = write(fd, lines, strlen(lines)) < 0;
-			hurt = struck(self->fd);
-			failures += failed;
-			if (failed) {
-				ASSERT_TRUE(hurt);
-				ASSERT_STREQ(before, hooks());
-				ASSERT_EQ(-ENOENT, read_number(PMU "/events/new"));
-			} else {
-				ASSERT_EQ(0, probes("-new\n-replaced\nreplaced=syscall:getsid\n"));
-			}
-		} while (hurt);
-		EXPECT_LE(6, failures);
+/* Both globs match swg_target() and swg_inner(), and the second of those may be what fails. */
+TEST_F(failing, glob_matching)
+{
+	must(probes("replaced=syscall:getsid"));
+	add_with_each_failure(_metadata, self->fd, CLIENT, "function:swg_[ti][an][rn][ge]*", 2);
+	add_with_each_failure(_metadata, self->fd, CLIENT,
+			      "function:swg_target:swg_[ti][an][rn][ge]*", 2);
+}
+
+/* Half an index would hide the copies of a name that come later in the kernel. */
+TEST_F(failing, indexing_the_kernels_symbols)
+{
+	static const char * const line = "p=function:vfs_read\n";
+	int fd, failures = 0;
+
+	modules_unload();
+	modules_load();
+	fd = must(open(PROBES, O_WRONLY));
+	for (int n = 1; n < 12; n++) {
+		fail_nth(self->fd, n);
+		failures += write(fd, line, strlen(line)) < 0 && errno == ENOMEM;
+		ASSERT_TRUE(struck(self->fd));
 	}
+	EXPECT_EQ(11, failures);
+	EXPECT_EQ(0, probes("%sq=function:do_exit\nr=function:schedule\n", line));
 }
 
 TEST_F(failing, event_creation)
@@ -124,7 +180,9 @@ TEST_F(failing, load)
 		if (err) {
 			ASSERT_TRUE(hurt);
 		} else {
-			EXPECT_TRUE(file_has(STATS, "\nsysret_umask "));
+			umask(022);
+			EXPECT_EQ(1, stats("syscall_umask").admitted);
+			EXPECT_EQ(1, stats("sysret_umask").admitted);
 			must(unload("swguard"));
 		}
 		/* The first allocation of all. */
@@ -134,7 +192,6 @@ TEST_F(failing, load)
 		ASSERT_NE(0, access(PROBES, F_OK));
 		ASSERT_STREQ(before, hooks());
 	} while (hurt);
-	must(unload("swg_fault"));
 	EXPECT_LE(15, failures);
 }
 

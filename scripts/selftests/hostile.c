@@ -20,12 +20,43 @@ FIXTURE_SETUP(hostile)
 
 FIXTURE_TEARDOWN(hostile) { }
 
-/* Returns whether the kernel allows a probe there. */
+static bool is_blacklisted(u64 address)
+{
+	char *list = read_file("/sys/kernel/debug/kprobes/blacklist"), *line;
+	u64 start, end;
+
+	while ((line = strsep(&list, "\n")))
+		if (sscanf(line, "%llx-%llx", &start, &end) == 2 && address >= start && address < end)
+			return true;
+	return false;
+}
+
+/* Whether a refusal has a reason that can be seen from outside swguard. */
+static bool may_be_refused(const char *kind, const char *name)
+{
+	static const char * const documented[] = {
+		"__asan_", "__kasan_check_", "__SCT__", "__x86_", "rcu_is_watching", "rcu_read_lock_",
+		"lock_is_held",
+	};
+	u64 address = symbol_find(name);
+
+	if (!strcmp(kind, "function"))
+		return !file_has(TRACING "/available_filter_functions", text("\n%s\n", name));
+	for (int i = 0; i < ARRAY_SIZE(documented); i++)
+		if (!strncmp(name, documented[i], strlen(documented[i])))
+			return true;
+	if (config_has("ARM64") && (strstr(name, "memset") || strstr(name, "preempt_schedule_")))
+		return true;
+	return address < symbol_address("_stext") || address >= symbol_address("_etext") ||
+	       is_blacklisted(address);
+}
+
+/* Returns false if the probe is refused for no good reason. */
 static bool try_probe(const char *kind, const char *target)
 {
 	sprintf(names[nr_names], "p%d", nr_names);
 	if (probes("%s=%s:%s\n", names[nr_names], kind, target))
-		return false;
+		return may_be_refused(kind, target);
 	nr_names++;
 	return true;
 }
@@ -38,9 +69,13 @@ static int child_work(void *unused)
 
 static void workload(void)
 {
-	must(reap(spawn(child_work, NULL)));
-	for (int level = 0; level < NR_LEVELS; level++)
-		FIRE(.level = level, .count = 3, .flags = FIRE_RECURSE | FIRE_NEST, .size = 64);
+	must(-abs(reap(spawn(child_work, NULL))));
+	for (int level = 0; level < NR_LEVELS; level++) {
+		int err = FIRE(.level = level, .count = 3, .flags = FIRE_RECURSE | FIRE_NEST,
+			       .size = 64);
+
+		must(level == NMI && err == -EOPNOTSUPP ? 0 : err);
+	}
 	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 10);
 }
 
@@ -141,16 +176,18 @@ TEST_F(hostile, every_tracepoint_at_once)
 }
 
 /* Each symbol that the module's hit path refers to, and does not define. */
-static void probe_callees(const char *kind)
+static void probe_callees(struct __test_metadata *_metadata, const char *kind)
 {
 	char *callees = read_file("/tests/callees"), *name;
 
-	while ((name = strsep(&callees, "\n")))
-		if (*name)
-			try_probe(kind, name);
+	ASSERT_NE(NULL, strstr(callees, "perf_tp_event\n"));
+	while ((name = strsep(&callees, "\n")) && *name) {
+		EXPECT_TRUE(try_probe(kind, name))
+			TH_LOG("%s was refused", name);
+	}
 }
 
-static void probe_locks_and_scheduler(const char *kind)
+static void probe_locks_and_scheduler(struct __test_metadata *_metadata, const char *kind)
 {
 	static const char * const functions[] = {
 		"_raw_spin_lock", "_raw_spin_lock_irqsave", "schedule", "try_to_wake_up",
@@ -158,8 +195,10 @@ static void probe_locks_and_scheduler(const char *kind)
 		"perf_callchain", "perf_event_wakeup", "irq_work_queue", "irq_work_single",
 	};
 
-	for (int i = 0; i < ARRAY_SIZE(functions); i++)
-		try_probe(kind, functions[i]);
+	for (int i = 0; i < ARRAY_SIZE(functions); i++) {
+		EXPECT_TRUE(try_probe(kind, functions[i]))
+			TH_LOG("%s was refused", functions[i]);
+	}
 }
 
 FIXTURE(with) { };
@@ -178,7 +217,7 @@ FIXTURE_TEARDOWN(with) { }
 
 TEST_F(with, on_locks_the_scheduler_and_sampling_itself)
 {
-	probe_locks_and_scheduler(variant->kind);
+	probe_locks_and_scheduler(_metadata, variant->kind);
 	ASSERT_LE(5, nr_names);
 	strcpy(names[nr_names++], "client");
 	EXPECT_BALANCED(1);
@@ -189,8 +228,8 @@ TEST_F(with, on_all_that_the_hit_path_calls)
 {
 	struct ring live, refusals;
 
-	probe_callees(variant->kind);
-	ASSERT_LE(1, nr_names);
+	probe_callees(_metadata, variant->kind);
+	ASSERT_LE(3, nr_names);
 	live = ring_on_self(counting("client", LIVE), 0);
 	refusals = ring_on_self(counting(names[0], LIVE | REFUSED), 0);
 	strcpy(names[nr_names++], "client");
@@ -200,20 +239,9 @@ TEST_F(with, on_all_that_the_hit_path_calls)
 	EXPECT_RECURSIONS_ADD_UP();
 }
 
-/* kprobes calls these before it checks for recursion. */
-TEST(a_kprobe_that_would_reset_the_machine_is_refused)
-{
-	EXPECT_EQ(-EINVAL, probes("kprobe:__kasan_check_read"));
-	EXPECT_EQ(-EINVAL, probes("kretprobe:rcu_is_watching"));
-	if (config_has("ARM64") && config_has("TRACE_IRQFLAGS")) {
-		EXPECT_EQ(-EINVAL, probes("kprobe:memset"));
-		EXPECT_EQ(-EINVAL, probes("kretprobe:preempt_schedule_notrace"));
-	}
-}
-
 static int busy(void *cpu)
 {
-	pin((long)cpu);
+	must(pin((long)cpu % nr_cpus()));
 	workload();
 	return 0;
 }
@@ -222,7 +250,8 @@ TEST_F(hostile, every_function_under_load)
 {
 	pid_t others[2];
 
-	ASSERT_TRUE(try_probe("function", "*"));
+	try_probe("function", "*");
+	ASSERT_EQ(1, nr_names);
 	for (long i = 0; i < 2; i++)
 		others[i] = spawn(busy, (void *)i);
 	EXPECT_BALANCED(97);

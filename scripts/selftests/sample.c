@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sampling: periods, addresses, call chains, losses and throttling. */
+/* Sampling: periods, addresses, call chains and losses. */
+
+#include <sched.h>
 
 #include "fixtures.h"
 
@@ -187,45 +189,109 @@ TEST(samples_due_while_perf_schedules_are_accounted_for)
 	ASSERT_EQ(0, probes("-timing"));
 }
 
-/* Each sample raises the interrupt that the probe is on. */
-TEST(an_event_that_feeds_itself_is_throttled)
+static int hit_forty(void *unused)
 {
-	struct perf_event_attr attr = { };
-	u64 samples, due;
-	struct ring ring;
-
-	must(pin(0));
-	/* PREEMPT_RT wakes readers from a thread, which does not go through irq_work_run(). */
-	ASSERT_EQ(0, probes("feeds=kretprobe:%s",
-			    config_has("PREEMPT_RT") ? "irq_work_single" : "irq_work_run"));
-	attr = sampling("feeds", 1, 0);
-	attr.wakeup_events = 1;
-	/* Others raise it too, and perf drops a sample that comes before the buffer. */
-	attr.disabled = 1;
-	ring = ring_map(must(event_open(attr, -1, 0)), 0, 512);
-	must(ioctl(ring.fd, PERF_EVENT_IOC_ENABLE, 0));
-	must(hit(CLIENT, HARDIRQ, 1));
-	for (int i = 0; i < 500 && !stats("feeds").unsampled; i++)
-		usleep(10000);
-	EXPECT_LT(0, stats("feeds").unsampled);
-	must(ioctl(ring.fd, PERF_EVENT_IOC_DISABLE, 0));
-	due = event_count(ring.fd);
-	samples = ring_drain(&ring);
-	EXPECT_LE(512, samples);
-	EXPECT_EQ(due, samples + stats("feeds").unsampled);
-	ring_close(&ring);
-	ASSERT_EQ(0, probes("-feeds"));
+	for (int i = 0; i < 8; i++) {
+		must(hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 5));
+		sched_yield();
+	}
+	return 0;
 }
 
-TEST(honest_interrupts_are_not_throttled)
+/* Returns how many samples 100 children take, each of which is due 10. */
+static u64 samples_of_children(struct __test_metadata *_metadata)
 {
-	struct perf_event_attr attr = sampling("client", 1, 0);
+	struct perf_event_attr attr = sampling("sc", 4, 0);
+	pid_t children[10];
 	struct ring ring;
+	u64 samples;
 
-	attr.wakeup_events = 1;
-	ring = ring_on_self(attr, 16);
-	must(hit(CLIENT, HARDIRQ, 3000));
-	EXPECT_EQ(3000, ring_drain(&ring));
+	attr.inherit = 1;
+	ring = ring_map(must(event_open(attr, 0, 0)), 0, 8);
+	for (int round = 0; round < 10; round++) {
+		for (int i = 0; i < 10; i++)
+			children[i] = spawn(hit_forty, NULL);
+		for (int i = 0; i < 10; i++)
+			EXPECT_EQ(0, reap(children[i]));
+	}
+	EXPECT_EQ(100 * 40, event_count(ring.fd));
+	samples = ring_drain(&ring);
+	ring_close(&ring);
+	return samples;
+}
+
+/*
+ * Between two tasks that have inherited the same events, perf swaps the events in place
+ * of switching them. A remainder so changes hands, and may end with its new owner.
+ */
+TEST(children_lose_only_the_remainders_that_perf_swaps)
+{
+	u64 samples;
+
+	must(pin(0));
+	samples = samples_of_children(_metadata);
+	EXPECT_GE(1000, samples);
+	EXPECT_LE(1000 - 100, samples);
+	/* perf swaps nothing if the parent has an event that is not inherited. */
+	event_on_self(counting("client", 0));
+	EXPECT_EQ(1000, samples_of_children(_metadata));
+}
+
+/* cpu-clock's samples take no recursion context, and share a call-chain buffer with ours. */
+TEST(a_sample_inside_perfs_own_leaves_that_whole)
+{
+	static const char * const targets[] = {
+		"function:perf_output_sample", "function:perf_output_begin_forward",
+		"kprobe:perf_output_sample",
+	};
+	u64 type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
+	struct perf_event_attr clock = {
+		.size = sizeof(clock), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = 4000000, .sample_type = type,
+	};
+
+	for (int i = 0; i < 2 * ARRAY_SIZE(targets); i++) {
+		struct perf_event_attr attr = kernel_tracepoint("swguard/swguard_hit");
+		struct ring theirs, ours;
+		u64 samples = 0, kept;
+
+		ASSERT_EQ(0, probes("inside=%s", targets[i / 2]));
+		attr.sample_period = 1;
+		attr.sample_type = type;
+		ours = ring_on_self(i % 2 ? attr : sampling("inside", 1, type), 16);
+		theirs = ring_on_self(clock, 16);
+		while (samples < 20)
+			samples += ring_drain(&theirs);
+		must(ioctl(theirs.fd, PERF_EVENT_IOC_DISABLE, 0));
+		samples += ring_drain(&theirs);
+		kept = ring_drain(&ours);
+		EXPECT_EQ(0, theirs.torn + ours.torn) TH_LOG("%s", targets[i / 2]);
+		EXPECT_EQ(samples, kept + stats("inside").unsampled);
+		ring_close(&theirs);
+		ring_close(&ours);
+		ASSERT_EQ(0, probes("-inside"));
+	}
+}
+
+/* The stack of such an interrupt has perf's frames too, but those of another level. */
+TEST(an_interrupt_that_lands_in_perfs_sample_is_sampled)
+{
+	u64 type = PERF_SAMPLE_CALLCHAIN, samples = 0, unsampled = stats("client").unsampled;
+	struct perf_event_attr attr = kernel_tracepoint("syscalls/sys_enter_getppid");
+	struct ring theirs, ours = ring_on_self(sampling("client", 1, type), 64);
+
+	attr.sample_period = 1;
+	attr.sample_type = type;
+	theirs = ring_on_self(attr, 16);
+	must(pin(0));
+	noise_start();
+	while (samples < 400) {
+		hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 100);
+		ring_drain(&theirs);
+		samples += ring_drain(&ours);
+	}
+	noise_stop();
+	EXPECT_EQ(unsampled, stats("client").unsampled);
 }
 
 /* Opening an event has perf take the others off the CPU, and put them back, by IPI. */
@@ -252,12 +318,13 @@ TEST(relinking_under_a_hit_counts_it_once)
 	for (int i = 0; i < 3; i++)
 		rings[i] = ring_on_self(sampling("client", 2 + i, 0), 4);
 	opener = spawn(keep_opening, (void *)(long)getpid());
-	while (!waitpid(opener, NULL, WNOHANG)) {
+	while (!has_ended(opener)) {
 		must(hit(CLIENT, TASK, 600));
 		hits += 600;
 		for (int i = 0; i < 3; i++)
 			samples[i] += ring_drain(&rings[i]);
 	}
+	EXPECT_LT(0, hits);
 	for (int i = 0; i < 3; i++) {
 		EXPECT_EQ(hits, event_count(rings[i].fd));
 		EXPECT_EQ(hits / (2 + i), samples[i]);

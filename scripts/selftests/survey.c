@@ -110,7 +110,7 @@ static void try_range(const char *kind, const char *range)
 	int first, end, accepted = 0;
 
 	must(sscanf(range, "%d:%d", &first, &end) == 2 ? 0 : -EINVAL);
-	announce(text("range %d %d", first, end));
+	announce(text("range %s\nstep arm", range));
 	/* A kprobe is a breakpoint until the kernel makes it a jump. They fail in different ways. */
 	must(write_file(OPTIMISE, "0"));
 	for (int i = first; i < end && names[i]; i++)
@@ -124,7 +124,7 @@ static void try_range(const char *kind, const char *range)
 		announce("step remove");
 		must(probes("-*"));
 	}
-	announce(text("survived %d %d %d", first, end, accepted));
+	announce(text("survived %s %d", range, accepted));
 }
 
 int main(int argc, char **argv)

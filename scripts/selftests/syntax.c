@@ -91,13 +91,21 @@ TEST_F(file, has_no_hit_path_that_can_be_probed)
 		"swguard_listener_publish",
 		"swguard_sample_take",
 		"swguard_recursion_note",
+		"swguard_trace_fire",
+		"swguard_storm_admit",
+		"swguard_storm_note",
+		"swguard_nesting_in_sample",
 	};
+	const char *traceable;
 
 	for (int i = 0; i < ARRAY_SIZE(functions); i++) {
 		EXPECT_EQ(-EINVAL, probes("kprobe:%s", functions[i]))
 			TH_LOG("%s", functions[i]);
 	}
-	EXPECT_FALSE(file_has(TRACING "/available_filter_functions", "[swguard]"));
+	/* All but a function that nothing calls. */
+	traceable = read_file(TRACING "/available_filter_functions");
+	EXPECT_EQ(occurrences(traceable, "swguard_decoy_traced [swguard]"),
+		  occurrences(traceable, "[swguard]"));
 }
 
 TEST_F(file, joins_a_line_that_writes_have_cut)
@@ -216,6 +224,28 @@ TEST(the_parameter_loads_whole_or_not_at_all)
 
 	ASSERT_EQ(0, load("swguard", "probes=\"a=syscall:umask, KPROBE:vfs_read,\""));
 	EXPECT_STREQ("a=syscall:umask\nkprobe_vfs_read=kprobe:vfs_read\n", read_file(PROBES));
+}
+
+TEST(the_kunit_suites_leave_a_users_probes_alone)
+{
+	const char *listing;
+	int fd;
+
+	NEED(!access("/modules/swguard_test.ko", F_OK), "the kernel has no KUnit");
+	probes_reset();
+	ASSERT_EQ(0, probes("a=syscall:getppid\nsyscall:umask\nkprobe:swg_a:swg_help\n"));
+	listing = read_file(PROBES);
+	fd = event_on_self(counting("a", 0));
+	getppid();
+	log_clear();
+	ASSERT_EQ(0, load("swguard_test", "fuzz_inputs=1000"));
+	ASSERT_EQ(0, unload("swguard_test"));
+	EXPECT_LOGGED("a_listing_loads_again");
+	EXPECT_EQ(NULL, strstr(log_text(), "not ok"));
+	EXPECT_STREQ(listing, read_file(PROBES));
+	getppid();
+	EXPECT_EQ(2, event_count(fd));
+	EXPECT_EQ(2, stats("a").admitted);
 }
 
 TEST(with_no_probe_nothing_is_hooked)

@@ -24,6 +24,13 @@ tap_case() {
 	esac
 }
 
+# in_fresh_directory COMMAND...: with WORK naming a directory that goes when the case ends.
+in_fresh_directory() {
+	WORK=$(mktemp -d)
+	trap 'rm -rf "$WORK"' EXIT
+	"$@"
+}
+
 skip() {
 	echo "$*"
 	exit 4

@@ -97,7 +97,45 @@ perf_finds_awkward_names() {
 	expect 1 'swguard/client/' out
 }
 
-set -- perf_stat_counts perf_record_shows_task_address_and_chain perf_record_by_frequency \
+perf_stat_takes_kernel_only() {
+	perf stat -x ' ' -o out -e swguard/sc/k /tests/fire 3
+	expect 1 '^3 +swguard/sc/k' out
+	perf stat -x ' ' -o out --all-kernel -e swguard/kp/ /tests/fire 3
+	expect 1 '^12 +swguard/kp/' out
+}
+
+# with_probe LINE COMMAND...: for a probe that is named "extra".
+with_probe() {
+	trap 'echo -extra >/sys/kernel/debug/swguard/probes' EXIT
+	echo "extra=$1" >/sys/kernel/debug/swguard/probes
+	shift
+	"$@"
+}
+
+perf_record_ends_when_the_trace_event_feeds_itself() {
+	with_probe kretprobe:irq_work_single perf record -q -B -N -a -c 1 --no-buffering --overwrite \
+		-e swguard:swguard_hit -e sched:sched_switch sleep 1
+	grep '^extra ' /sys/kernel/debug/swguard/stats >out
+	expect 1 ' [1-9][0-9]*$' out
+}
+
+perf_record_ends_when_every_function_wakes_it() {
+	with_probe 'function:*' perf record -q -B -N -c 3 --no-buffering -e swguard/extra/ true
+	perf script -F event >out
+	expect + swguard/extra/ out
+}
+
+perf_reads_what_it_recorded_inside_its_own_samples() {
+	with_probe function:perf_output_sample perf record -q -B -N -g -e cpu-clock/period=4000000/ \
+		-e swguard/extra,period=1/ /tests/fire 200
+	perf script -G -F event >out 2>errors
+	expect + cpu-clock out
+	expect 0 . errors
+}
+
+set -- perf_stat_counts perf_stat_takes_kernel_only perf_record_shows_task_address_and_chain \
+	perf_record_by_frequency perf_record_ends_when_the_trace_event_feeds_itself \
+	perf_record_ends_when_every_function_wakes_it perf_reads_what_it_recorded_inside_its_own_samples \
 	perf_script_shows_payloads trace_cmd_shows_payloads perf_finds_awkward_names
 echo "1..$#"
 for case; do

@@ -114,8 +114,7 @@ static void churn_events(void)
 	srandom(random());
 	owner = spawn(own_events, NULL);
 	usleep(random() % 2000000);
-	kill(owner, SIGKILL);
-	reap(owner);
+	must(kill_and_reap(owner) ? 0 : -ECHILD);
 }
 
 static void churn_cgroups(void)

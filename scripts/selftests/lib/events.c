@@ -121,7 +121,8 @@ static void ring_take(struct ring *ring, u64 *at, void *to, size_t size)
 	*at += size;
 }
 
-static void ring_parse(struct ring *ring, u64 at, struct sample *sample)
+/* Returns where the sample ends, going by what is in it. */
+static u64 ring_parse(struct ring *ring, u64 at, struct sample *sample)
 {
 	if (ring->sample_type & PERF_SAMPLE_IP)
 		ring_take(ring, &at, &sample->ip, 8);
@@ -143,6 +144,7 @@ static void ring_parse(struct ring *ring, u64 at, struct sample *sample)
 		must((long)sizeof(sample->record) + 8 - sample->raw_size);
 		ring_take(ring, &at, &sample->record, sample->raw_size);
 	}
+	return at;
 }
 
 bool ring_next(struct ring *ring, struct sample *sample)
@@ -156,7 +158,9 @@ bool ring_next(struct ring *ring, struct sample *sample)
 			return false;
 		ring_take(ring, &at, &header, sizeof(header));
 		if (header.type == PERF_RECORD_SAMPLE)
-			ring_parse(ring, at, sample);
+			ring->torn += ring_parse(ring, at, sample) !=
+				      ring->page->data_tail + header.size;
+		ring->throttles += header.type == PERF_RECORD_THROTTLE;
 		if (header.type == PERF_RECORD_LOST) {
 			ring_take(ring, &at, lost, sizeof(lost));
 			ring->lost += lost[1];

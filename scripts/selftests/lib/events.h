@@ -35,6 +35,8 @@ struct ring {
 	u64 sample_type;
 	struct perf_event_mmap_page *page;
 	u64 lost;	/* as reported so far */
+	u64 throttles;
+	u64 torn;	/* samples whose length is not what their header says */
 };
 
 struct sample {

@@ -21,6 +21,12 @@ do {							\
 #define NEED_TRACEPOINTS()	NEED_SOURCE(&sources[SWGUARD_KIND_TRACEPOINT])
 #define NEED_CPUS(n)		NEED(nr_cpus() >= (n), "needs %d CPUs", n)
 
+#define EXPECT_LOGGED(words)							\
+do {										\
+	EXPECT_NE(NULL, strstr(log_text(), words))				\
+		TH_LOG("the log has: %s", log_text());				\
+} while (0)
+
 #define EACH_KIND(lower, upper) \
 	FIXTURE_VARIANT_ADD(each, lower) { &sources[SWGUARD_KIND_##upper] }
 

@@ -2,6 +2,7 @@
 
 #include <ftw.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <sys/klog.h>
 #include <time.h>
@@ -102,7 +103,7 @@ bool config_has(const char *option)
 	return file_has("/tests/config", text("\nCONFIG_%s=y\n", option));
 }
 
-u64 symbol_address(const char *name)
+u64 symbol_find(const char *name)
 {
 	FILE *file = fopen("/proc/kallsyms", "r");
 	char symbol[512];
@@ -114,7 +115,13 @@ u64 symbol_address(const char *name)
 			return address;
 		}
 	}
-	return must(-ENOENT);
+	fclose(file);
+	return 0;
+}
+
+u64 symbol_address(const char *name)
+{
+	return symbol_find(name) ?: must(-ENOENT);
 }
 
 u64 now_ns(void)
@@ -183,6 +190,24 @@ int reap(pid_t child)
 
 	must(waitpid(child, &status, 0));
 	return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+bool has_ended(pid_t child)
+{
+	int status;
+
+	if (!must(waitpid(child, &status, WNOHANG)))
+		return false;
+	return !must(WIFEXITED(status) && !WEXITSTATUS(status) ? 0 : -ECHILD);
+}
+
+bool kill_and_reap(pid_t child)
+{
+	int status;
+
+	must(kill(child, SIGKILL));
+	must(waitpid(child, &status, 0));
+	return WIFEXITED(status) ? !WEXITSTATUS(status) : WTERMSIG(status) == SIGKILL;
 }
 
 void log_clear(void)

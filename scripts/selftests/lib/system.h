@@ -37,7 +37,8 @@ long read_number(const char *path);
 bool file_has(const char *path, const char *wanted);
 int occurrences(const char *haystack, const char *needle);
 bool config_has(const char *option);
-u64 symbol_address(const char *name);
+u64 symbol_find(const char *name);	/* 0 if there is none */
+u64 symbol_address(const char *name);	/* must be there */
 u64 now_ns(void);
 
 int load(const char *module, const char *parameters);
@@ -49,7 +50,9 @@ int set_online(int cpu, bool online);
 
 /* Runs fn in a child process. reap() returns what it returned, or -1 if it died. */
 pid_t spawn(int (*fn)(void *arg), void *arg);
-int reap(pid_t child);
+int reap(pid_t child) __attribute__((warn_unused_result));
+bool has_ended(pid_t child);		/* without waiting; it must have succeeded */
+bool kill_and_reap(pid_t child);	/* false if it had failed before that */
 
 void log_clear(void);
 const char *log_text(void);

@@ -1,0 +1,137 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The Makefile and the scripts' library, as a user's machine meets them. Runs on the host,
+# prints TAP, and loads nothing.
+# shellcheck source-path=SCRIPTDIR disable=SC2317
+
+. "$(dirname "$0")/../../lib/all.sh"
+. "$TOP/scripts/selftests/tap.sh"
+
+copy_sources() {
+	mkdir -p "$1"
+	(cd "$TOP" && source_files Makefile "${MODULE_SOURCES[@]}" scripts | xargs -d '\n' cp --parents -t "$1")
+}
+
+# fails PATTERN COMMAND...: with one line that matches, and no other but make's own.
+fails() {
+	if "${@:2}" >"$WORK/out" 2>&1; then
+		die "succeeded: ${*:2}"
+	fi
+	expect 1 "$1" "$WORK/out"
+	expect 0 'No rule to make target' "$WORK/out"
+}
+
+a_path_with_a_space_gets_one_clear_error() {
+	local target
+
+	copy_sources "$WORK/my sources"
+	copy_sources "$WORK/plain"
+	find "$WORK" | sort >"$BUILD/host-before"
+	for target in all install demo test; do
+		fails 'space or a colon: .*/my sources' make -C "$WORK/my sources" KDIR="$STOCK" $target
+	done
+	fails 'space or a colon: .*/my linux' make -C "$WORK/plain" KDIR="$WORK/my linux"
+	fails 'space or a colon: .*/a:b' env XDG_CACHE_HOME="$WORK/a:b" make -C "$WORK/plain" demo
+	rm "$WORK/out"
+	find "$WORK" | sort | diff "$BUILD/host-before" -
+}
+
+# A tiny kernel is quick to prepare, and leaves out most of the module too.
+prepare_clang_kernel() {
+	local make=(make -s -C "$SOURCE" O="$1" -j"$JOBS" "${@:2}")
+
+	[[ -e $1/ready ]] && return
+	"${make[@]}" tinyconfig
+	"$SOURCE/scripts/config" --file "$1/.config" -e 64BIT -e MODULES
+	"${make[@]}" olddefconfig modules_prepare
+	touch "$1/ready"
+}
+
+# builds_for_clang NAME MAKE_VARIABLE: through a ~ that no shell has expanded.
+builds_for_clang() {
+	local kernel
+
+	kernel=$CACHE/kernel/$1-$(digest <<<"$SOURCE $(clang --version)")
+	locked "$kernel" prepare_clang_kernel "$kernel" "$2"
+	copy_sources "$WORK/sources"
+	ln -s "$kernel" "$WORK/linux"
+	# shellcheck disable=SC2088
+	HOME=$WORK KBUILD_MODPOST_WARN=1 make -C "$WORK/sources" -j"$JOBS" 'KDIR=~/linux'
+	readelf -p .comment "$WORK/sources/swguard.ko" >"$WORK/comment"
+	expect + clang "$WORK/comment"
+}
+
+a_kernel_built_with_llvm_is_built_for() {
+	builds_for_clang llvm LLVM=1
+}
+
+a_kernel_built_with_clang_alone_is_built_for() {
+	builds_for_clang clang CC=clang
+}
+
+the_scripts_take_a_quoted_tilde() {
+	ln -s "$STOCK" "$WORK/linux"
+	touch "$WORK/image"
+	# shellcheck disable=SC2088
+	HOME=$WORK KDIR='~/linux' KIMAGE='~/image' "$TOP/scripts/kernel" >"$WORK/out"
+	expect 1 "KIMAGE=$WORK/image " "$WORK/out"
+}
+
+a_failed_step_shows_the_line_that_failed() {
+	fails 'openssl: not found' bash -c ". '$TOP/scripts/lib/common.sh'
+		step building '$WORK/log' sh -c 'seq 99; echo sh: 1: openssl: not found; seq 99; false'"
+}
+
+# Stand-ins for apt, whose security suite has the package, and is there once the file "mended" is.
+fake_apt() {
+	mkdir "$WORK/bin"
+	cat >"$WORK/bin/apt-get" <<-END
+		#!/bin/sh
+		case \$* in
+		indextargets*) echo bookworm file:/mirror/debian/ ;;
+		*) ! grep -q security "$WORK"/swguard/apt/bookworm/sources.list || [ -e "$WORK/mended" ] ;;
+		esac
+	END
+	cat >"$WORK/bin/apt-cache" <<-END
+		#!/bin/sh
+		grep -q 'debian-security/ bookworm-security' "$WORK"/swguard/apt/bookworm/sources.list &&
+			echo 'Version: 1'
+	END
+	chmod +x "$WORK"/bin/*
+}
+
+package_lists_that_failed_are_not_kept() {
+	local look_up=(env PATH="$WORK/bin:$PATH" XDG_CACHE_HOME="$WORK" bash -c
+		". '$TOP/scripts/lib/all.sh'; debian_version bookworm linux")
+
+	fake_apt
+	fails "Add Debian's security suite" "${look_up[@]}"
+	touch "$WORK/mended"
+	[[ $("${look_up[@]}") == 1 ]]
+}
+
+a_new_selftest_runs_without_being_listed() {
+	copy_sources "$WORK/sources"
+	echo 'SELFTEST_MAIN(modules_load)' >"$WORK/sources/scripts/selftests/novel.c"
+	cp "$WORK"/sources/scripts/selftests/{tools,later}.sh
+	[[ $(bash -c ". '$WORK/sources/scripts/lib/all.sh'; . \$TOP/scripts/lib/suites.sh
+		suites_unlisted" | xargs) == *'later.sh'*'novel'* ]]
+}
+
+need "${FOR_LLVM_BUILD[@]}" "${FOR_KERNEL_BUILD[@]}"
+SOURCE=$(kernel_source "$DEFAULT_KERNEL")
+kernel_use_named stock-6.12
+STOCK=$K_DIR
+unset KERNEL KSRC KDIR KIMAGE LLVM
+mkdir -p "$BUILD"
+TAP_LOG=$BUILD/host-case.log
+
+set +e
+set -- a_path_with_a_space_gets_one_clear_error a_kernel_built_with_llvm_is_built_for \
+	a_kernel_built_with_clang_alone_is_built_for the_scripts_take_a_quoted_tilde \
+	a_failed_step_shows_the_line_that_failed package_lists_that_failed_are_not_kept \
+	a_new_selftest_runs_without_being_listed
+echo "1..$#"
+for case; do
+	tap_case "$case" in_fresh_directory "$case"
+done

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/module.h>
+
+#undef TRACE_SYSTEM
+#define TRACE_SYSTEM swg_a
+#include "twin.h"

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A probe that has stopped counting, cannot count, or gets in perf's way says so. */
+
+#include "twins.h"
+
+#define FTRACE_ENABLED	"/proc/sys/kernel/ftrace_enabled"
+#define KPROBES_ENABLED	"/sys/kernel/debug/kprobes/enabled"
+
+FIXTURE_NAMED()
+
+static u64 count_three(void)
+{
+	struct stats before = stats("p");
+
+	must(hit(CLIENT, TASK, 3));
+	return stats_since("p", before).admitted;
+}
+
+TEST_F(named, cannot_be_stopped_by_switching_ftrace_off)
+{
+	bool needs_ftrace = !strcmp(KIND, "function") || config_has("KPROBES_ON_FTRACE");
+
+	ASSERT_EQ(0, probes("p=%s:swg_target", KIND));
+	EXPECT_EQ(needs_ftrace ? -EBUSY : 0, write_file(FTRACE_ENABLED, "0"));
+	EXPECT_EQ(3, count_three());
+
+	ASSERT_EQ(0, probes("-p"));
+	ASSERT_EQ(0, write_file(FTRACE_ENABLED, "0"));
+	EXPECT_EQ(needs_ftrace ? -EBUSY : 0, probes("p=%s:swg_target", KIND));
+	if (needs_ftrace)
+		EXPECT_LOGGED("kernel.ftrace_enabled");
+	must(write_file(FTRACE_ENABLED, "1"));
+}
+
+TEST_F(named, says_so_if_kprobes_are_switched_off)
+{
+	static const char * const words = "every kprobe and kretprobe is off";
+	bool is_kprobe = strcmp(KIND, "function");
+
+	ASSERT_EQ(0, probes("p=%s:swg_target", KIND));
+	must(write_file(KPROBES_ENABLED, "0"));
+	/* Before anybody has asked. */
+	for (int i = 0; is_kprobe && i < 600 && !strstr(log_text(), words); i++)
+		usleep(100000);
+	EXPECT_EQ(is_kprobe, occurrences(log_text(), words));
+	EXPECT_EQ(is_kprobe, file_has(PROBES, "# p is off: kprobes are disabled"));
+	EXPECT_EQ(is_kprobe ? 0 : 3, count_three());
+
+	must(write_file(KPROBES_ENABLED, "1"));
+	EXPECT_FALSE(file_has(PROBES, "# p"));
+	EXPECT_EQ(is_kprobe, occurrences(log_text(), "count again"));
+	EXPECT_EQ(3, count_three());
+}
+
+TEST(a_name_that_perf_has_another_use_for_gets_a_warning)
+{
+	static const char * const names[] = {
+		"sched_switch", "swg_tick", "sys_enter_read", "sched", "kmem", "swguard", "software",
+	};
+
+	twins_reset();
+	ASSERT_EQ(0, probes("harmless=syscall:umask\nsyscall:getsid\nsched_x=syscall:umask\n"));
+	EXPECT_EQ(0, occurrences(log_text(), "swguard: "));
+	for (int i = 0; i < ARRAY_SIZE(names); i++) {
+		ASSERT_EQ(0, probes("%s=syscall:umask", names[i]));
+		EXPECT_LOGGED(text("probe %s has the name of", names[i]));
+	}
+}
+
+TEST(a_probe_on_a_return_that_never_comes_gets_a_warning)
+{
+	twins_reset();
+	ASSERT_EQ(0, probes("syscall:exit\nsyscall:rt_sigreturn\nsysret:execve\nsysret:*\n"));
+	EXPECT_EQ(0, occurrences(log_text(), "swguard: "));
+	ASSERT_EQ(0, probes("sysret:rt_sigreturn\nsysret:exit\nsysret:%d\n", SYS_exit_group));
+	EXPECT_EQ(3, occurrences(log_text(), "will never be hit"));
+}
+
+SELFTEST_MAIN(modules_load)

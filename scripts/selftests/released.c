@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a user of release 0.1.0 has stored. The files in released/ are that release's, unchanged. */
+
+#include "fixtures.h"
+
+/* That release's structure, beside today's. */
+#undef _SWGUARD_RECORD_H
+#define swguard_record	record_v1
+#include "released/0.1.0/record.h"
+#undef swguard_record
+
+FIXTURE_EACH()
+
+/* For the second hit of hit(). */
+static bool payload_is_right(const struct record_v1 *record)
+{
+	switch (record->kind) {
+	case SWGUARD_KIND_SYSCALL:
+		return record->syscall.nr == SYS_getppid && record->syscall.args[5] == 5;
+	case SWGUARD_KIND_SYSRET:
+		return record->sysret.nr == SYS_getppid && record->sysret.ret == getppid();
+	case SWGUARD_KIND_KRETPROBE:
+		return record->retval == 2;
+	case SWGUARD_KIND_CREATED:
+		return record->size == 16 && record->data[0] == 1;
+	case SWGUARD_KIND_TRACEPOINT:
+		return !record->size;
+	default:
+		return record->args[1] == 1 && record->args[5] == 5;
+	}
+}
+
+TEST_F(each, has_records_that_a_version_1_reader_understands)
+{
+	struct perf_event_attr attr = sampling(PROBE, 2, SAMPLE_BASICS);
+	struct ring ring = ring_on_self(attr, 1);
+	struct record_v1 record;
+	struct sample sample;
+
+	HIT(TASK, 2);
+	ASSERT_TRUE(ring_next(&ring, &sample));
+	memcpy(&record, &sample.record, sizeof(record));
+	EXPECT_EQ(1, record.version);
+	EXPECT_EQ(SOURCE->kind, record.kind);
+	EXPECT_EQ(attr.config, record.probe);
+	EXPECT_EQ(sample.ip, record.addr);
+	EXPECT_TRUE(payload_is_right(&record));
+}
+
+/* perf.data carries the offsets, which depend on the kernel. A reader relies on all the rest. */
+TEST(the_trace_event_has_its_fields)
+{
+	char *now = read_file(TRACING "/events/swguard/swguard_hit/format");
+	char *then = read_file("/tests/0.1.0/swguard_hit"), *line;
+	int fields = 0;
+
+	for (; (line = strsep(&then, "\n")) && *line; fields++) {
+		char *name = strsep(&line, ";"), *size = strstr(line, "size:");
+
+		now = strstr(now, text("%s;", name));
+		ASSERT_NE(NULL, now) TH_LOG("%s", name);
+		EXPECT_EQ(0, strncmp(strstr(now + strlen(name), "size:"), size, strcspn(size, ";") + 1));
+	}
+	EXPECT_EQ(11, fields);
+}
+
+TEST(a_saved_list_loads_whole_and_counts)
+{
+	char *saved = read_file("/tests/0.1.0/probes");
+
+	NEED_TRACEPOINTS();
+	probes_reset();
+	ASSERT_EQ(0, probes("%s", saved));
+	EXPECT_STREQ(saved, read_file(PROBES));
+	must(hit(CLIENT, TASK, 3));
+	must(hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 3));
+	EXPECT_EQ(3, stats("syscall_getppid").admitted);
+	EXPECT_EQ(3, stats("kprobe_swg_target").admitted);
+	EXPECT_EQ(3, stats("kretprobe_swg_target").admitted);
+	EXPECT_EQ(3, stats("function_swg_inner").admitted);
+	EXPECT_EQ(3, stats("tracepoint_swg_tick").admitted);
+	probes_reset();
+	sources_add();
+}
+
+SELFTEST_MAIN(sources_add)
