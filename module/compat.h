@@ -40,6 +40,10 @@
 	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (fn) })
 #endif
 
+#ifndef task_is_running
+#define task_is_running(task)	(READ_ONCE((task)->state) == TASK_RUNNING)
+#endif
+
 /* Tracing brings glob_match() with it. Without that there is * and ?, but no [a-z]. */
 static inline bool swguard_glob_match(const char *glob, const char *text)
 {

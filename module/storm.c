@@ -59,7 +59,7 @@
 /* One CPU's. Only that CPU writes to it, and a race with an NMI costs one round at most. */
 struct swguard_storm {
 	struct irq_work echo;
-	struct task_struct *echo_task;	/* on PREEMPT_RT, the irq_work thread */
+	struct task_struct *work_task;	/* on PREEMPT_RT, the irq_work thread */
 	u64 rest_until;
 	u32 inquiry;
 	u16 round;
@@ -80,7 +80,7 @@ static void __hit_path swguard_storm_echo(struct irq_work *work)
 	struct swguard_storm *storm = container_of(work, struct swguard_storm, echo);
 	int rctx;
 
-	storm->echo_task = current;
+	storm->work_task = current;
 	storm->round++;
 	if (storm->credit == 1)
 		storm->rest_until = ktime_get_mono_fast_ns() + REST_NS;
@@ -95,13 +95,17 @@ static void __hit_path swguard_storm_echo(struct irq_work *work)
 
 static void __hit_path swguard_storm_plug(struct irq_work *work)
 {
+	container_of(work, struct swguard_storm, plug)->work_task = current;
 }
 
-/* On PREEMPT_RT other tasks and interrupts do run between rounds, and prove nothing. */
+/*
+ * On PREEMPT_RT other tasks and interrupts do run between rounds, and prove nothing.
+ * NMI level counts, because that is where x86 runs the handler of a breakpoint.
+ */
 static __always_inline bool swguard_storm_in_round(const struct swguard_storm *storm, int level)
 {
 	return !IS_ENABLED(CONFIG_PREEMPT_RT) ||
-	       (level == SWGUARD_TASK && current == storm->echo_task);
+	       (level != SWGUARD_HARDIRQ && current == storm->work_task);
 }
 
 bool __hit_path swguard_storm_admit(const struct swguard_hit *hit)
@@ -114,10 +118,11 @@ bool __hit_path swguard_storm_admit(const struct swguard_hit *hit)
 	    (storm->credit || ktime_get_mono_fast_ns() < storm->rest_until))
 		return false;
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) && unlikely(storm->streak >= STREAK_MAX)) {
-		if (time_before(jiffies, storm->plug_until))
-			irq_work_queue(&storm->plug);
-		else
+		/* The thread runs until its list is empty, so plug it only on its way to sleep. */
+		if (!time_before(jiffies, storm->plug_until))
 			storm->streak = 0;
+		else if (current != storm->work_task || !task_is_running(current))
+			irq_work_queue(&storm->plug);
 	}
 	return true;
 }

@@ -79,7 +79,7 @@ void __hit_path swguard_trace_fire(struct swguard_hit *hit)
 	struct swguard_record *record = swguard_record_of(hit);
 	unsigned long flags;
 
-	if (users.events == &no_events && !users.opaque) {
+	if (hlist_empty(users.events) && !users.opaque) {
 		trace_swguard_hit(hit->probe->name, record);
 		return;
 	}

@@ -33,7 +33,8 @@
 	"native_load_tr_desc", "native_write_gdt_entry", "native_set_ldt",		\
 	"native_write_cr?", "native_write_msr", "paravirt_write_msr",			\
 	"cr4_set_bits*", "cr4_update_irqsoff", "setup_ghcb", "snp_register_*ghcb*",	\
-	"wakeup_long64", "do_suspend_lowlevel", "*restore_processor_state",		\
+	"*cc_platform_has", "wakeup_long64", "do_suspend_lowlevel",			\
+	"*restore_processor_state",							\
 	"restore_registers", "restore_image", "core_restore_code", "relocate_*",	\
 	"identity_mapped", "virtual_mapped", "swap_pages", "sme_encrypt_execute",	\
 	"__enc_copy", "__efi64_thunk",

@@ -310,7 +310,7 @@ TEST(a_member_counts_on_while_its_leader_is_throttled)
 	static const char * const max_rate = "/proc/sys/kernel/perf_event_max_sample_rate";
 	struct perf_event_attr clock = {
 		.size = sizeof(clock), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_period = 500000,
+		.sample_period = 500000, .disabled = 1,
 	};
 	long rate = read_number(max_rate);
 	struct ring leader;
@@ -320,6 +320,7 @@ TEST(a_member_counts_on_while_its_leader_is_throttled)
 	must(write_file(max_rate, "100"));
 	leader = ring_on_self(clock, 4);
 	member = must(event_open_with(counting("sc", 0), 0, -1, leader.fd, 0));
+	must(ioctl(leader.fd, PERF_EVENT_IOC_ENABLE, 0));
 	for (; leader.throttles < 10; hits += 100) {
 		hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 100);
 		ring_drain(&leader);

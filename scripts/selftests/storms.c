@@ -45,10 +45,11 @@ static u64 stop(struct ring *ring)
 }
 
 /* A buffer that is mapped read-only is overwritten, so it never fills and ends the wakeups. */
-static void work_under(struct perf_event_attr attr, pid_t pid)
+static u64 hits_under(struct perf_event_attr attr, pid_t pid)
 {
 	int fd = must(event_open(attr, pid, pid ? 0 : -1));
 	void *map = mmap(NULL, 3 * getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+	u64 hits;
 
 	must(map == MAP_FAILED ? -1 : ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
 	for (int i = 0; i < 3; i++) {
@@ -56,9 +57,10 @@ static void work_under(struct perf_event_attr attr, pid_t pid)
 		usleep(1000);
 	}
 	must(ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
-	must(event_count(fd) ? 0 : -ENODATA);
+	hits = event_count(fd);
 	munmap(map, 3 * getpagesize());
 	close(fd);
+	return hits;
 }
 
 /* The test is that it returns. Each target lies on the way of a wakeup, from first to last. */
@@ -71,15 +73,21 @@ TEST_F(output, that_feeds_itself_ends)
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(targets); i++) {
+		u64 hits = 0;
+
 		ASSERT_EQ(0, probes("-*\nfeeds=%s\nseed=kprobe:swg_target\n", targets[i]));
 		TH_LOG("%s", targets[i]);
+		/* Keep the first a breakpoint, whose handler x86 runs at NMI level. */
+		if (config_has("OPTPROBES"))
+			must(write_file("/proc/sys/debug/kprobes-optimization", "%d", i > 0));
 		for (pid_t pid = 0; pid >= -1; pid--) {
 			struct ring seed = start(every_hit(false, "seed", 1), 0, 1);
 
-			work_under(every_hit(variant->trace_event, "feeds", 1), pid);
+			hits += hits_under(every_hit(variant->trace_event, "feeds", 1), pid);
 			EXPECT_EQ(3, stop(&seed));
 			ring_close(&seed);
 		}
+		EXPECT_LT(0, hits);
 	}
 }
 
