@@ -42,8 +42,8 @@ static const struct {
 	{ "a=tracepoint:sys_exit_read", "a=sysret:read" },
 	{ "tracepoint:syscalls:sys_enter",
 	  "tracepoint_syscalls_sys_enter=tracepoint:syscalls:sys_enter" },
-	{ "tracepoint:a_system_with_a_name_that_is_too_long:to_go_with_this_one",
-	  "tracepoint_to_go_with_this_one=tracepoint:a_system_with_a_name_that_is_too_long:to_go_with_this_one" },
+	{ "tracepoint:a_system_with_a_name_that_is_far_too_long_to_go_with_it:x",
+	  "tracepoint_x=tracepoint:a_system_with_a_name_that_is_far_too_long_to_go_with_it:x" },
 	{ "\xef\xbb\xbf  My_Name = KProbe :\tvfs_read + 4  # why",
 	  "my_name=kprobe:vfs_read+4" },
 }, bad_lines[] = {
@@ -212,7 +212,8 @@ static void generate_write(u32 *state, char *text, size_t size)
 		u32 choice = support_random(state, 8);
 
 		if (choice > 2)
-			len += scnprintf(text + len, size - len, "%s=%s", name, PICK(state, probes));
+			len += scnprintf(text + len, size - len, "%s=%s", name,
+					 PICK(state, probes));
 		else if (choice)
 			len += scnprintf(text + len, size - len, "-%s", name);
 		else

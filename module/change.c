@@ -191,7 +191,6 @@ static int swguard_change_match(const char *line, void *data)
 {
 	static struct swguard_command command;	/* under swguard_registry_mutex */
 	struct swguard_change *change = data;
-	char why[SWGUARD_CAUSE_MAX / 2];
 	int err;
 
 	change->matches++;
@@ -199,8 +198,7 @@ static int swguard_change_match(const char *line, void *data)
 	      swguard_change_add(change, command.kind, command.name, &command.target);
 	if (!err)
 		return swguard_change_pause(change);
-	strscpy(why, change->cause, sizeof(why));
-	return swguard_fail(&change->cause, err, swguard_cause("at %s: %s", line, why));
+	return swguard_fail(&change->cause, err, swguard_cause("at %s: %s", line, change->cause));
 }
 
 static int swguard_change_add_each(struct swguard_change *change,

@@ -180,10 +180,16 @@ static inline bool swguard_kprobe_uses_ftrace(unsigned long function, unsigned l
  * that has one, the address that a rethook saved can be the trampoline's. The
  * trampoline puts the real one in the registers before it calls any handler.
  */
+#ifdef CONFIG_KRETPROBES
+static __always_inline unsigned long swguard_kretprobe_caller(struct kretprobe_instance *call,
+							      struct pt_regs *regs)
+{
 #ifdef CONFIG_KRETPROBE_ON_RETHOOK
-#define swguard_kretprobe_caller(ri, regs)	instruction_pointer(regs)
+	return instruction_pointer(regs);
 #else
-#define swguard_kretprobe_caller(ri, regs)	((unsigned long)(ri)->ret_addr)
+	return (unsigned long)call->ret_addr;
+#endif
+}
 #endif
 
 /* x86's unwinders before 5.11 warn if they are started in a kretprobe's handler. */

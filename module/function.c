@@ -114,9 +114,7 @@ static int swguard_function_register(struct swguard_hook *hook, int err, const c
 	}
 	swguard_ftrace_free_filter(ops_of(hook));
 	kfree(hook);
-	if (err == -EBUSY)
-		return swguard_fail(cause, err, "ftrace is switched off: see kernel.ftrace_enabled");
-	return swguard_fail(cause, err, "ftrace cannot trace this now");
+	return swguard_fail(cause, err, swguard_traceable_explain(err));
 }
 
 static int swguard_function_attach_glob(struct swguard_probe *probe, const char **cause)

@@ -23,7 +23,7 @@
 #define IN_MODULES	BIT(3)	/* also in a module; otherwise the names are vmlinux's */
 #define WITH_ANY	(WITH_FTRACE | WITH_BREAKPOINT)
 
-#define NAMES(...)	((const char * const []){ __VA_ARGS__ NULL })
+#define NAMES(...)	((const char * const []){ __VA_ARGS__, NULL })
 
 static const struct swguard_hazard_class {
 	unsigned int flags;
@@ -32,31 +32,33 @@ static const struct swguard_hazard_class {
 } classes[] = {
 	{
 		WITH_ANY | IN_MODULES, NOT_A_FUNCTION,
-		NAMES("__pfx_*", "__cfi_*", "__SCT__*",)
+		NAMES("__pfx_*", "__cfi_*", "__SCT__*")
 	}, {
 		WITH_BREAKPOINT, NOT_A_FUNCTION,
-		NAMES("_text", "_stext", "_etext", "__*_text_start", "__*_text_end",
+		NAMES(SWGUARD_ARCH_NOT_FUNCTIONS
+		      "_text", "_stext", "_etext", "__*_text_start", "__*_text_end",
 		      "ftrace_caller*", "ftrace_regs_call*", "ftrace_call", "ftrace_graph_call*",
-		      "ftrace_epilogue", "ftrace_stub*", "__fentry__", "_mcount", "return_to_handler",
-		      "optprobe_template_*", "*kretprobe_trampoline", SWGUARD_ARCH_NOT_FUNCTIONS)
+		      "ftrace_epilogue", "ftrace_stub*", "__fentry__", "_mcount",
+		      "return_to_handler", "optprobe_template_*", "*kretprobe_trampoline")
 	}, {
 		WITH_ANY, "kprobes itself calls this function, before it looks for recursion",
-		NAMES("__asan_*", "__hwasan_*", "__kasan_check_*", "kasan_check_*", "__msan_*",
+		NAMES(SWGUARD_ARCH_KPROBES_CALLS
+		      "__asan_*", "__hwasan_*", "__kasan_check_*", "kasan_check_*", "__msan_*",
 		      "kmsan_*", "__tsan_*", "__kcsan_*", "__sanitizer_*", "rcu_is_watching*",
-		      "rcu_read_lock_*", "rcu_lockdep_*", "lock_is_held*", SWGUARD_ARCH_KPROBES_CALLS)
+		      "rcu_read_lock_*", "rcu_lockdep_*", "lock_is_held*")
 	}, {
 		WITH_BREAKPOINT, "this is part of the machinery of return hooks",
 		NAMES("objpool_push", "objpool_pop", "__objpool_try_*", "ftrace_return_to_handler",
-		      "prepare_ftrace_return", "function_graph_enter*", "ftrace_graph_func",)
+		      "prepare_ftrace_return", "function_graph_enter*", "ftrace_graph_func")
 	}, {
 		WITH_BREAKPOINT, "this code changes stacks to switch tasks",
-		NAMES("__switch_to", "ret_from_fork*", SWGUARD_ARCH_SWITCHING)
+		NAMES(SWGUARD_ARCH_SWITCHING "__switch_to", "ret_from_fork*")
 	}, {
-		WITH_BREAKPOINT, "this code runs while a CPU starts or stops, and cannot take a breakpoint",
-		NAMES("swsusp_arch_*", "machine_kexec", SWGUARD_ARCH_BRING_UP)
+		WITH_BREAKPOINT, "a CPU runs this code as it starts or stops, when it cannot trap",
+		NAMES(SWGUARD_ARCH_BRING_UP "swsusp_arch_*", "machine_kexec")
 	}, {
-		WITH_RETURN, "this code does not return as a function does",
-		NAMES("__switch_to", "swsusp_arch_*", SWGUARD_ARCH_ODD_RETURNS)
+		WITH_RETURN, "this code returns in another task, or more than once",
+		NAMES(SWGUARD_ARCH_ODD_RETURNS "__switch_to", "swsusp_arch_*")
 	},
 };
 
@@ -66,7 +68,7 @@ static const char *swguard_hazard_class_of(const char *name, unsigned int with, 
 	const char * const *pattern;
 	char stem[64];
 
-	/* A leading dot is part of the name. Cutting a long name short loses nothing that we match. */
+	/* Drop the suffix, but not a leading dot. No name that we match is too long for this. */
 	strscpy(stem, name, sizeof(stem));
 	*strchrnul(stem + 1, '.') = '\0';
 	for (class = classes; class < classes + ARRAY_SIZE(classes); class++) {
@@ -135,6 +137,6 @@ const char *swguard_hazard(const struct swguard_place *place)
 	if (place->on_return && strstr(symbol->name, ".cold"))
 		return "a .cold part is jumped to, and has no return of its own";
 	if (!place->on_ftrace && swguard_hazard_ends_its_mapping(symbol))
-		return "this is the last function of its module, and kprobes would read past its end";
+		return "this is the last function of its module, and kprobes would read beyond it";
 	return NULL;
 }

@@ -28,17 +28,20 @@ static void __hit_path swguard_kprobe_fill(struct swguard_record *record,
 		record->args[i] = swguard_regs_argument((struct pt_regs *)hit->context, i);
 }
 
-static int swguard_kprobe_arm(struct swguard_hook *hook, unsigned long addr)
+static struct kprobe *swguard_kprobe_enrol(struct swguard_hook *hook, unsigned long addr)
 {
-	kprobe_of(hook)->addr = (kprobe_opcode_t *)addr;
-	kprobe_of(hook)->pre_handler = swguard_kprobe_hit;
-	return register_kprobe(kprobe_of(hook));
+	struct kprobe *kprobe = kprobe_of(hook);
+
+	kprobe->addr = (kprobe_opcode_t *)addr;
+	kprobe->flags = KPROBE_FLAG_DISABLED;
+	kprobe->pre_handler = swguard_kprobe_hit;
+	return ERR_PTR(register_kprobe(kprobe)) ?: kprobe;
 }
 
 static int swguard_kprobe_attach(struct swguard_probe *probe, struct module *only,
 				 const char **cause)
 {
-	return swguard_kprobe_site_attach(probe, only, swguard_kprobe_arm, cause);
+	return swguard_kprobe_site_attach(probe, only, swguard_kprobe_enrol, cause);
 }
 
 static void swguard_kprobe_detach(struct list_head *hooks)

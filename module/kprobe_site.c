@@ -20,6 +20,8 @@
 #include "traceable.h"
 
 #define NOT_CODE	"no function that stays in memory is there: it is data, or code that is freed"
+#define PAST_END	"the offset is past the end of the function, which has %lu bytes"
+#define ONE_REFUSED	"the name is not unique, and one of its %d functions is refused: %s"
 
 static bool swguard_kprobe_site_is_symbol(const char *text)
 {
@@ -49,7 +51,8 @@ int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const c
 		return swguard_fail(cause, -EINVAL, "the offset is not a decimal or 0x number");
 	if (!swguard_kprobe_site_is_symbol(target->symbol))
 		return swguard_fail(cause, -EINVAL, "the target is not the name of a symbol");
-	if (!*target->module && (!strcmp(target->symbol, "_text") || !strcmp(target->symbol, "_stext")))
+	if (!*target->module &&
+	    (!strcmp(target->symbol, "_text") || !strcmp(target->symbol, "_stext")))
 		target->form = SWGUARD_BY_ADDRESS;
 	return 0;
 }
@@ -81,7 +84,7 @@ static bool swguard_kprobe_site_find_alias(const char *name, struct swguard_symb
 /* One attach. With a non-zero address, only the function that holds it is wanted. */
 struct swguard_kprobe_search {
 	struct swguard_probe *probe;
-	swguard_kprobe_register arm;
+	swguard_kprobe_register enrol;
 	const char **cause;
 	unsigned long address;
 	unsigned int armed;
@@ -99,34 +102,38 @@ static int swguard_kprobe_site_explain(int err, const char **cause)
 	}
 }
 
+/* In two steps, so that the notice comes before the first hit, and not with a refusal. */
 static int swguard_kprobe_site_arm(struct swguard_kprobe_search *search,
-				   const struct swguard_symbol *symbol, unsigned long addr,
-				   bool on_ftrace)
+				   const struct swguard_place *place, unsigned long addr)
 {
+	struct module *mod = place->symbol->mod;
 	struct swguard_kprobe_site *site;
+	struct kprobe *kprobe;
 	int err;
 
-	site = swguard_hook_alloc(search->probe, symbol->mod,
-				  symbol->mod && within_module_init(addr, symbol->mod));
+	site = swguard_hook_alloc(search->probe, mod, mod && within_module_init(addr, mod));
 	if (!site)
 		return -ENOMEM;
-	site->on_ftrace = on_ftrace;
-	err = swguard_switches_get(on_ftrace, search->cause);
-	if (err)
-		goto err_free;
-	err = search->arm(&site->hook, addr);
-	if (err)
-		goto err_put;
+	site->on_ftrace = place->on_ftrace;
+	err = swguard_switches_get(site->on_ftrace, search->cause);
+	if (err) {
+		kfree(site);
+		return err;
+	}
+	kprobe = search->enrol(&site->hook, addr);
+	if (IS_ERR(kprobe)) {
+		swguard_switches_put(site->on_ftrace);
+		kfree(site);
+		return swguard_kprobe_site_explain(PTR_ERR(kprobe), search->cause);
+	}
 	swguard_hook_add(&site->hook);
 	search->armed++;
-	return 0;
 
-err_put:
-	swguard_switches_put(on_ftrace);
-	swguard_kprobe_site_explain(err, search->cause);
-err_free:
-	kfree(site);
-	return err;
+	if (!place->traceable && IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
+		pr_notice("probe %s: arming %s, which ftrace cannot trace and tracefs would refuse\n",
+			  search->probe->name, place->symbol->name);
+	err = enable_kprobe(kprobe);
+	return err ? swguard_fail(search->cause, err, "kprobes cannot arm the probe") : 0;
 }
 
 static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *data)
@@ -145,9 +152,7 @@ static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *
 	if (search->address && offset >= symbol->size)
 		return 0;
 	if (offset && offset >= symbol->size)
-		return swguard_fail(search->cause, -EINVAL,
-				    swguard_cause("the offset is past the end of the function, which has %lu bytes",
-						  symbol->size));
+		return swguard_fail(search->cause, -EINVAL, swguard_cause(PAST_END, symbol->size));
 	if (place.on_return && offset > SWGUARD_LANDING_PAD)
 		return swguard_fail(search->cause, -EINVAL,
 				    "a kretprobe needs the address at which a function starts");
@@ -159,10 +164,7 @@ static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *
 	hazard = swguard_hazard(&place);
 	if (hazard)
 		return swguard_fail(search->cause, -EINVAL, hazard);
-	if (!place.traceable && IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
-		pr_notice("probe %s: arming %s, which ftrace cannot trace and tracefs would refuse\n",
-			  probe->name, symbol->name);
-	return swguard_kprobe_site_arm(search, symbol, symbol->start + offset, place.on_ftrace);
+	return swguard_kprobe_site_arm(search, &place, symbol->start + offset);
 }
 
 static unsigned long swguard_kprobe_site_address(const struct swguard_target *target,
@@ -207,9 +209,9 @@ static int swguard_kprobe_site_attach_alias(struct swguard_kprobe_search *search
 }
 
 int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
-			       swguard_kprobe_register arm, const char **cause)
+			       swguard_kprobe_register enrol, const char **cause)
 {
-	struct swguard_kprobe_search search = { .probe = probe, .arm = arm, .cause = cause };
+	struct swguard_kprobe_search search = { .probe = probe, .enrol = enrol, .cause = cause };
 	const struct swguard_target *target = &probe->target;
 	int copies, err;
 
@@ -229,9 +231,7 @@ int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
 	err = swguard_symbols_each(only, target->symbol, swguard_kprobe_site_visit, &search);
 	if (err != -EINVAL || copies == 1)
 		return err;
-	return swguard_fail(cause, -EADDRNOTAVAIL,
-			    swguard_cause("the name is not unique, and one of its %d functions is refused: %s",
-					  copies, *cause));
+	return swguard_fail(cause, -EADDRNOTAVAIL, swguard_cause(ONE_REFUSED, copies, *cause));
 }
 
 void swguard_kprobe_site_release(struct list_head *hooks)

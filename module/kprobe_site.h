@@ -7,8 +7,8 @@
 /* How many k(ret)probes share a grace period. More would keep a killed writer waiting. */
 #define SWGUARD_KPROBE_BATCH	64
 
-/* Register the k(ret)probe that is in the hook, at this address. */
-typedef int (*swguard_kprobe_register)(struct swguard_hook *hook, unsigned long addr);
+/* Register the hook's k(ret)probe at addr, disabled. Returns its kprobe, or an ERR_PTR(). */
+typedef struct kprobe *(*swguard_kprobe_register)(struct swguard_hook *hook, unsigned long addr);
 
 /* The start of a kprobe's hook, and of a kretprobe's. */
 struct swguard_kprobe_site {
@@ -18,7 +18,7 @@ struct swguard_kprobe_site {
 
 int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const char **cause);
 int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
-			       swguard_kprobe_register arm, const char **cause);
+			       swguard_kprobe_register enrol, const char **cause);
 
 /* For hooks that have been unregistered. */
 void swguard_kprobe_site_release(struct list_head *hooks);

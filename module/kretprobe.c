@@ -40,17 +40,20 @@ static int swguard_kretprobe_parse(struct swguard_target *target, char *text, co
 	return err;
 }
 
-static int swguard_kretprobe_arm(struct swguard_hook *hook, unsigned long addr)
+static struct kprobe *swguard_kretprobe_enrol(struct swguard_hook *hook, unsigned long addr)
 {
-	kretprobe_of(hook)->kp.addr = (kprobe_opcode_t *)addr;
-	kretprobe_of(hook)->handler = swguard_kretprobe_hit;
-	return register_kretprobe(kretprobe_of(hook));
+	struct kretprobe *kretprobe = kretprobe_of(hook);
+
+	kretprobe->kp.addr = (kprobe_opcode_t *)addr;
+	kretprobe->kp.flags = KPROBE_FLAG_DISABLED;
+	kretprobe->handler = swguard_kretprobe_hit;
+	return ERR_PTR(register_kretprobe(kretprobe)) ?: &kretprobe->kp;
 }
 
 static int swguard_kretprobe_attach(struct swguard_probe *probe, struct module *only,
 				    const char **cause)
 {
-	return swguard_kprobe_site_attach(probe, only, swguard_kretprobe_arm, cause);
+	return swguard_kprobe_site_attach(probe, only, swguard_kretprobe_enrol, cause);
 }
 
 static void swguard_kretprobe_detach(struct list_head *hooks)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Other modules coming and going: their code is hooked before it runs, and unhooked before it goes. */
+/* Other modules: their code is hooked before it runs, and unhooked before it is freed. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/notifier.h>
@@ -20,12 +20,14 @@ static bool started;
 static void swguard_modules_rematch(void)
 {
 	struct swguard_probe *probe;
+	struct swguard_hook *hook;
 	int err;
 
 	swguard_for_each_probe(probe) {
-		if (probe->target.form != SWGUARD_BY_FTRACE_GLOB || list_empty(&probe->hooks))
+		hook = list_first_entry_or_null(&probe->hooks, struct swguard_hook, node);
+		if (!hook || probe->target.form != SWGUARD_BY_FTRACE_GLOB)
 			continue;
-		err = probe->kind->rematch(list_first_entry(&probe->hooks, struct swguard_hook, node));
+		err = probe->kind->rematch(hook);
 		if (!err)
 			continue;
 		probe->state = UNLOADED;

@@ -37,14 +37,11 @@ static struct swguard_landmark {
 	{ "perf_swevent_event", SWGUARD_SOFTWARE },
 };
 
-#define for_each_landmark(mark) \
-	for (mark = landmarks; mark < landmarks + ARRAY_SIZE(landmarks); mark++)
-
 static __always_inline enum swguard_role swguard_nesting_role(unsigned long addr)
 {
 	const struct swguard_landmark *mark;
 
-	for_each_landmark(mark)
+	for (mark = landmarks; mark < landmarks + ARRAY_SIZE(landmarks); mark++)
 		if (addr - mark->start < mark->size)
 			return mark->role;
 	return SWGUARD_OTHER;
@@ -56,7 +53,8 @@ bool __hit_path swguard_nesting_in_sample(const struct swguard_hit *hit)
 	unsigned long frames[STACK_DEPTH];
 	unsigned int depth, i;
 
-	if (!SWGUARD_CAN_UNWIND_KRETPROBE && hit->probe->kind->record_kind == SWGUARD_KIND_KRETPROBE)
+	if (!SWGUARD_CAN_UNWIND_KRETPROBE &&
+	    hit->probe->kind->record_kind == SWGUARD_KIND_KRETPROBE)
 		return false;
 	depth = stack_trace_save(frames, STACK_DEPTH, 0);
 	for (i = 0; i + 1 < depth; i++) {
@@ -79,7 +77,7 @@ static void swguard_nesting_note(const struct swguard_symbol *symbol)
 	struct swguard_landmark *mark;
 	size_t len;
 
-	for_each_landmark(mark) {
+	for (mark = landmarks; mark < landmarks + ARRAY_SIZE(landmarks); mark++) {
 		len = str_has_prefix(symbol->name, mark->name);
 		if (!len || strchrnul(symbol->name, '.') != symbol->name + len ||
 		    strstr(symbol->name, ".cold") || symbol->size < mark->size)

@@ -70,9 +70,9 @@ int swguard_parse_module(struct swguard_target *target, char **text, const char 
 	for (c = module; is_word(*c); c++)
 		;
 	if (*c || c == module || c - module >= MODULE_NAME_LEN)
-		return swguard_fail(cause, -EINVAL, "what comes before the colon is no module's name");
+		return swguard_fail(cause, -EINVAL, "expected a module's name before the colon");
 	if (!IS_ENABLED(CONFIG_MODULES))
-		return swguard_fail(cause, -EOPNOTSUPP, "the kernel was built without CONFIG_MODULES");
+		return swguard_fail(cause, -EOPNOTSUPP, "the kernel has no CONFIG_MODULES");
 	target->module = module;
 	return 0;
 }
@@ -192,9 +192,10 @@ static int swguard_parse_probe(struct swguard_command *command, const char **cau
 		return err;
 	if (command->target.form == SWGUARD_TO_EXPAND) {
 		command->verb = SWGUARD_ADD_EACH;
-		return name ? swguard_fail(cause, -EINVAL,
-					   "this glob makes a probe for each match, so it takes no NAME=") :
-			      0;
+		if (!name)
+			return 0;
+		return swguard_fail(cause, -EINVAL,
+				    "this glob makes a probe for each match, so it takes no NAME=");
 	}
 	return name ? swguard_parse_name(command->name, name, cause) :
 		      swguard_parse_default_name(command, cause);

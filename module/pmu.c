@@ -53,9 +53,9 @@ static int swguard_pmu_check(struct perf_event *event, const char **cause)
 		return swguard_fail(cause, -EINVAL, "a config word has bits that no term sets");
 	/* exclude_user excludes nothing: every hit is the kernel's, a system call's too. */
 	if (attr->exclude_kernel)
-		return swguard_fail(cause, -EINVAL, "exclude_kernel, or :u, would exclude every hit");
+		return swguard_fail(cause, -EINVAL, "exclude_kernel (:u) would exclude every hit");
 	if ((attr->config1 & CONFIG1_LIVE) && attr->inherit)
-		return swguard_fail(cause, -EINVAL, "a live event cannot be inherited: use --no-inherit");
+		return swguard_fail(cause, -EINVAL, "a live event cannot be inherited");
 	if ((attr->config1 & CONFIG1_REFUSED) && is_sampling_event(event))
 		return swguard_fail(cause, -EINVAL, "refusals can be counted, but not sampled");
 	if (has_branch_stack(event))

@@ -114,11 +114,13 @@ void swguard_hook_add(struct swguard_hook *hook)
 
 const char *swguard_cause(const char *fmt, ...)
 {
-	static char text[SWGUARD_CAUSE_MAX];
+	static char texts[2][SWGUARD_CAUSE_MAX];	/* so that a cause can quote the last one */
+	static unsigned int turn;
+	char *text = texts[turn++ % 2];
 	va_list args;
 
 	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
+	vsnprintf(text, SWGUARD_CAUSE_MAX, fmt, args);
 	va_end(args);
 	return text;
 }

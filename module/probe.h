@@ -118,7 +118,7 @@ struct swguard_probe {
 	struct hlist_node name_node;
 	struct list_head batch_node;	/* among those that a change adds, or removes */
 	struct list_head hooks;
-	char *homes;			/* ",A,B,": the modules that had a target that vmlinux lacks */
+	char *homes;			/* ",A,B,": the modules that it stays with; see attach.c */
 	const char *state;		/* for the listing: why there is no hook */
 	struct swguard_alias *alias;
 	u64 missed_before;		/* by hooks that have gone */
@@ -191,7 +191,7 @@ static inline int swguard_fail(const char **cause, int err, const char *why)
 	return err;
 }
 
-/* Under swguard_registry_mutex, and the text lasts until the next call. */
+/* Under swguard_registry_mutex, and the text lasts until the next call but one. */
 __printf(1, 2) const char *swguard_cause(const char *fmt, ...);
 
 static __always_inline bool swguard_probe_is_created(const struct swguard_probe *probe)

@@ -122,7 +122,8 @@ static noinline bool __hit_path swguard_sample_carefully(struct swguard_sampler 
 
 	/* A refresh limit ends any loop by itself. */
 	may_storm &= !limited;
-	if ((may_storm && !swguard_storm_admit(hit)) || swguard_nesting_would_spoil(&event->attr, hit))
+	if ((may_storm && !swguard_storm_admit(hit)) ||
+	    swguard_nesting_would_spoil(&event->attr, hit))
 		return false;
 
 	swguard_wakeup_hold_trap(event, hit->level);

@@ -32,22 +32,24 @@ static void swguard_anchor_hit(unsigned long ip, unsigned long parent_ip, struct
 {
 }
 
-static int swguard_anchor_drop(const char **cause)
+static int swguard_anchor_start(const char **cause)
 {
 	static struct swguard_symbol decoy;
 	int err = -ENOENT;
 
-	anchor = (struct ftrace_ops){ .func = swguard_anchor_hit, .flags = FTRACE_OPS_FL_PERMANENT };
+	anchor = (struct ftrace_ops){
+		.func = swguard_anchor_hit, .flags = FTRACE_OPS_FL_PERMANENT
+	};
 	if (swguard_symbol_at((unsigned long)swguard_decoy_traced, &decoy))
 		err = swguard_traceable_add(&anchor, &decoy);
 	err = err ?: register_ftrace_function(&anchor);
 	if (!err)
 		return 0;
 	swguard_ftrace_free_filter(&anchor);
-	return swguard_fail(cause, err, "ftrace is switched off: see kernel.ftrace_enabled");
+	return swguard_fail(cause, err, swguard_traceable_explain(err));
 }
 
-static void swguard_anchor_lift(void)
+static void swguard_anchor_stop(void)
 {
 	unregister_ftrace_function(&anchor);
 	swguard_ftrace_free_filter(&anchor);
@@ -106,7 +108,7 @@ int swguard_switches_get(bool on_ftrace, const char **cause)
 	canary_users++;
 	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || !on_ftrace)
 		return 0;
-	err = anchor_users ? 0 : swguard_anchor_drop(cause);
+	err = anchor_users ? 0 : swguard_anchor_start(cause);
 	if (err)
 		swguard_switches_put(false);
 	else
@@ -117,7 +119,7 @@ int swguard_switches_get(bool on_ftrace, const char **cause)
 void swguard_switches_put(bool on_ftrace)
 {
 	if (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) && on_ftrace && !--anchor_users)
-		swguard_anchor_lift();
+		swguard_anchor_stop();
 	if (!--canary_users)
 		swguard_canary_stop();
 }

@@ -152,7 +152,7 @@ static int swguard_symbols_each_in_module(struct module *mod, const char *glob,
 	unsigned int i;
 
 	for (i = 1; i < table->num_symtab && !err; i++) {
-		const Elf_Sym *elf = &table->symtab[i];
+		typeof(table->symtab) elf = &table->symtab[i];
 		const char *name = table->strtab + elf->st_name;
 		bool is_function = ELF_ST_TYPE(elf->st_info) == STT_FUNC;
 		bool is_code = is_function || tolower(table->typetab[i]) == 't';

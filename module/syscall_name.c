@@ -23,9 +23,6 @@ static const struct swguard_call {
 #include "syscall_names.h"
 };
 
-#define for_each_call(call) \
-	for (call = calls; call < calls + ARRAY_SIZE(calls); call++)
-
 int swguard_syscall_name_parse(struct swguard_target *target, char *text, const char **cause)
 {
 	const struct swguard_call *call;
@@ -45,7 +42,7 @@ int swguard_syscall_name_parse(struct swguard_target *target, char *text, const 
 		target->symbol = text;
 		return 0;
 	}
-	for_each_call(call) {
+	for (call = calls; call < calls + ARRAY_SIZE(calls); call++) {
 		if (!strcmp(text, call->name) && call->nr < NR_syscalls) {
 			target->number = call->nr;
 			return 0;
@@ -62,7 +59,7 @@ int swguard_syscall_names_expand(const char *kind, const char *prefix, const cha
 	char text[SWGUARD_NAME_MAX + 1];
 	int err;
 
-	for_each_call(call) {
+	for (call = calls; call < calls + ARRAY_SIZE(calls); call++) {
 		scnprintf(text, sizeof(text), "%s%s", prefix, call->name);
 		/* A call that matches under both of its names gets one probe. */
 		if (call->nr >= NR_syscalls || !swguard_glob_match(glob, text) ||

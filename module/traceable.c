@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Naming a function to ftrace by its address, which unlike a name is quick and reports all errors. */
+/* Naming a function to ftrace by its address, which is quick, and reports every error. */
 
 #include "compat.h"
 #include "traceable.h"

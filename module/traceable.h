@@ -6,6 +6,13 @@
 
 #include "symbols.h"
 
+/* The cause of an error from registering an ops that has FTRACE_OPS_FL_PERMANENT. */
+static inline const char *swguard_traceable_explain(int err)
+{
+	return err == -EBUSY ? "ftrace is switched off: see kernel.ftrace_enabled" :
+			       "ftrace cannot trace this now";
+}
+
 #ifdef CONFIG_DYNAMIC_FTRACE
 
 /* Add a function to an unregistered ops. Returns -ENOENT if ftrace cannot trace it. */

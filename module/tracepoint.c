@@ -77,10 +77,12 @@ static int swguard_tracepoint_each(struct module *only, const char *glob,
 	if (!only)
 		for_each_kernel_tracepoint(swguard_tracepoint_step, &walk);
 #ifdef CONFIG_MODULES
-	swguard_for_each_module(index, walk.mod)
+	swguard_for_each_module(index, walk.mod) {
+		tracepoint_ptr_t *own = walk.mod->tracepoints_ptrs;
+
 		for (i = 0; (!only || only == walk.mod) && i < walk.mod->num_tracepoints; i++)
-			swguard_tracepoint_step(tracepoint_ptr_deref(&walk.mod->tracepoints_ptrs[i]),
-						&walk);
+			swguard_tracepoint_step(tracepoint_ptr_deref(own + i), &walk);
+	}
 #endif
 	return walk.result;
 }
@@ -223,7 +225,7 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 	search = swguard_tracepoint_search(only, "", target->symbol);
 	if (!search.count)
 		return swguard_fail(cause, -ENOENT, "no such tracepoint");
-	/* The system is only a label, unless it is needed to tell two modules' tracepoints apart. */
+	/* The system is only a label, unless it has to tell two tracepoints apart. */
 	if (search.count > 1)
 		search = swguard_tracepoint_search(only, target->system, target->symbol);
 	if (search.count != 1)

@@ -26,9 +26,10 @@ static __always_inline bool swguard_wakeup_trap_is_futile(void)
 {
 	if (sigismember(&current->pending.signal, SIGTRAP))
 		return true;
+	/* Only exit and exec take a task's handlers away, and the task does both itself. */
 	return !(current->flags & PF_EXITING) && !current->ptrace &&
 	       !sigismember(&current->blocked, SIGTRAP) &&
-	       current->sighand->action[SIGTRAP - 1].sa.sa_handler == SIG_IGN;
+	       rcu_dereference_raw(current->sighand)->action[SIGTRAP - 1].sa.sa_handler == SIG_IGN;
 }
 
 /* Any value holds the lock. One for each level keeps an NMI from releasing what it interrupted. */

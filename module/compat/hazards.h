@@ -14,7 +14,6 @@
 
 #define SWGUARD_ARCH_KPROBES_CALLS
 
-/* What __switch_to() calls once it has changed the stack, but not yet current. */
 #define SWGUARD_ARCH_SWITCHING								\
 	"__switch_to_asm", "rewind_stack_*",
 
@@ -34,7 +33,7 @@
 	"native_write_cr?", "native_write_msr", "paravirt_write_msr",			\
 	"cr4_set_bits*", "cr4_update_irqsoff", "setup_ghcb", "snp_register_*ghcb*",	\
 	"*cc_platform_has", "wakeup_long64", "do_suspend_lowlevel",			\
-	"*restore_processor_state",							\
+	"*restore_processor_state", "memset", "__memset", "memset_erms", "memset_orig",	\
 	"restore_registers", "restore_image", "core_restore_code", "relocate_*",	\
 	"identity_mapped", "virtual_mapped", "swap_pages", "sme_encrypt_execute",	\
 	"__enc_copy", "__efi64_thunk",

@@ -309,8 +309,8 @@ TEST(a_member_counts_on_while_its_leader_is_throttled)
 {
 	static const char * const max_rate = "/proc/sys/kernel/perf_event_max_sample_rate";
 	struct perf_event_attr clock = {
-		.size = sizeof(clock), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_period = 500000, .disabled = 1,
+		.size = sizeof(clock), .type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK, .sample_period = 500000, .disabled = 1,
 	};
 	long rate = read_number(max_rate);
 	struct ring leader;

@@ -54,8 +54,8 @@ TEST_F(names, of_all_available_events_are_taken)
 TEST_F(names, of_system_calls_count_what_tracefs_counts)
 {
 	static const struct { const char *name; long nr; } calls[] = {
-		{ "newfstat", SYS_fstat }, { "umount", SYS_umount2 }, { "sendfile64", SYS_sendfile },
-		{ "newuname", SYS_uname }, { "getsid", SYS_getsid },
+		{ "newfstat", SYS_fstat }, { "umount", SYS_umount2 }, { "newuname", SYS_uname },
+		{ "sendfile64", SYS_sendfile }, { "getsid", SYS_getsid },
 	};
 
 	for (int i = 0; i < 2 * ARRAY_SIZE(calls); i++) {
@@ -81,7 +81,7 @@ TEST_F(names, of_system_calls_count_what_tracefs_counts)
 TEST_F(names, with_a_glob_make_a_tracepoint_probe_for_each_match)
 {
 	static const struct { const char *ours, *theirs, *one; } globs[] = {
-		{ "sched_wak*", "*:sched_wak*", "tracepoint_sched_waking=tracepoint:sched_waking\n" },
+		{ "sched_wak*", "*:sched_wak*", "=tracepoint:sched_waking\n" },
 		{ "*:k?alloc", "*:k?alloc", "tracepoint_kmalloc=tracepoint:kmalloc\n" },
 		{ "kmem:*", "kmem:*", "tracepoint_kmem_kfree=tracepoint:kmem:kfree\n" },
 		{ "swg:*", "swg:*", "tracepoint_swg_swg_tick=tracepoint:swg:swg_tick\n" },

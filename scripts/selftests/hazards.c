@@ -13,17 +13,15 @@ FIXTURE_TEARDOWN(place) { }
  * Try the first few symbols like each glob, by name and by address, and expect a refusal.
  * Returns how many were tried, as no kernel has them all.
  */
-static int expect_refused(struct __test_metadata *_metadata, const char *kind, const char *globs)
+static int expect_refused(struct __test_metadata *_metadata, const char *kind,
+			  const char * const *patterns)
 {
-	char *symbols = read_file("/proc/kallsyms"), *line, *glob, name[512], type;
-	char *words = strdup(globs), *patterns[32];
-	int n = 0, seen[32] = { }, tried = 0;
+	char *symbols = read_file("/proc/kallsyms"), *line, name[512], type;
+	int seen[32] = { }, tried = 0;
 	u64 address;
 
-	while ((glob = strsep(&words, " ")))
-		patterns[n++] = glob;
 	while ((line = strsep(&symbols, "\n")) && *line) {
-		for (int i = 0; i < n; i++) {
+		for (int i = 0; patterns[i]; i++) {
 			if (seen[i] == 4 || fnmatch(patterns[i], strchr(line, ' ') + 3, 0) ||
 			    sscanf(line, "%llx %c %511s", &address, &type, name) != 3 ||
 			    !strchr("tT", type))
@@ -38,53 +36,54 @@ static int expect_refused(struct __test_metadata *_metadata, const char *kind, c
 	return tried;
 }
 
-static int expect_both_refused(struct __test_metadata *_metadata, const char *globs)
-{
-	return expect_refused(_metadata, "kprobe", globs) +
-	       expect_refused(_metadata, "kretprobe", globs);
-}
+#define GLOBS(...)		((const char * const []){ __VA_ARGS__, NULL })
+#define REFUSED_AS(kind, ...)	expect_refused(_metadata, kind, GLOBS(__VA_ARGS__))
+#define REFUSED_AS_BOTH(...) \
+	(REFUSED_AS("kprobe", __VA_ARGS__) + REFUSED_AS("kretprobe", __VA_ARGS__))
 
 TEST_F(place, that_is_not_a_function_is_refused)
 {
 	must(load("swg_a", ""));
-	EXPECT_LE(8, expect_both_refused(_metadata, "ftrace_caller* ftrace_regs_call* ftrace_call "
-					 "ftrace_stub* return_to_handler optprobe_template_* __pfx_vfs_* "
-					 "__SCT__tp_func_sched_* __SCT__*[]] *_return_thunk swg_label*"));
+	EXPECT_LE(8, REFUSED_AS_BOTH("ftrace_caller*", "ftrace_regs_call*", "ftrace_call",
+				     "ftrace_stub*", "return_to_handler", "optprobe_template_*",
+				     "__pfx_vfs_*", "__SCT__tp_func_sched_*", "__SCT__*[]]",
+				     "*_return_thunk", "swg_label*"));
 	EXPECT_LOGGED("this is no function");
 }
 
 TEST_F(place, that_switches_tasks_is_refused)
 {
-	EXPECT_EQ(2, expect_both_refused(_metadata, "__switch_to_asm cpu_switch_to"));
-	EXPECT_EQ(1, expect_refused(_metadata, "kretprobe", "__switch_to"));
+	EXPECT_EQ(2, REFUSED_AS_BOTH("__switch_to_asm", "cpu_switch_to"));
+	EXPECT_EQ(1, REFUSED_AS("kretprobe", "__switch_to"));
 	EXPECT_LOGGED("switch tasks");
 }
 
 TEST_F(place, that_starts_a_cpu_is_refused)
 {
-	EXPECT_LE(2, expect_both_refused(_metadata, "native_write_cr4 cr4_init start_secondary "
-					 "cpu_init_exception_handling secondary_startup* __enable_mmu"));
+	EXPECT_LE(2, REFUSED_AS_BOTH("native_write_cr4", "cr4_init", "start_secondary",
+				     "cpu_init_exception_handling", "secondary_startup*",
+				     "__enable_mmu"));
 }
 
 TEST_F(place, that_kprobes_or_a_return_hook_needs_is_refused)
 {
-	EXPECT_LE(2, expect_both_refused(_metadata, "__kasan_check_read __asan_load8 rcu_is_watching "
-					 "objpool_push* ftrace_return_to_handler"));
+	EXPECT_LE(2, REFUSED_AS_BOTH("__kasan_check_read", "__asan_load8", "rcu_is_watching",
+				     "objpool_push*", "ftrace_return_to_handler"));
 	if (config_has("ARM64") && config_has("TRACE_IRQFLAGS"))
-		EXPECT_EQ(4, expect_both_refused(_metadata, "memset preempt_schedule_notrace"));
+		EXPECT_EQ(4, REFUSED_AS_BOTH("memset", "preempt_schedule_notrace"));
 }
 
 TEST_F(place, that_has_no_return_of_its_own_takes_no_kretprobe)
 {
 	must(load("swg_a", ""));
-	EXPECT_LE(1, expect_refused(_metadata, "kretprobe", "*_handler.cold swg_relay.cold*"));
+	EXPECT_LE(1, REFUSED_AS("kretprobe", "*_handler.cold", "swg_relay.cold*"));
 	EXPECT_LOGGED("no return of its own");
 	EXPECT_EQ(0, probes("kprobe:swg_relay.cold"));
 }
 
 TEST_F(place, that_has_been_freed_is_refused)
 {
-	EXPECT_EQ(4, expect_both_refused(_metadata, "start_kernel sched_init"));
+	EXPECT_EQ(4, REFUSED_AS_BOTH("start_kernel", "sched_init"));
 	EXPECT_LOGGED("code that is freed");
 }
 

@@ -26,7 +26,8 @@ static bool is_blacklisted(u64 address)
 	u64 start, end;
 
 	while ((line = strsep(&list, "\n")))
-		if (sscanf(line, "%llx-%llx", &start, &end) == 2 && address >= start && address < end)
+		if (sscanf(line, "%llx-%llx", &start, &end) == 2 &&
+		    address >= start && address < end)
 			return true;
 	return false;
 }
@@ -35,8 +36,8 @@ static bool is_blacklisted(u64 address)
 static bool may_be_refused(const char *kind, const char *name)
 {
 	static const char * const documented[] = {
-		"__asan_", "__kasan_check_", "__SCT__", "__x86_", "rcu_is_watching", "rcu_read_lock_",
-		"lock_is_held",
+		"__asan_", "__kasan_check_", "__SCT__", "__x86_", "rcu_is_watching",
+		"rcu_read_lock_", "lock_is_held",
 	};
 	u64 address = symbol_find(name);
 

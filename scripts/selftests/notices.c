@@ -55,7 +55,8 @@ TEST_F(named, says_so_if_kprobes_are_switched_off)
 TEST(a_name_that_perf_has_another_use_for_gets_a_warning)
 {
 	static const char * const names[] = {
-		"sched_switch", "swg_tick", "sys_enter_read", "sched", "kmem", "swguard", "software",
+		"sched_switch", "swg_tick", "sys_enter_read", "sched", "kmem", "swguard",
+		"software",
 	};
 
 	twins_reset();

@@ -59,7 +59,8 @@ TEST(the_trace_event_has_its_fields)
 
 		now = strstr(now, text("%s;", name));
 		ASSERT_NE(NULL, now) TH_LOG("%s", name);
-		EXPECT_EQ(0, strncmp(strstr(now + strlen(name), "size:"), size, strcspn(size, ";") + 1));
+		now = strstr(now, "size:");
+		EXPECT_EQ(0, strncmp(now, size, strcspn(size, ";") + 1));
 	}
 	EXPECT_EQ(11, fields);
 }

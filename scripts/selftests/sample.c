@@ -246,8 +246,9 @@ TEST(a_sample_inside_perfs_own_leaves_that_whole)
 	};
 	u64 type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
 	struct perf_event_attr clock = {
-		.size = sizeof(clock), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_period = 4000000, .sample_type = type,
+		.size = sizeof(clock), .type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK, .sample_period = 4000000, .sample_type = type,
+		.disabled = 1,
 	};
 
 	for (int i = 0; i < 2 * ARRAY_SIZE(targets); i++) {
@@ -260,6 +261,7 @@ TEST(a_sample_inside_perfs_own_leaves_that_whole)
 		attr.sample_type = type;
 		ours = ring_on_self(i % 2 ? attr : sampling("inside", 1, type), 16);
 		theirs = ring_on_self(clock, 16);
+		must(ioctl(theirs.fd, PERF_EVENT_IOC_ENABLE, 0));
 		while (samples < 20)
 			samples += ring_drain(&theirs);
 		must(ioctl(theirs.fd, PERF_EVENT_IOC_DISABLE, 0));

@@ -32,7 +32,7 @@ static struct perf_event_attr every_hit(bool trace_event, const char *probe, int
 /* On this task or, with a pid of -1, on CPU 0. */
 static struct ring start(struct perf_event_attr attr, pid_t pid, int pages)
 {
-	struct ring ring = ring_map(must(event_open(attr, pid, pid ? 0 : -1)), attr.sample_type, pages);
+	struct ring ring = ring_map(must(event_open(attr, pid, pid ? 0 : -1)), 0, pages);
 
 	must(ioctl(ring.fd, PERF_EVENT_IOC_ENABLE, 0));
 	return ring;
@@ -42,6 +42,11 @@ static u64 stop(struct ring *ring)
 {
 	must(ioctl(ring->fd, PERF_EVENT_IOC_DISABLE, 0));
 	return ring_drain(ring);
+}
+
+static int nothing(void *unused)
+{
+	return 0;
 }
 
 /* A buffer that is mapped read-only is overwritten, so it never fills and ends the wakeups. */
@@ -54,7 +59,7 @@ static u64 hits_under(struct perf_event_attr attr, pid_t pid)
 	must(map == MAP_FAILED ? -1 : ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
 	for (int i = 0; i < 3; i++) {
 		must(hit(CLIENT, HARDIRQ, 1));
-		usleep(1000);
+		must(-abs(reap(spawn(nothing, NULL))));	/* switches tasks on any machine */
 	}
 	must(ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
 	hits = event_count(fd);

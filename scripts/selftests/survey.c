@@ -111,7 +111,7 @@ static void try_range(const char *kind, const char *range)
 
 	must(sscanf(range, "%d:%d", &first, &end) == 2 ? 0 : -EINVAL);
 	announce(text("range %s\nstep arm", range));
-	/* A kprobe is a breakpoint until the kernel makes it a jump. They fail in different ways. */
+	/* A kprobe is a breakpoint until the kernel makes it a jump. Try it as both. */
 	must(write_file(OPTIMISE, "0"));
 	for (int i = first; i < end && names[i]; i++)
 		accepted += !probes("p%d=%s:%s\n", i, kind, names[i]);

@@ -277,8 +277,9 @@ TEST(kretprobes_that_share_a_return_all_see_the_real_caller)
 		EXPECT_EQ(right->record.addr, samples[i].record.addr) TH_LOG("%s", names[i]);
 		EXPECT_EQ(right->ip, samples[i].ip);
 		/* A chain may stop short. Before 5.15 none gets past the trampoline. */
-		for (int n = 0; n < 5 && n < samples[i].chain_length && n < right->chain_length; n++)
-			if (samples[i].chain[n] != symbol_find("kretprobe_trampoline"))
+		for (int n = 0; n < 5 && n < samples[i].chain_length; n++)
+			if (n < right->chain_length &&
+			    samples[i].chain[n] != symbol_find("kretprobe_trampoline"))
 				EXPECT_EQ(right->chain[n], samples[i].chain[n]);
 	}
 }

@@ -23,8 +23,10 @@ do {							\
 
 #define EXPECT_LOGGED(words)							\
 do {										\
-	EXPECT_NE(NULL, strstr(log_text(), words))				\
-		TH_LOG("the log has: %s", log_text());				\
+	const char *__log = log_text();						\
+										\
+	EXPECT_NE(NULL, strstr(__log, words))					\
+		TH_LOG("the log has: %s", __log);				\
 } while (0)
 
 #define EACH_KIND(lower, upper) \
