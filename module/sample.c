@@ -118,7 +118,7 @@ static noinline bool __hit_path swguard_sample_carefully(struct swguard_sampler 
 {
 	bool limited = atomic_read(&event->event_limit) ||
 		       (READ_ONCE(sampler->care) & SWGUARD_CARE_LIMITED);
-	bool before = swguard_wakeup_is_pending(event), after, taken;
+	bool before = swguard_wakeup_is_pending(event), taken;
 
 	/* A refresh limit ends any loop by itself. */
 	may_storm &= !limited;
@@ -131,10 +131,9 @@ static noinline bool __hit_path swguard_sample_carefully(struct swguard_sampler 
 			  swguard_sample_submit(sampler, event, period, &hit->sample);
 	swguard_wakeup_release_trap(event, hit->level);
 
-	/* We cannot see whom a BPF program wakes, so we assume that it does. */
-	after = swguard_wakeup_is_pending(event) || swguard_event_has_bpf(event);
 	if (may_storm && taken)
-		swguard_storm_note(hit, swguard_wakeup_between(before, after));
+		swguard_storm_note(hit, swguard_wakeup_of(before, swguard_wakeup_is_pending(event),
+							  swguard_event_has_bpf(event)));
 	return taken;
 }
 

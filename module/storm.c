@@ -144,7 +144,7 @@ static __always_inline void swguard_storm_follow_streak(struct swguard_storm *st
 {
 	unsigned long user_state;
 
-	if (wakeup != SWGUARD_NEW_WAKEUP) {
+	if (wakeup == SWGUARD_NO_WAKEUP || wakeup == SWGUARD_OLD_WAKEUP) {
 		storm->outputs += storm->outputs < OUTPUTS_PER_WAKEUP;
 		return;
 	}
@@ -157,16 +157,23 @@ static __always_inline void swguard_storm_follow_streak(struct swguard_storm *st
 		storm->plug_until = jiffies + PLUG_JIFFIES;
 }
 
-static __always_inline void swguard_storm_begin_inquiry(struct swguard_storm *storm)
+static __always_inline void swguard_storm_begin_inquiry(struct swguard_storm *storm,
+							enum swguard_wakeup wakeup)
 {
-	storm->wakeups = 0;
+	struct llist_node *before;
+
+	/* Vary the interval, so that we do not keep meeting a loop at the same point of it. */
+	storm->wakeups = storm->round % 4;
 	/* Without an interrupt of its own, irq_work runs once a tick, and cannot loop. */
-	if (!arch_irq_work_has_interrupt())
+	if (!arch_irq_work_has_interrupt() || !irq_work_queue(&storm->echo))
+		return;
+	/* We cannot see into BPF, but the list shows whether anything was queued before us. */
+	before = storm->echo.node.llist.next;
+	if (wakeup == SWGUARD_MAYBE_WAKEUP && (!before || before == &storm->plug.node.llist))
 		return;
 	storm->inquiry++;
 	storm->round = 0;
 	storm->credit = CREDIT_MAX;
-	irq_work_queue(&storm->echo);
 }
 
 void __hit_path swguard_storm_note(const struct swguard_hit *hit, enum swguard_wakeup wakeup)
@@ -179,8 +186,8 @@ void __hit_path swguard_storm_note(const struct swguard_hit *hit, enum swguard_w
 	if (wakeup == SWGUARD_NO_WAKEUP)
 		return;
 	if (!storm->credit) {
-		if (wakeup == SWGUARD_NEW_WAKEUP && ++storm->wakeups >= WAKEUPS_PER_INQUIRY)
-			swguard_storm_begin_inquiry(storm);
+		if (wakeup != SWGUARD_OLD_WAKEUP && ++storm->wakeups >= WAKEUPS_PER_INQUIRY)
+			swguard_storm_begin_inquiry(storm, wakeup);
 		return;
 	}
 	if (!swguard_storm_in_round(storm, hit->level))

@@ -11,6 +11,7 @@ enum swguard_wakeup {
 	SWGUARD_NO_WAKEUP,
 	SWGUARD_OLD_WAKEUP,	/* one was waiting to be delivered already */
 	SWGUARD_NEW_WAKEUP,
+	SWGUARD_MAYBE_WAKEUP,	/* it went to code that we cannot see into, such as BPF */
 };
 
 /*
@@ -23,7 +24,7 @@ static __always_inline bool swguard_storm_possible(int level, unsigned long irq_
 	       irqs_disabled_flags(irq_flags);
 }
 
-/* For such a hit, before and after each output. The caller holds the guard. */
+/* For such a hit, before and after each output. Hold the guard, with interrupts off. */
 bool swguard_storm_admit(const struct swguard_hit *hit);
 void swguard_storm_note(const struct swguard_hit *hit, enum swguard_wakeup wakeup);
 

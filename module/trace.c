@@ -6,6 +6,7 @@
 #include "emit.h"
 #include "nesting.h"
 #include "record.h"
+#include "tracepoint.h"
 #include "wakeup.h"
 
 #define CREATE_TRACE_POINTS
@@ -19,7 +20,7 @@
  * @opaque: a BPF program or another module does, and may wake anybody
  *
  * tracefs wakes a reader once each time that it has gone to sleep, so it cannot
- * keep a loop going in the kernel.
+ * keep a loop going in the kernel. A probe of ours on the event is always refused.
  */
 struct swguard_trace_users {
 	struct hlist_head *events;
@@ -38,7 +39,8 @@ static __always_inline struct swguard_trace_users swguard_trace_users(void)
 	for (; callback && callback->func; callback++) {
 		if (callback->func == call->class->perf_probe)
 			users.events = raw_cpu_ptr(call->perf_events);
-		else if (callback->func != call->class->probe)
+		else if (callback->func != call->class->probe &&
+			 callback->func != swguard_tracepoint_hit)
 			users.opaque = true;
 	}
 	users.opaque |= !!rcu_access_pointer(call->prog_array);
@@ -50,7 +52,7 @@ static __always_inline bool swguard_trace_fire_carefully(struct swguard_hit *hit
 							 struct swguard_trace_users users,
 							 bool may_storm)
 {
-	bool before = false, after = users.opaque;
+	bool before = false, after = false;
 	struct perf_event *event;
 
 	if (may_storm && !swguard_storm_admit(hit))
@@ -69,7 +71,7 @@ static __always_inline bool swguard_trace_fire_carefully(struct swguard_hit *hit
 		after |= swguard_wakeup_is_pending(event);
 	}
 	if (may_storm)
-		swguard_storm_note(hit, swguard_wakeup_between(before, after));
+		swguard_storm_note(hit, swguard_wakeup_of(before, after, users.opaque));
 	return true;
 }
 

@@ -33,7 +33,7 @@ struct swguard_tracepoint {
 static DEFINE_HASHTABLE(sites, 8);
 
 /* Called with the tracepoint's own arguments after data, which is what kCFI forbids. */
-static void __hit_path swguard_tracepoint_hit(void *data)
+void __hit_path swguard_tracepoint_hit(void *data)
 {
 	struct swguard_site *site = data;
 	/* Under the tracepoint's own protection, which is not always plain RCU. */

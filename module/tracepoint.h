@@ -4,6 +4,8 @@
 
 #include <linux/tracepoint.h>
 
+void swguard_tracepoint_hit(void *data);
+
 /* With swguard_registry_mutex, which keeps a module's tracepoint from going. */
 struct tracepoint *swguard_tracepoint_find(const char *name);
 

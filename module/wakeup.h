@@ -62,9 +62,12 @@ static __always_inline void swguard_wakeup_release_trap(struct perf_event *event
 
 #endif /* CONFIG_PERF_EVENTS */
 
-static __always_inline enum swguard_wakeup swguard_wakeup_between(bool before, bool after)
+/* From whether a wakeup was pending before the output and after it, and whether BPF saw it. */
+static __always_inline enum swguard_wakeup swguard_wakeup_of(bool before, bool after, bool opaque)
 {
-	return !after ? SWGUARD_NO_WAKEUP : before ? SWGUARD_OLD_WAKEUP : SWGUARD_NEW_WAKEUP;
+	if (after)
+		return before ? SWGUARD_OLD_WAKEUP : SWGUARD_NEW_WAKEUP;
+	return opaque ? SWGUARD_MAYBE_WAKEUP : SWGUARD_NO_WAKEUP;
 }
 
 #endif /* _SWGUARD_WAKEUP_H */

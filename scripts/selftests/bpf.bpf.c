@@ -76,4 +76,18 @@ int on_sample(struct bpf_perf_event_data *ctx)
 	return 1;	/* and let perf output it */
 }
 
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 1 << 22);
+} records SEC(".maps");
+
+SEC("perf_event")
+int wake_a_reader(struct bpf_perf_event_data *ctx)
+{
+	__u64 one = 1;
+
+	bpf_ringbuf_output(&records, &one, sizeof(one), BPF_RB_FORCE_WAKEUP);
+	return 0;
+}
+
 char LICENSE[] SEC("license") = "GPL";

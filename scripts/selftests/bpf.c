@@ -3,6 +3,7 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <sched.h>
 
 #include "fixtures.h"
 
@@ -132,6 +133,32 @@ TEST(a_sample_that_bpf_cannot_take_still_counts)
 	EXPECT_EQ(10, event_count(ring.fd));
 	/* The limit that docs/perf.md states. */
 	EXPECT_EQ(0, sum_for(object, 1) + ring_drain(&ring) + stats("update").unsampled);
+}
+
+/* The probe lies on the way of a wakeup, so it feeds itself if, and only if, its program wakes. */
+TEST(only_a_program_that_feeds_itself_loses_samples)
+{
+	static const char * const programs[] = { "on_sample", "wake_a_reader" };
+
+	must(pin(0));
+	for (int wakes = 0; wakes < 2; wakes++) {
+		struct bpf_object *object;
+		struct bpf_program *program = load_program(&object, programs[wakes]);
+		int fd;
+
+		ASSERT_NE(NULL, program);
+		ASSERT_EQ(0, probes("feeds=kretprobe:irq_work_single"));
+		fd = must(event_open(sampling("feeds", 1, 0), -1, 0));
+		must(ioctl(fd, PERF_EVENT_IOC_SET_BPF, bpf_program__fd(program)));
+		for (int i = 0; i < 500; i++) {
+			must(hit(CLIENT, HARDIRQ, 1));
+			sched_yield();
+		}
+		EXPECT_LE(500, event_count(fd));
+		close(fd);
+		EXPECT_EQ(wakes, stats("feeds").unsampled > 0);
+		ASSERT_EQ(0, probes("-feeds"));
+	}
 }
 
 static void prepare(void)

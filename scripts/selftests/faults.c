@@ -133,12 +133,13 @@ TEST_F(failing, indexing_the_kernels_symbols)
 	modules_unload();
 	modules_load();
 	fd = must(open(PROBES, O_WRONLY));
-	for (int n = 1; n < 12; n++) {
+	/* A write makes a few allocations of its own, and then one for each page of the index. */
+	for (int n = 16; n <= 28; n += 6) {
 		fail_nth(self->fd, n);
 		failures += write(fd, line, strlen(line)) < 0 && errno == ENOMEM;
 		ASSERT_TRUE(struck(self->fd));
 	}
-	EXPECT_EQ(11, failures);
+	EXPECT_EQ(3, failures);
 	EXPECT_EQ(0, probes("%sq=function:do_exit\nr=function:schedule\n", line));
 }
 

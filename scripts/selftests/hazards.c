@@ -87,15 +87,30 @@ TEST_F(place, that_has_been_freed_is_refused)
 	EXPECT_LOGGED("code that is freed");
 }
 
+/* Sanitizers and gcov put constructors after a module's exit function. */
+static bool is_last_of_swg_a(const char *function)
+{
+	char *symbols = read_file("/proc/kallsyms"), *line;
+	u64 address = symbol_address(function);
+
+	while ((line = strsep(&symbols, "\n")))
+		if (strstr(line, "[swg_a]") && strstr(line, " t ") &&
+		    strtoull(line, NULL, 16) > address)
+			return false;
+	return true;
+}
+
 /* Whether kprobes reads past the page depends on the length of the function, so refuse them all. */
 TEST_F(place, at_the_end_of_a_module_is_refused_or_works)
 {
 	static const char * const kinds[] = { "kprobe", "kretprobe" };
 
 	for (int i = 0; i < 2; i++) {
+		bool last;
 		int err;
 
 		must(load("swg_a", ""));
+		last = is_last_of_swg_a("swg_twin_exit");
 		err = probes("-*\np=%s:swg_twin_exit\n", kinds[i]);
 		must(unload("swg_a"));
 		if (err)
@@ -103,7 +118,7 @@ TEST_F(place, at_the_end_of_a_module_is_refused_or_works)
 		else
 			EXPECT_EQ(1, stats("p").admitted);
 		/* On these kernels, an unmapped page follows a module's text. */
-		if (config_has("OPTPROBES") && config_has("EXECMEM") &&
+		if (last && config_has("OPTPROBES") && config_has("EXECMEM") &&
 		    !config_has("ARCH_HAS_EXECMEM_ROX"))
 			EXPECT_EQ(-EINVAL, err);
 	}

@@ -182,8 +182,8 @@ static void probe_callees(struct __test_metadata *_metadata, const char *kind)
 	char *callees = read_file("/tests/callees"), *name;
 
 	ASSERT_NE(NULL, strstr(callees, "perf_tp_event\n"));
-	while ((name = strsep(&callees, "\n")) && *name) {
-		EXPECT_TRUE(try_probe(kind, name))
+	while ((name = strsep(&callees, "\n")) && callees) {
+		EXPECT_TRUE(!*name || try_probe(kind, name))
 			TH_LOG("%s was refused", name);
 	}
 }
