@@ -151,8 +151,6 @@ static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops)
 	while (ftrace_set_filter(ops, NULL, 0, true) == -ENOMEM)
 		schedule_timeout_uninterruptible(1);
 }
-#else
-static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops) { }
 #endif
 
 /* Older kernels trace functions of the idle loop, where RCU is not watching. */

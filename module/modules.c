@@ -50,13 +50,14 @@ void swguard_modules_settle(void)
 		swguard_modules_rematch();
 }
 
-static void swguard_modules_unhook(struct module *mod, bool only_init, const char *state)
+static void swguard_modules_unhook(struct module *mod, bool early, bool only_init)
 {
 	struct swguard_probe *probe;
 
 	swguard_for_each_probe(probe)
-		if (swguard_attach_drop_in(probe, mod, only_init))
-			probe->state = state;
+		if (probe->kind->detach_early == early &&
+		    swguard_attach_drop_in(probe, mod, only_init))
+			probe->state = only_init ? "quiet: its module's init has ended" : UNLOADED;
 	swguard_attach_flush(false);
 }
 
@@ -75,66 +76,74 @@ static int swguard_modules_hook(struct module *mod)
 	return 0;
 }
 
-/* The kernel is about to free the module's init code, or all of it. Neither can be refused. */
-static int swguard_modules_freeing(struct notifier_block *nb, unsigned long state, void *mod)
+/* Runs before the kernel's own notifiers: it warns of a tracepoint that goes while in use. */
+static int swguard_modules_early(struct notifier_block *nb, unsigned long state, void *mod)
 {
-	if (state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING)
+	if (state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 	/*
 	 * A load that was killed while it waited for the mutex must not wait for it here.
 	 * The acquire pairs with the release in swguard_modules_init().
 	 */
-	if (state == MODULE_STATE_GOING && smp_load_acquire(&started) && !swguard_loaded_has(mod))
+	if (smp_load_acquire(&started) && !swguard_loaded_has(mod))
 		return NOTIFY_DONE;
-
 	mutex_lock(&swguard_registry_mutex);
-	if (state == MODULE_STATE_GOING) {
-		swguard_modules_unhook(mod, false, UNLOADED);
-		swguard_loaded_remove(mod);
-		unsettled = true;
-	} else if (swguard_loaded_has(mod)) {
-		swguard_modules_unhook(mod, true, "quiet: its module's init has ended");
-	} else if (swguard_modules_hook(mod)) {
-		/* The module began to load before we did, and was not yet in sysfs. */
-		pr_err("module %s cannot be probed: out of memory\n", module_name(mod));
-	}
+	swguard_loaded_remove(mod);
+	swguard_modules_unhook(mod, true, false);
 	mutex_unlock(&swguard_registry_mutex);
 	return NOTIFY_OK;
 }
 
-/* An error here fails the module's load, which is better than missing its hits. */
-static int swguard_modules_coming(struct notifier_block *nb, unsigned long state, void *mod)
+/*
+ * Runs after the kernel's own notifiers, so tracepoints and kprobes know a newcomer.
+ * A kprobe in code that is going has to wait for that too: if one that has become a
+ * jump is unregistered just before kprobes hears of it, kprobes leaks its half-undone
+ * jump, and warns at the next probe on that address.
+ */
+static int swguard_modules_late(struct notifier_block *nb, unsigned long state, void *data)
 {
-	int err;
+	struct module *mod = data;
+	int err = 0;
 
+	/* An error can fail a load, which is better than missing its hits. The rest must go on. */
 	if (state != MODULE_STATE_COMING)
-		return NOTIFY_DONE;
-	if (mutex_lock_killable(&swguard_registry_mutex))
+		mutex_lock(&swguard_registry_mutex);
+	else if (mutex_lock_killable(&swguard_registry_mutex))
 		return notifier_from_errno(-EINTR);
-	err = swguard_modules_hook(mod);
+
+	if (state == MODULE_STATE_COMING) {
+		err = swguard_modules_hook(mod);
+	} else if (state == MODULE_STATE_GOING) {
+		swguard_modules_unhook(mod, false, false);
+		unsettled = true;
+	} else if (swguard_loaded_has(mod) || !swguard_modules_hook(mod)) {
+		/* It can be new here, if it began to load before we did. */
+		swguard_modules_unhook(mod, false, true);
+	} else {
+		pr_err("module %s cannot be probed: out of memory\n", module_name(mod));
+	}
 	mutex_unlock(&swguard_registry_mutex);
 	return notifier_from_errno(err);
 }
 
-/* Let go before tracepoints and kprobes forget a module, and take hold after they know it. */
-static struct notifier_block freeing_notifier = {
-	.notifier_call = swguard_modules_freeing,
+static struct notifier_block early_notifier = {
+	.notifier_call = swguard_modules_early,
 	.priority = INT_MAX,
 };
 
-static struct notifier_block coming_notifier = {
-	.notifier_call = swguard_modules_coming,
+static struct notifier_block late_notifier = {
+	.notifier_call = swguard_modules_late,
 	.priority = INT_MIN,
 };
 
 int swguard_modules_init(void)
 {
-	int err = register_module_notifier(&freeing_notifier) ?:
-		  register_module_notifier(&coming_notifier);
+	int err = register_module_notifier(&early_notifier) ?:
+		  register_module_notifier(&late_notifier);
 
 	mutex_lock(&swguard_registry_mutex);
 	err = err ?: swguard_loaded_init();
-	/* Pairs with the acquire in swguard_modules_freeing(). */
+	/* Pairs with the acquire in swguard_modules_early(). */
 	smp_store_release(&started, true);
 	mutex_unlock(&swguard_registry_mutex);
 	if (err)
@@ -144,7 +153,7 @@ int swguard_modules_init(void)
 
 void swguard_modules_uninit(void)
 {
-	unregister_module_notifier(&coming_notifier);
-	unregister_module_notifier(&freeing_notifier);
+	unregister_module_notifier(&late_notifier);
+	unregister_module_notifier(&early_notifier);
 	swguard_loaded_uninit();
 }

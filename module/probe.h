@@ -156,6 +156,7 @@ struct swguard_kind {
 	u8 record_kind;
 	enum lockdown_reason lockdown;
 	bool names_functions;		/* so a target can have several copies, and clones */
+	bool detach_early;		/* before the kernel hears that a module is going */
 	size_t hook_size;		/* of a structure that begins with the hook */
 	unsigned int detach_max;	/* the most hooks for one call of detach; 0 is any */
 

@@ -21,22 +21,29 @@
 #include "traceable.h"
 
 /* Under swguard_registry_mutex. */
-static unsigned int anchor_users, canary_users;
+static unsigned int canary_users;
 
-static struct ftrace_ops anchor;
 static struct kprobe canary;
 static bool reported_off;
+
+#ifdef CONFIG_KPROBES_ON_FTRACE
+
+/* Under swguard_registry_mutex. */
+static unsigned int anchor_users;
+static struct ftrace_ops anchor;
 
 static void swguard_anchor_hit(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			       struct ftrace_regs *fregs)
 {
 }
 
-static int swguard_anchor_start(const char **cause)
+static int swguard_anchor_get(const char **cause)
 {
 	static struct swguard_symbol decoy;
 	int err = -ENOENT;
 
+	if (anchor_users++)
+		return 0;
 	anchor = (struct ftrace_ops){
 		.func = swguard_anchor_hit, .flags = FTRACE_OPS_FL_PERMANENT
 	};
@@ -46,14 +53,24 @@ static int swguard_anchor_start(const char **cause)
 	if (!err)
 		return 0;
 	swguard_ftrace_free_filter(&anchor);
+	anchor_users--;
 	return swguard_fail(cause, err, swguard_traceable_explain(err));
 }
 
-static void swguard_anchor_stop(void)
+static void swguard_anchor_put(void)
 {
+	if (--anchor_users)
+		return;
 	unregister_ftrace_function(&anchor);
 	swguard_ftrace_free_filter(&anchor);
 }
+
+#else
+
+static int swguard_anchor_get(const char **cause) { return 0; }
+static void swguard_anchor_put(void) { }
+
+#endif
 
 /* Returns whether kprobes are switched off, and logs each change. */
 static bool swguard_canary_check(void)
@@ -80,48 +97,48 @@ static void swguard_canary_watch(struct work_struct *work)
 
 static DECLARE_DEFERRABLE_WORK(watch, swguard_canary_watch);
 
-static int swguard_canary_start(const char **cause)
+static int swguard_canary_get(const char **cause)
 {
 	int err;
 
+	if (canary_users++)
+		return 0;
 	canary = (struct kprobe){ .addr = (kprobe_opcode_t *)swguard_decoy_untraced };
 	err = register_kprobe(&canary);
-	if (err)
+	if (err) {
+		canary_users--;
 		return swguard_fail(cause, err, "kprobes does not work");
+	}
 	reported_off = false;
 	swguard_canary_watch(&watch.work);
 	return 0;
 }
 
-static void swguard_canary_stop(void)
+static void swguard_canary_put(void)
 {
+	if (--canary_users)
+		return;
 	cancel_delayed_work_sync(&watch);
 	unregister_kprobe(&canary);
 }
 
 int swguard_switches_get(bool on_ftrace, const char **cause)
 {
-	int err = canary_users ? 0 : swguard_canary_start(cause);
+	int err = swguard_canary_get(cause);
 
-	if (err)
+	if (err || !on_ftrace)
 		return err;
-	canary_users++;
-	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || !on_ftrace)
-		return 0;
-	err = anchor_users ? 0 : swguard_anchor_start(cause);
+	err = swguard_anchor_get(cause);
 	if (err)
-		swguard_switches_put(false);
-	else
-		anchor_users++;
+		swguard_canary_put();
 	return err;
 }
 
 void swguard_switches_put(bool on_ftrace)
 {
-	if (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) && on_ftrace && !--anchor_users)
-		swguard_anchor_stop();
-	if (!--canary_users)
-		swguard_canary_stop();
+	if (on_ftrace)
+		swguard_anchor_put();
+	swguard_canary_put();
 }
 
 /* For a probe that has hooks. */

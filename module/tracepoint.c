@@ -270,6 +270,7 @@ const struct swguard_kind swguard_tracepoint_kind = {
 	.name = "tracepoint",
 	.record_kind = SWGUARD_KIND_TRACEPOINT,
 	.lockdown = LOCKDOWN_TRACEFS,
+	.detach_early = true,
 	.hook_size = sizeof(struct swguard_tracepoint),
 	.parse = swguard_tracepoint_parse,
 	.attach = swguard_tracepoint_attach,

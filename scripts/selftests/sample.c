@@ -256,6 +256,9 @@ TEST(a_sample_inside_perfs_own_leaves_that_whole)
 		struct ring theirs, ours;
 		u64 samples = 0, kept;
 
+		/* 5.10 compiles perf's core without ftrace. */
+		if (i < 2 && !file_has(TRACING "/available_filter_functions", "perf_output_sample"))
+			continue;
 		ASSERT_EQ(0, probes("inside=%s", targets[i / 2]));
 		attr.sample_period = 1;
 		attr.sample_type = type;

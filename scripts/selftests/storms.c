@@ -72,7 +72,7 @@ static u64 hits_under(struct perf_event_attr attr, pid_t pid)
 TEST_F(output, that_feeds_itself_ends)
 {
 	static const char * const targets[] = {
-		"kprobe:irq_work_single", "function:perf_event_wakeup", "kretprobe:irq_work_single",
+		"kprobe:irq_work_single", "function:__wake_up", "kretprobe:irq_work_single",
 		"kretprobe:irq_work_run", "function:irq_exit*", "function:*finish_task_switch*",
 		"function:*",
 	};

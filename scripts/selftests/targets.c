@@ -34,6 +34,7 @@ TEST_F(named, hooks_as_many_functions_as_the_kernel_has_of_a_name)
 {
 	char *traceable = read_file(TRACING "/available_filter_functions"), *name;
 	const char *hooked = strcmp(KIND, "function") ? KPROBES : TRACING "/enabled_functions";
+	const char *symbols = read_file("/proc/kallsyms");
 	static char *names[1 << 17];
 	int n = 0, tried = 0, copies;
 
@@ -44,14 +45,15 @@ TEST_F(named, hooks_as_many_functions_as_the_kernel_has_of_a_name)
 	for (int i = 0; i < n && tried < 12; i += copies) {
 		for (copies = 1; i + copies < n && !strcmp(names[i], names[i + copies]); copies++)
 			;
-		/* Some of kernel/trace has these names too, and is not traceable. */
-		if (copies < 2 || strlen(names[i]) < strlen("type_show"))
+		/* Leave out names that ftrace has too few of, or, from dead weak code, too many. */
+		if (copies < 2 || copies != occurrences(symbols, text(" t %s\n", names[i])))
 			continue;
 		ASSERT_EQ(0, probes("-*\np=%s:%s\n", KIND, names[i])) TH_LOG("%s", names[i]);
-		EXPECT_EQ(copies, occurrences(read_file(hooked), names[i])) TH_LOG("%s", names[i]);
+		EXPECT_EQ(copies, occurrences(read_file(hooked), names[i]))
+			TH_LOG("%s", names[i]);
 		tried++;
 	}
-	EXPECT_LE(3, tried);
+	EXPECT_LE(2, tried);
 }
 
 TEST_F(named, stays_with_the_module_that_it_began_in)
@@ -174,6 +176,25 @@ TEST(an_offset_lies_inside_one_function)
 	must(load("swg_b", ""));
 	EXPECT_EQ(-EADDRNOTAVAIL, probes("kprobe:swg_help+4"));
 	EXPECT_LOGGED("not unique");
+}
+
+/* A breakpoint becomes a jump after a while, and is then undone in steps. */
+TEST(a_kprobe_inside_a_function_follows_its_module)
+{
+	int offset = 8;
+
+	twins_reset();
+	must(load("swg_a", ""));
+	while (probes("p=kprobe:swg_a:swg_call+%d", offset))
+		ASSERT_GT(32, ++offset);
+	for (int round = 1; round <= 3; round++) {
+		for (int i = 0; i < 20 && occurrences(read_file(KPROBES), "[OPTIMIZED]") < 2; i++)
+			usleep(50000);
+		call_twin("swg_a", 1);
+		EXPECT_EQ(round, stats("p").admitted);
+		must(unload("swg_a"));
+		must(load("swg_a", ""));
+	}
 }
 
 TEST(an_address_is_taken_as_kprobe_events_takes_it)

@@ -126,7 +126,7 @@ perf_record_ends_when_every_function_wakes_it() {
 }
 
 perf_reads_what_it_recorded_inside_its_own_samples() {
-	with_probe function:perf_output_sample perf record -q -B -N -g -e cpu-clock/period=4000000/ \
+	with_probe function:perf_output_begin_forward perf record -q -B -N -g -e cpu-clock/period=4000000/ \
 		-e swguard/extra,period=1/ /tests/fire 200
 	perf script -G -F event >out 2>errors
 	expect + cpu-clock out
