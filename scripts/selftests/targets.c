@@ -185,8 +185,9 @@ TEST(a_kprobe_inside_a_function_follows_its_module)
 
 	twins_reset();
 	must(load("swg_a", ""));
-	while (probes("p=kprobe:swg_a:swg_call+%d", offset))
-		ASSERT_GT(32, ++offset);
+	while (offset < 32 && probes("p=kprobe:swg_a:swg_call+%d", offset))
+		offset++;
+	ASSERT_GT(32, offset);
 	for (int round = 1; round <= 3; round++) {
 		for (int i = 0; i < 20 && occurrences(read_file(KPROBES), "[OPTIMIZED]") < 2; i++)
 			usleep(50000);

@@ -16,8 +16,8 @@ static int calls;
 static noinline int swg_help(int n)
 {
 	trace_swg_twin(n);
-	/* A symbol that is not a function. */
-	asm volatile("swg_label: nop");
+	/* A symbol that is not a function. The compiler may emit this statement twice. */
+	asm volatile(".ifndef swg_label\nswg_label:\n.endif\nnop");
 	return ++calls;
 }
 
