@@ -19,3 +19,8 @@
 #elif defined(CONFIG_ARM64)
 #include <asm-generic/unistd.h>
 #endif
+
+/* The table has sys_personality, which a macro turns into this. */
+#ifdef CONFIG_ARM64
+__SYSCALL(__NR_personality, sys_arm64_personality)
+#endif
