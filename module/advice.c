@@ -4,6 +4,7 @@
 
 #include <linux/namei.h>
 #include <linux/path.h>
+#include <linux/sched.h>
 
 #include "advice.h"
 #include "alias.h"
@@ -22,21 +23,27 @@ static bool swguard_advice_is_trace_system(const char *name)
 	struct path path;
 
 	scnprintf(file, sizeof(file), SYSTEM_FILE, name);
-	if (kern_path(file, 0, &path))
+	/* The last close of the probes file can come from a task that has given up its root. */
+	if (!current->fs || kern_path(file, 0, &path))
 		return false;
 	path_put(&path);
 	return true;
 }
 
 /* Returns what else perf knows by this name, or NULL. */
-static const char *swguard_advice_namesake(const char *name)
+static const char *swguard_advice_namesake(const struct swguard_probe *probe)
 {
+	const char *name = probe->name;
+
 	if (swguard_alias_is_pmu(name))
 		return "a PMU";
 	if (str_has_prefix(name, "sys_enter_") || str_has_prefix(name, "sys_exit_") ||
 	    (IS_ENABLED(CONFIG_TRACEPOINTS) && swguard_tracepoint_find(name)))
 		return "a trace event";
-	return swguard_advice_is_trace_system(name) ? "a trace system" : NULL;
+	/* A module that creates a probe may hold locks under which no path can be looked up. */
+	if (!swguard_probe_is_created(probe) && swguard_advice_is_trace_system(name))
+		return "a trace system";
+	return NULL;
 }
 
 static void swguard_advice_on_clones(struct swguard_probe *probe)
@@ -59,7 +66,7 @@ void swguard_advise(struct swguard_probe *probe)
 	const char *namesake = NULL;
 
 	if (IS_ENABLED(CONFIG_PERF_EVENTS))
-		namesake = swguard_advice_namesake(probe->name);
+		namesake = swguard_advice_namesake(probe);
 	if (namesake)
 		pr_warn("probe %s has the name of %s, which perf 6.1 cannot parse while the probe exists\n",
 			probe->name, namesake);

@@ -2,7 +2,7 @@
 /* The probes file: the listing, and whole lines out of writes that may cut them. */
 
 #include <linux/mm.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -138,13 +138,19 @@ out:
 	return err ?: count;
 }
 
+/* PF_SIGNALED would also be true of the other threads of a process that calls exit(). */
+static bool swguard_control_writer_was_killed(void)
+{
+	return (current->flags & PF_EXITING) && (current->signal->group_exit_code & 0x7f);
+}
+
 static int swguard_control_finish(struct swguard_control *control)
 {
 	int err = 0;
 
 	mutex_lock(&control->mutex);
 	/* A writer that a signal has killed never got to finish its line. */
-	if (control->len && !(current->flags & PF_SIGNALED))
+	if (control->len && !swguard_control_writer_was_killed())
 		err = swguard_control_apply(control->tail, control->len);
 	control->len = 0;
 	mutex_unlock(&control->mutex);
