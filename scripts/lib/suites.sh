@@ -136,7 +136,7 @@ suites_default() {
 
 	# A storm of samples stops a clock that depends on the tick.
 	GUEST_APPEND=tsc=unstable suites_start unstable-clock "$LOAD_BASICS" \
-		storms:-t:that_feeds_itself_ends
+		storms:-r:output.sample.that_feeds_itself_ends
 
 	for name in stock-6.1 stock-6.12-rt; do
 		kernel_use_named "$name"

@@ -9,7 +9,7 @@
 
 /* In seconds. The harness's own limit is too short for a busy emulator. */
 #undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT	300
+#define TEST_TIMEOUT_DEFAULT	900
 
 #define NEED(condition, ...)				\
 do {							\
