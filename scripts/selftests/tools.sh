@@ -112,11 +112,23 @@ with_probe() {
 	"$@"
 }
 
+# The second event starts the loop. On PREEMPT_RT sched_switch cannot be used for that: the kernel's
+# own event feeds itself there, with or without swguard.
 perf_record_ends_when_the_trace_event_feeds_itself() {
+	starter=sched:sched_switch
+	! grep -qx CONFIG_PREEMPT_RT=y /tests/config || starter=sched:sched_process_exec
 	with_probe kretprobe:irq_work_single perf record -q -B -N -a -c 1 --no-buffering --overwrite \
-		-e swguard:swguard_hit -e sched:sched_switch sleep 1
+		-e swguard:swguard_hit -e "$starter" sleep 1
 	grep '^extra ' /sys/kernel/debug/swguard/stats >out
 	expect 1 ' [1-9][0-9]*$' out
+}
+
+perf_record_ends_when_every_switch_wakes_it() {
+	[ "${levelled##* }" = tp ] || skip "this kernel takes no tracepoint probes"
+	with_probe tracepoint:sched_switch perf record -q -B -N -a -c 1 --no-buffering --overwrite \
+		-e swguard/extra/ sleep 1
+	grep '^extra ' /sys/kernel/debug/swguard/stats >out
+	expect 1 '^extra +[1-9].* 0$' out
 }
 
 perf_record_ends_when_every_function_wakes_it() {
@@ -135,8 +147,9 @@ perf_reads_what_it_recorded_inside_its_own_samples() {
 
 set -- perf_stat_counts perf_stat_takes_kernel_only perf_record_shows_task_address_and_chain \
 	perf_record_by_frequency perf_record_ends_when_the_trace_event_feeds_itself \
-	perf_record_ends_when_every_function_wakes_it perf_reads_what_it_recorded_inside_its_own_samples \
-	perf_script_shows_payloads trace_cmd_shows_payloads perf_finds_awkward_names
+	perf_record_ends_when_every_switch_wakes_it perf_record_ends_when_every_function_wakes_it \
+	perf_reads_what_it_recorded_inside_its_own_samples perf_script_shows_payloads \
+	trace_cmd_shows_payloads perf_finds_awkward_names
 echo "1..$#"
 for case; do
 	tap_case "$case" "$case"
