@@ -135,6 +135,11 @@ guest_prepare() {
 	if [[ $K_ARCH == x86_64 && ${GUEST_TCG:-} != icount && ${QEMU[*]} != *kvm* ]]; then
 		append+=$(awk '/^bogomips/ { printf " tsc_early_khz=%d", $3 * 500; exit }' /proc/cpuinfo)
 	fi
+	# The kernel moves the timer's interrupt to the I/O APIC with two stores, and oopses if a
+	# tick comes between them. KASAN puts a branch there, where the emulator takes interrupts.
+	if [[ $K_ARCH == x86_64 && ${QEMU[*]} != *kvm* ]] && kernel_config_has KASAN; then
+		append+=" noapic"
+	fi
 	if [[ $K_ARCH == arm64 ]] || ((cpus == 1)); then
 		QEMU+=(-smp "$cpus")
 	else
