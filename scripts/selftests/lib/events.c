@@ -136,7 +136,7 @@ static u64 ring_parse(struct ring *ring, u64 at, struct sample *sample)
 		ring_take(ring, &at, &sample->value, 8);
 	if (ring->sample_type & PERF_SAMPLE_CALLCHAIN) {
 		ring_take(ring, &at, &sample->chain_length, 8);
-		must(128 - (long)sample->chain_length);
+		must(ARRAY_SIZE(sample->chain) - sample->chain_length);
 		ring_take(ring, &at, sample->chain, 8 * sample->chain_length);
 	}
 	if (ring->sample_type & PERF_SAMPLE_RAW) {

@@ -40,7 +40,8 @@ struct ring {
 };
 
 struct sample {
-	u64 ip, period, value, chain[128], chain_length;
+	u64 ip, period, value;
+	u64 chain[PERF_MAX_STACK_DEPTH + PERF_MAX_CONTEXTS_PER_STACK], chain_length;
 	uint32_t pid, tid, raw_size;
 	struct swguard_record record;
 	char after_record[8];
