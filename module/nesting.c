@@ -24,7 +24,9 @@
 /* The functions below are in one file with perf_tp_event(), which has fewer symbols than this. */
 #define SEARCH_SYMBOLS	1200
 
-enum swguard_role { SWGUARD_OTHER, SWGUARD_OVERFLOW, SWGUARD_CLOCK, SWGUARD_SOFTWARE };
+enum swguard_role {
+	SWGUARD_OTHER, SWGUARD_OVERFLOW, SWGUARD_CLOCK, SWGUARD_SOFTWARE, SWGUARD_HARDWARE
+};
 
 static struct swguard_landmark {
 	const char *name;
@@ -35,6 +37,7 @@ static struct swguard_landmark {
 	{ "perf_swevent_hrtimer", SWGUARD_CLOCK },
 	{ "perf_swevent_overflow", SWGUARD_SOFTWARE },
 	{ "perf_swevent_event", SWGUARD_SOFTWARE },
+	{ "perf_event_overflow", SWGUARD_HARDWARE },
 };
 
 static __always_inline enum swguard_role swguard_nesting_role(unsigned long addr)
@@ -65,8 +68,15 @@ bool __hit_path swguard_nesting_in_sample(const struct swguard_hit *hit)
 			return false;
 		case SWGUARD_CLOCK:
 			return hit->level == SWGUARD_HARDIRQ;
-		default:		/* a PMU's interrupt, which nothing of ours interrupts */
+		case SWGUARD_HARDWARE:	/* a PMU's interrupt, which nothing of ours interrupts */
 			return true;
+		default:
+			/*
+			 * Frame pointers skip the caller of a function that was interrupted
+			 * in its prologue or epilogue, where no chain is in use. Without
+			 * them, perf_event_overflow() makes a tail call and leaves no frame.
+			 */
+			return !IS_ENABLED(CONFIG_FRAME_POINTER);
 		}
 	}
 	return false;

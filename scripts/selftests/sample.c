@@ -299,6 +299,33 @@ TEST(an_interrupt_that_lands_in_perfs_sample_is_sampled)
 	EXPECT_EQ(unsampled, stats("client").unsampled);
 }
 
+/*
+ * Frame pointers skip the caller of a function that is interrupted before it has made its frame.
+ * A breakpoint does that every time, and x86 runs its handler at NMI level.
+ */
+TEST(a_hit_in_the_prologue_of_perfs_software_sample_is_sampled)
+{
+	struct perf_event_attr attr = kernel_tracepoint("syscalls/sys_enter_getppid");
+	struct ring ours;
+	int offset = 0;
+
+	optimise_kprobes(false);
+	/* Find the first instruction after ftrace's call site, where a kprobe is no breakpoint. */
+	if (file_has(TRACING "/available_filter_functions", "__perf_event_overflow"))
+		offset = 5;
+	while (probes("inside=kprobe:__perf_event_overflow+%d", offset))
+		ASSERT_GT(16, ++offset);
+	attr.sample_period = 1;
+	event_on_self(attr);
+	ours = ring_on_self(sampling("inside", 1, PERF_SAMPLE_CALLCHAIN), 16);
+	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 10);
+	EXPECT_EQ(10, ring_drain(&ours));
+	EXPECT_EQ(0, stats("inside").unsampled);
+	ring_close(&ours);
+	EXPECT_EQ(0, probes("-inside"));
+	optimise_kprobes(true);
+}
+
 /* Opening an event has perf take the others off the CPU, and put them back, by IPI. */
 static int keep_opening(void *parent)
 {

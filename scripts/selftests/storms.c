@@ -83,8 +83,7 @@ TEST_F(output, that_feeds_itself_ends)
 		ASSERT_EQ(0, probes("-*\nfeeds=%s\nseed=kprobe:swg_target\n", targets[i]));
 		TH_LOG("%s", targets[i]);
 		/* Keep the first a breakpoint, whose handler x86 runs at NMI level. */
-		if (config_has("OPTPROBES"))
-			must(write_file("/proc/sys/debug/kprobes-optimization", "%d", i > 0));
+		optimise_kprobes(i > 0);
 		for (pid_t pid = 0; pid >= -1; pid--) {
 			struct ring seed = start(every_hit(false, "seed", 1), 0, 1);
 

@@ -13,7 +13,6 @@
 
 #include "events.h"
 
-#define OPTIMISE	"/proc/sys/debug/kprobes-optimization"
 #define MAX_NAMES	400000
 
 static char *names[MAX_NAMES];
@@ -112,13 +111,13 @@ static void try_range(const char *kind, const char *range)
 	must(sscanf(range, "%d:%d", &first, &end) == 2 ? 0 : -EINVAL);
 	announce(text("range %s\nstep arm", range));
 	/* A kprobe is a breakpoint until the kernel makes it a jump. Try it as both. */
-	must(write_file(OPTIMISE, "0"));
+	optimise_kprobes(false);
 	for (int i = first; i < end && names[i]; i++)
 		accepted += !probes("p%d=%s:%s\n", i, kind, names[i]);
 	if (accepted) {
 		disturb();
 		announce("step optimise");
-		must(write_file(OPTIMISE, "1"));
+		optimise_kprobes(true);
 		usleep(200000);
 		disturb();
 		announce("step remove");

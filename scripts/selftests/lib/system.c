@@ -132,6 +132,14 @@ u64 now_ns(void)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
+void optimise_kprobes(bool on)
+{
+	static const char * const sysctl = "/proc/sys/debug/kprobes-optimization";
+
+	if (!access(sysctl, F_OK))
+		must(write_file(sysctl, "%d", on));
+}
+
 int load(const char *module, const char *parameters)
 {
 	int fd = must(open(text("/modules/%s.ko", module), O_RDONLY));

@@ -41,6 +41,9 @@ u64 symbol_find(const char *name);	/* 0 if there is none */
 u64 symbol_address(const char *name);	/* must be there */
 u64 now_ns(void);
 
+/* Whether the kernel may turn the breakpoint of a kprobe into a jump, if it ever does. */
+void optimise_kprobes(bool on);
+
 int load(const char *module, const char *parameters);
 int unload(const char *module);
 
