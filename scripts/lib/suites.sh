@@ -5,10 +5,10 @@
 
 # A selftest that none of these lists names runs in the guest "others", on each kernel that is
 # tested in full. lockdown cannot be undone, so it comes last.
-PERF_TESTS=(count sample storms rearm live payload cgroup cpus tools.sh recipes.sh)
+PERF_TESTS=(count sample rearm live payload cgroup cpus tools.sh recipes.sh)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
 LEAK_TESTS=(torture faults)
-SPECIAL_TESTS=(bpf sweep)
+SPECIAL_TESTS=(bpf sweep storms)
 LOAD_BASICS='insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
 
@@ -37,6 +37,12 @@ suites_start() {
 	say "booting $K_NAME for: $(xargs <<<"$items")"
 	# shellcheck disable=SC2086
 	results_run "${LIMIT:-1800}" "$2" $items &
+}
+
+# Sampling every function makes a tick cost over a million instructions. A slow or busy host
+# cannot emulate those before the next tick is due, so these guests count time in instructions.
+suites_start_storms() {
+	GUEST_TCG=icount suites_start storms "$LOAD_BASICS" storms
 }
 
 suites_build() {
@@ -89,6 +95,7 @@ suites_kernel() {
 	suites_has_bpf && bpf=(bpf)
 	GUEST_APPEND=kmemleak=on suites_start leaks "$LOAD_BASICS" "${LEAK_TESTS[@]}"
 	suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" "${bpf[@]}"
+	suites_start_storms
 	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
 	# shellcheck disable=SC2046
 	suites_start others "$LOAD_BASICS" $(suites_unlisted)
@@ -134,21 +141,20 @@ suites_default() {
 	kernel_use_named "$DEFAULT_KERNEL"
 	suites_kernel
 
-	# A storm of samples stops a clock that depends on the tick.
-	GUEST_APPEND=tsc=unstable suites_start unstable-clock "$LOAD_BASICS" \
-		storms:-r:output.sample.that_feeds_itself_ends
-
 	for name in stock-6.1 stock-6.12-rt; do
 		kernel_use_named "$name"
 		suites_build
 		suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" bpf lifetime
+		suites_start_storms
 		[[ $name == *-rt ]] || suites_start targets "$LOAD_BASICS" targets hazards
 	done
 
 	kernel_use_named stock-6.12
 	suites_build
 	GUEST_CPUS=1 GUEST_TCG=icount suites_start sweep "$LOAD_BASICS" sweep
-	suites_start targets "$LOAD_BASICS" targets hazards globs storms
+	suites_start targets "$LOAD_BASICS" targets hazards globs
+	# A storm of samples stops a clock that depends on the tick.
+	GUEST_APPEND=tsc=unstable suites_start_storms
 	suites_host
 }
 
