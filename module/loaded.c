@@ -40,6 +40,18 @@ bool swguard_loaded_has(struct module *mod)
 	return xa_load(&swguard_loaded, swguard_loaded_key(mod));
 }
 
+/* The caller may disable preemption in place of holding the mutex: a module is freed after RCU. */
+bool swguard_loaded_contains(unsigned long addr)
+{
+	unsigned long index;
+	struct module *mod;
+
+	swguard_for_each_module(index, mod)
+		if (within_module_core(addr, mod))
+			return true;
+	return false;
+}
+
 #if defined(CONFIG_MODULES) && defined(CONFIG_SYSFS)
 
 /* The first module in /sys/module that the set lacks. */

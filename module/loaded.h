@@ -18,6 +18,7 @@ struct module *swguard_loaded_find(const char *name);
 int swguard_loaded_add(struct module *mod);
 void swguard_loaded_remove(struct module *mod);
 bool swguard_loaded_has(struct module *mod);
+bool swguard_loaded_contains(unsigned long addr);
 
 int swguard_loaded_init(void);
 void swguard_loaded_uninit(void);

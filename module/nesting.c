@@ -15,6 +15,7 @@
 #include <linux/stacktrace.h>
 
 #include "compat.h"
+#include "loaded.h"
 #include "nesting.h"
 #include "symbols.h"
 
@@ -63,6 +64,9 @@ bool __hit_path swguard_nesting_in_sample(const struct swguard_hit *hit)
 	for (i = 0; i + 1 < depth; i++) {
 		if (swguard_nesting_role(frames[i]) != SWGUARD_OVERFLOW)
 			continue;
+		/* A module's own counter calls that module's handler, and takes no sample. */
+		if (i && swguard_loaded_contains(frames[i - 1]))
+			return false;
 		switch (swguard_nesting_role(frames[i + 1])) {
 		case SWGUARD_SOFTWARE:	/* at a lower level, or the recursion context stops us */
 			return false;

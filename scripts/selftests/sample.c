@@ -237,19 +237,13 @@ TEST(children_lose_only_the_remainders_that_perf_swaps)
 	EXPECT_EQ(1000, samples_of_children(_metadata));
 }
 
-/* cpu-clock's samples take no recursion context, and share a call-chain buffer with ours. */
-TEST(a_sample_inside_perfs_own_leaves_that_whole)
+static void sample_inside(struct __test_metadata *_metadata, struct perf_event_attr outer)
 {
 	static const char * const targets[] = {
 		"function:perf_output_sample", "function:perf_output_begin_forward",
 		"kprobe:perf_output_sample",
 	};
-	u64 type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
-	struct perf_event_attr clock = {
-		.size = sizeof(clock), .type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_CPU_CLOCK, .sample_period = 4000000, .sample_type = type,
-		.disabled = 1,
-	};
+	u64 type = outer.sample_type;
 
 	for (int i = 0; i < 2 * ARRAY_SIZE(targets); i++) {
 		struct perf_event_attr attr = kernel_tracepoint("swguard/swguard_hit");
@@ -263,7 +257,7 @@ TEST(a_sample_inside_perfs_own_leaves_that_whole)
 		attr.sample_period = 1;
 		attr.sample_type = type;
 		ours = ring_on_self(i % 2 ? attr : sampling("inside", 1, type), 16);
-		theirs = ring_on_self(clock, 16);
+		theirs = ring_on_self(outer, 16);
 		must(ioctl(theirs.fd, PERF_EVENT_IOC_ENABLE, 0));
 		while (samples < 20)
 			samples += ring_drain(&theirs);
@@ -276,6 +270,31 @@ TEST(a_sample_inside_perfs_own_leaves_that_whole)
 		ring_close(&ours);
 		ASSERT_EQ(0, probes("-inside"));
 	}
+}
+
+/*
+ * The samples of cpu-clock and of a hardware counter take no recursion context, and share a
+ * call-chain buffer with ours. Of the emulated machines, only arm64 has a counter.
+ */
+TEST(a_sample_inside_perfs_own_leaves_that_whole)
+{
+	struct perf_event_attr outer = {
+		.size = sizeof(outer), .type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK, .sample_period = 4000000, .disabled = 1,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN,
+	};
+	int counter;
+
+	sample_inside(_metadata, outer);
+	outer.type = PERF_TYPE_HARDWARE;
+	outer.config = PERF_COUNT_HW_CPU_CYCLES;
+	outer.sample_period = 40000000;
+	counter = event_open(outer, 0, -1);
+	if (counter < 0)
+		return;
+	close(counter);
+	TH_LOG("and inside the samples of a cycle counter");
+	sample_inside(_metadata, outer);
 }
 
 /* The stack of such an interrupt has perf's frames too, but those of another level. */
