@@ -41,8 +41,9 @@ suites_start() {
 
 # Sampling every function makes a tick cost over a million instructions. A slow or busy host
 # cannot emulate those before the next tick is due, so these guests count time in instructions.
+# They have one CPU, because 6.1 hangs in bringing up a second on that clock.
 suites_start_storms() {
-	GUEST_TCG=icount suites_start storms "$LOAD_BASICS" storms
+	GUEST_CPUS=1 GUEST_TCG=icount suites_start storms "$LOAD_BASICS" storms
 }
 
 suites_build() {
