@@ -320,13 +320,19 @@ TEST(an_interrupt_that_lands_in_perfs_sample_is_sampled)
 
 /*
  * Frame pointers skip the caller of a function that is interrupted before it has made its frame.
- * A breakpoint does that every time, and x86 runs its handler at NMI level.
+ * A breakpoint does that every time, and x86 runs its handler at NMI level. arm64 runs it at the
+ * level of perf's sample, where perf's recursion context withholds ours.
  */
 TEST(a_hit_in_the_prologue_of_perfs_software_sample_is_sampled)
 {
 	struct perf_event_attr attr = kernel_tracepoint("syscalls/sys_enter_getppid");
 	struct ring ours;
 	int offset = 0;
+#ifdef __x86_64__
+	u64 nested = 10;
+#else
+	u64 nested = 0;
+#endif
 
 	optimise_kprobes(false);
 	/* Find the first instruction after ftrace's call site, where a kprobe is no breakpoint. */
@@ -338,8 +344,9 @@ TEST(a_hit_in_the_prologue_of_perfs_software_sample_is_sampled)
 	event_on_self(attr);
 	ours = ring_on_self(sampling("inside", 1, PERF_SAMPLE_CALLCHAIN), 16);
 	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 10);
-	EXPECT_EQ(10, ring_drain(&ours));
-	EXPECT_EQ(0, stats("inside").unsampled);
+	EXPECT_EQ(10 - nested, stats("inside").level[TASK]);
+	EXPECT_EQ(nested, ring_drain(&ours));
+	EXPECT_EQ(10 - nested, stats("inside").unsampled);
 	ring_close(&ours);
 	EXPECT_EQ(0, probes("-inside"));
 	optimise_kprobes(true);
