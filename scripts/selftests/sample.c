@@ -335,7 +335,7 @@ TEST(a_hit_in_the_prologue_of_perfs_software_sample_is_sampled)
 #endif
 
 	optimise_kprobes(false);
-	/* Find the first instruction after ftrace's call site, where a kprobe is no breakpoint. */
+	/* A kprobe on ftrace's call site is no breakpoint, so find the instruction after it. */
 	if (file_has(TRACING "/available_filter_functions", "__perf_event_overflow"))
 		offset = 5;
 	while (probes("inside=kprobe:__perf_event_overflow+%d", offset))
