@@ -4,13 +4,13 @@
 #include <linux/init.h>
 #include <linux/module.h>
 
-#include "attach.h"
-#include "change.h"
-#include "debugfs.h"
-#include "modules.h"
-#include "pmu.h"
-#include "record.h"
-#include "symbols.h"
+#include "control/attach.h"
+#include "control/transaction.h"
+#include "control/debugfs.h"
+#include "control/module_notifier.h"
+#include "perf/pmu.h"
+#include "core/record.h"
+#include "core/symbols.h"
 
 static char *probes;
 module_param(probes, charp, 0400);

@@ -4,20 +4,23 @@
 
 MODULE_SOURCES=(Kbuild VERSION include module kunit)
 
-# build_stage [NAME]: copy what has changed into OUT, a directory for this kernel alone.
+# build_stage [NAME]: copy the sources that have changed into OUT, a directory for this kernel alone.
 build_stage() {
-	local file
+	local files file stamp
 
 	OUT=$BUILD/$K_NAME${1:+-$1}
-	if [[ ! -e $OUT/kernel || $(<"$OUT/kernel") != "$K_DIR" ]]; then
+	files=$(cd "$TOP" && source_files "${MODULE_SOURCES[@]}" scripts/{selftests/modules,benchmarks/module})
+	# Start afresh when the set of files changes, so that the copy of a deleted header is not found.
+	stamp="$K_DIR $(digest <<<"$files")"
+	if [[ ! -e $OUT/stamp || $(<"$OUT/stamp") != "$stamp" ]]; then
 		rm -rf "$OUT"
 		mkdir -p "$OUT"
-		echo "$K_DIR" >"$OUT/kernel"
+		echo "$stamp" >"$OUT/stamp"
 	fi
-	# By content: a file's time says nothing once it has been through tar or git.
+	# Compare contents, because tar and git do not keep a file's time.
 	while read -r file; do
 		cmp -s "$TOP/$file" "$OUT/$file" || install -D -m 644 "$TOP/$file" "$OUT/$file"
-	done < <(cd "$TOP" && source_files "${MODULE_SOURCES[@]}" scripts/selftests/modules)
+	done <<<"$files"
 }
 
 # build_kbuild DIR ARGS...
@@ -29,7 +32,7 @@ build_kbuild() {
 build_modules() {
 	step "building the modules for $K_NAME" "$OUT/modules.log" build_kbuild "$OUT" "$@"
 	if grep -i 'warning:' "$OUT/modules.log" | grep -vE '^[^:]*include/(linux|asm|trace)[^:]*\.h:' >&2; then
-		rm "$OUT/kernel"	# or the next build would be up to date, and silent
+		rm "$OUT/stamp"	# or the next build would be up to date, and silent
 		die "the build warned (see $OUT/modules.log)"
 	fi
 }
@@ -74,6 +77,6 @@ build_programs() {
 		cc=aarch64-linux-gnu-gcc
 	fi
 	locked "$PROGRAMS" step "building the test programs" "$PROGRAMS/build.log" \
-		make -C "$TOP/scripts/selftests" -j"$JOBS" O="$PROGRAMS" CC=$cc \
+		make -C "$TOP/scripts" -f programs.mk -j"$JOBS" O="$PROGRAMS" CC=$cc \
 		HARNESS="$tools/tools/testing/selftests" "$@"
 }

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWGUARD_CONTROL_ADVICE_H
+#define _SWGUARD_CONTROL_ADVICE_H
+
+#include "core/probe.h"
+
+/* With swguard_registry_mutex, for a probe that has just been added. */
+void swguard_advise(struct swguard_probe *probe);
+
+#endif /* _SWGUARD_CONTROL_ADVICE_H */

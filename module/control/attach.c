@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Giving a probe of any kind its hooks, and taking them away.
+ *
+ * Which modules a probe may hook is settled when the probe is added:
+ *  - MODULE: in the target confines it to the module of that name;
+ *  - a function that vmlinux has is also hooked in every module that has a copy;
+ *  - a target that only modules had stays with modules of those names, so that
+ *    the probe never moves to a stranger that uses the same name for something.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "control/attach.h"
+#include "core/module_list.h"
+#include "core/registry.h"
+#include "core/symbols.h"
+
+/* Hooks that wait to be detached. Under swguard_registry_mutex. */
+static LIST_HEAD(dropped);
+
+static bool swguard_attach_is_home(const struct swguard_probe *probe, struct module *mod)
+{
+	char entry[MODULE_NAME_LEN + 2];
+
+	scnprintf(entry, sizeof(entry), ",%s,", module_name(mod));
+	return probe->homes && strstr(probe->homes, entry);
+}
+
+static int swguard_attach_note_homes(struct swguard_probe *probe)
+{
+	struct swguard_hook *hook;
+	char *homes;
+
+	list_for_each_entry(hook, &probe->hooks, node)
+		if (!hook->mod)
+			return 0;
+	list_for_each_entry(hook, &probe->hooks, node) {
+		if (swguard_attach_is_home(probe, hook->mod))
+			continue;
+		homes = kasprintf(GFP_KERNEL, "%s%s,", probe->homes ?: ",", module_name(hook->mod));
+		if (!homes)
+			return -ENOMEM;
+		kfree(probe->homes);
+		probe->homes = homes;
+	}
+	return 0;
+}
+
+static int swguard_attach_in(struct swguard_probe *probe, struct module *only, const char **cause)
+{
+	const char *clone = NULL;
+	int err = probe->kind->attach(probe, only, cause);
+
+	if (err == -ENOMEM)
+		*cause = "out of memory";
+	if (err == -ENOENT && probe->kind->names_functions && probe->target.form == SWGUARD_BY_NAME)
+		clone = swguard_symbols_find_clone(only, probe->target.symbol);
+	if (clone)
+		*cause = swguard_cause("%s; the compiler has made %s of it", *cause, clone);
+	return err;
+}
+
+/* For a new probe. If this fails, the probe may have some hooks, for the caller to drop. */
+int swguard_attach(struct swguard_probe *probe, const char **cause)
+{
+	struct module *mod;
+	int err;
+
+	if (swguard_probe_is_created(probe))
+		return 0;
+	err = swguard_probe_locked_down(probe);
+	if (err)
+		return swguard_fail(cause, err, "the kernel is locked down");
+	if (!*probe->target.module)
+		return swguard_attach_in(probe, NULL, cause) ?: swguard_attach_note_homes(probe);
+	mod = swguard_loaded_find(probe->target.module);
+	return mod ? swguard_attach_in(probe, mod, cause) : 0;
+}
+
+bool swguard_attach_is_waiting(const struct swguard_probe *probe)
+{
+	return *probe->target.module && !swguard_loaded_find(probe->target.module);
+}
+
+static bool swguard_attach_belongs_in(const struct swguard_probe *probe, struct module *mod)
+{
+	if (*probe->target.module)
+		return !strcmp(probe->target.module, module_name(mod));
+	return swguard_attach_is_home(probe, mod);
+}
+
+/* For a module that has just been loaded, and none of whose code has run. */
+void swguard_attach_to_newcomer(struct swguard_probe *probe, struct module *mod)
+{
+	bool belongs = swguard_attach_belongs_in(probe, mod);
+	const char *cause = "the kernel is locked down";
+	int err;
+
+	/* An address in a module says nothing about the next module to be loaded there. */
+	if (swguard_probe_is_created(probe) || probe->target.form == SWGUARD_BY_ADDRESS)
+		return;
+	if (!belongs && (*probe->target.module || !probe->kind->names_functions))
+		return;
+	if (!belongs && probe->homes) {
+		if (swguard_symbols_count(mod, probe->target.symbol) > 0)
+			pr_notice("probe %s stays with its own module, and does not count %s:%s\n",
+				  probe->name, module_name(mod), probe->target.symbol);
+		return;
+	}
+	if (probe->target.form == SWGUARD_BY_FTRACE_GLOB && !list_empty(&probe->hooks))
+		return;
+
+	err = swguard_probe_locked_down(probe) ?: swguard_attach_in(probe, mod, &cause);
+	if (!err || (err == -ENOENT && !belongs))
+		return;
+	swguard_attach_drop_in(probe, mod, false);
+	probe->state = "off: it could not be attached to its module, and the log says why";
+	pr_err("probe %s does not count in module %s: %s\n", probe->name, module_name(mod), cause);
+}
+
+static u64 swguard_attach_missed_by(struct swguard_hook *hook)
+{
+	return hook->probe->kind->missed ? hook->probe->kind->missed(hook) : 0;
+}
+
+u64 swguard_attach_missed(struct swguard_probe *probe)
+{
+	u64 missed = swguard_probe_total(probe, SWGUARD_MISSED) + probe->missed_before;
+	struct swguard_hook *hook;
+
+	list_for_each_entry(hook, &probe->hooks, node)
+		missed += swguard_attach_missed_by(hook);
+	return missed;
+}
+
+void swguard_attach_drop_all(struct swguard_probe *probe)
+{
+	list_splice_tail_init(&probe->hooks, &dropped);
+}
+
+/* Returns whether the probe had any such hook. */
+bool swguard_attach_drop_in(struct swguard_probe *probe, struct module *mod, bool only_init)
+{
+	struct swguard_hook *hook, *next;
+	bool any = false;
+
+	list_for_each_entry_safe(hook, next, &probe->hooks, node) {
+		if (hook->mod != mod || (only_init && !hook->in_init))
+			continue;
+		list_move_tail(&hook->node, &dropped);
+		any = true;
+	}
+	return any;
+}
+
+/* A kind gets as many hooks at once as it can take, and so waits once for them all. */
+static void swguard_attach_detach_some(void)
+{
+	const struct swguard_kind *kind = NULL;
+	struct swguard_hook *hook, *next;
+	unsigned int taken = 0;
+	LIST_HEAD(batch);
+
+	list_for_each_entry_safe(hook, next, &dropped, node) {
+		kind = kind ?: hook->probe->kind;
+		if (hook->probe->kind != kind)
+			continue;
+		list_move_tail(&hook->node, &batch);
+		if (++taken == kind->detach_max)
+			break;
+	}
+	if (!kind)
+		return;
+	kind->detach(&batch);
+	list_for_each_entry_safe(hook, next, &batch, node) {
+		hook->probe->missed_before += swguard_attach_missed_by(hook);
+		swguard_probe_put(hook->probe);
+		kfree(hook);
+	}
+}
+
+/* Takes the mutex for one batch at a time, so that readers get their turn. */
+static void swguard_attach_flush_later(struct work_struct *work)
+{
+	bool done;
+
+	do {
+		mutex_lock(&swguard_registry_mutex);
+		swguard_attach_detach_some();
+		done = list_empty(&dropped);
+		mutex_unlock(&swguard_registry_mutex);
+		cond_resched();
+	} while (!done);
+}
+
+static DECLARE_WORK(flush_later, swguard_attach_flush_later);
+
+/* Detaching can take seconds. A task that has been killed leaves the rest to a worker. */
+void swguard_attach_flush(bool killable)
+{
+	lockdep_assert_held(&swguard_registry_mutex);
+	while (!list_empty(&dropped)) {
+		if (killable && fatal_signal_pending(current)) {
+			queue_work(system_long_wq, &flush_later);
+			return;
+		}
+		swguard_attach_detach_some();
+	}
+}
+
+void swguard_attach_uninit(void)
+{
+	flush_work(&flush_later);
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The directory swguard, and who may open what is in it. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/security.h>
+#include <linux/seq_file.h>
+
+#include "control/probes_file.h"
+#include "control/debugfs.h"
+#include "control/stats.h"
+
+static struct dentry *directory;
+
+/* These files show what tracefs would, so lockdown closes them when it closes that. */
+static int swguard_debugfs_may_open(void)
+{
+#ifdef MODULE
+	/* A reference does not keep a module whose init is about to fail. */
+	if (READ_ONCE(THIS_MODULE->state) != MODULE_STATE_LIVE)
+		return -ENOENT;
+#endif
+	return security_locked_down(LOCKDOWN_TRACEFS);
+}
+
+static int swguard_debugfs_open_probes(struct inode *inode, struct file *file)
+{
+	return swguard_debugfs_may_open() ?: swguard_control_open(file);
+}
+
+static int swguard_debugfs_open_stats(struct inode *inode, struct file *file)
+{
+	return swguard_debugfs_may_open() ?: single_open(file, swguard_stats_show, NULL);
+}
+
+static int swguard_debugfs_open_recursions(struct inode *inode, struct file *file)
+{
+	return swguard_debugfs_may_open() ?: single_open(file, swguard_stats_show_recursions, NULL);
+}
+
+static const struct file_operations probes_ops = {
+	.owner = THIS_MODULE,
+	.open = swguard_debugfs_open_probes,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.write = swguard_control_write,
+	.flush = swguard_control_flush,
+	.release = swguard_control_release,
+};
+
+static const struct file_operations stats_ops = {
+	.owner = THIS_MODULE,
+	.open = swguard_debugfs_open_stats,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = single_release,
+};
+
+static const struct file_operations recursions_ops = {
+	.owner = THIS_MODULE,
+	.open = swguard_debugfs_open_recursions,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = single_release,
+};
+
+static const struct {
+	const char *name;
+	umode_t mode;
+	const struct file_operations *ops;
+} files[] = {
+	{ "probes", 0600, &probes_ops },
+	{ "stats", 0400, &stats_ops },
+	{ "recursions", 0400, &recursions_ops },
+};
+
+/*
+ * debugfs's proxy for safe files does not pass flush on. An open file pins the
+ * module instead, and nothing is removed before the module is.
+ */
+int swguard_debugfs_init(void)
+{
+	struct dentry *dir, *file;
+	size_t i;
+
+	if (!debugfs_initialized()) {
+		pr_notice("no files: debugfs is switched off\n");
+		return 0;
+	}
+	dir = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	if (IS_ERR(dir))
+		return PTR_ERR(dir);
+	for (i = 0; i < ARRAY_SIZE(files); i++) {
+		file = debugfs_create_file_unsafe(files[i].name, files[i].mode, dir, NULL,
+						  files[i].ops);
+		if (IS_ERR(file)) {
+			debugfs_remove(dir);
+			return PTR_ERR(file);
+		}
+	}
+	directory = dir;
+	return 0;
+}
+
+void swguard_debugfs_uninit(void)
+{
+	debugfs_remove(directory);
+}

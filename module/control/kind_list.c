@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kinds that this kernel has. */
+
+#include <linux/string.h>
+
+#include "control/kind_list.h"
+
+#define KIND(name, option) {						\
+	#name, IS_ENABLED(CONFIG_##option) ? &swguard_##name##_kind : NULL, \
+	"the kernel was built without CONFIG_" #option			\
+}
+
+static const struct {
+	const char *name;
+	const struct swguard_kind *kind;
+	const char *if_missing;
+} kinds[] = {
+	KIND(tracepoint, TRACEPOINTS),
+	KIND(kprobe, KPROBES),
+	KIND(kretprobe, KRETPROBES),
+	KIND(syscall, FTRACE_SYSCALLS),
+	KIND(sysret, FTRACE_SYSCALLS),
+	KIND(function, DYNAMIC_FTRACE),
+};
+
+const struct swguard_kind *swguard_kind_find(const char *name, const char **cause)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!strcasecmp(name, kinds[i].name))
+			return kinds[i].kind ?:
+			       ERR_PTR(swguard_fail(cause, -EOPNOTSUPP, kinds[i].if_missing));
+	*cause = "the kinds are tracepoint, kprobe, kretprobe, syscall, sysret and function";
+	return ERR_PTR(-EINVAL);
+}

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finding every function that has a given name.
+ *
+ * The kernel exports no search by name that goes past the first match. A module
+ * carries its own symbol table. For vmlinux, sprint_symbol() gives the name and
+ * size of the symbol at an address, so its text can be walked one symbol at a
+ * time. That walk is slow, so it is made once, for the first probe that needs
+ * it, and leaves an index from the hash of a name to addresses.
+ *
+ * Where several names share an address in vmlinux, the walk sees only the first.
+ */
+
+#include <linux/ctype.h>
+#include <linux/elf.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+#include <linux/stringhash.h>
+
+#include "compat.h"
+#include "core/module_list.h"
+#include "core/symbols.h"
+
+struct swguard_index_page {
+	struct list_head node;
+	unsigned int used;
+	struct {
+		u32 hash;
+		s32 offset;	/* from INDEX_ORIGIN */
+	} entries[];
+};
+
+#define ENTRIES_PER_PAGE \
+	((PAGE_SIZE - sizeof(struct swguard_index_page)) / (sizeof(u32) + sizeof(s32)))
+
+/* Any function of vmlinux would do. */
+#define INDEX_ORIGIN	((unsigned long)sprint_symbol)
+
+/* Under swguard_registry_mutex. */
+static LIST_HEAD(index_pages);
+static unsigned long text_start, text_end;
+
+bool swguard_symbol_at(unsigned long addr, struct swguard_symbol *symbol)
+{
+	unsigned long offset;
+	char *plus;
+
+	/* NAME+0xOFFSET/0xSIZE, or only a number if no symbol covers the address. */
+	sprint_symbol(symbol->name, addr);
+	plus = strchr(symbol->name, '+');
+	if (!plus || sscanf(plus, "+%lx/%lx", &offset, &symbol->size) != 2)
+		return false;
+	*plus = '\0';
+	symbol->start = addr - offset;
+	symbol->mod = NULL;
+	symbol->is_label = false;
+	return symbol->size;
+}
+
+/* Up to the first dot, so that a function is found together with its clones. */
+static u32 swguard_index_hash(const char *name)
+{
+	return full_name_hash(NULL, name, strchrnul(name, '.') - name);
+}
+
+static int swguard_index_add(const struct swguard_symbol *symbol)
+{
+	struct swguard_index_page *page;
+
+	/* The padding before each function has a symbol of its own, which is never a target. */
+	if (str_has_prefix(symbol->name, "__pfx_") || str_has_prefix(symbol->name, "__cfi_"))
+		return 0;
+	page = list_first_entry_or_null(&index_pages, struct swguard_index_page, node);
+	if (!page || page->used == ENTRIES_PER_PAGE) {
+		page = kzalloc(PAGE_SIZE, GFP_KERNEL);
+		if (!page)
+			return -ENOMEM;
+		list_add(&page->node, &index_pages);
+		cond_resched();
+	}
+	page->entries[page->used].hash = swguard_index_hash(symbol->name);
+	page->entries[page->used++].offset = symbol->start - INDEX_ORIGIN;
+	return 0;
+}
+
+void swguard_symbols_uninit(void)
+{
+	struct swguard_index_page *page, *next;
+
+	list_for_each_entry_safe(page, next, &index_pages, node)
+		kfree(page);
+	INIT_LIST_HEAD(&index_pages);
+}
+
+/* _stext is not exported either, so start from a function that is, and walk both ways. */
+static int swguard_index_build(struct swguard_symbol *symbol)
+{
+	int err = 0;
+
+	if (!list_empty(&index_pages) || !swguard_symbol_at(INDEX_ORIGIN, symbol))
+		return 0;
+	text_start = symbol->start;
+	text_end = symbol->start;
+	while (!err && swguard_symbol_at(text_start - 1, symbol)) {
+		text_start = symbol->start;
+		err = swguard_index_add(symbol);
+	}
+	while (!err && swguard_symbol_at(text_end, symbol) && strcmp(symbol->name, "_etext")) {
+		text_end += symbol->size;
+		err = swguard_index_add(symbol);
+	}
+	if (err)
+		swguard_symbols_uninit();
+	return err;
+}
+
+bool swguard_symbols_in_vmlinux_text(unsigned long addr)
+{
+	return addr >= text_start && addr < text_end;
+}
+
+static int swguard_symbols_each_in_vmlinux(const char *glob, swguard_symbol_visitor visit,
+					   void *data, struct swguard_symbol *symbol)
+{
+	u32 hash = swguard_index_hash(glob);
+	struct swguard_index_page *page;
+	int err = swguard_index_build(symbol);
+	unsigned int i;
+
+	list_for_each_entry(page, &index_pages, node)
+		for (i = 0; i < page->used && !err; i++)
+			if (page->entries[i].hash == hash &&
+			    swguard_symbol_at(INDEX_ORIGIN + page->entries[i].offset, symbol) &&
+			    swguard_glob_match(glob, symbol->name))
+				err = visit(symbol, data);
+	return err;
+}
+
+static int swguard_symbols_each_in_module(struct module *mod, const char *glob,
+					  swguard_symbol_visitor visit, void *data,
+					  struct swguard_symbol *symbol)
+{
+	int err = 0;
+#if defined(CONFIG_MODULES) && defined(CONFIG_KALLSYMS)
+	/*
+	 * Until its init has ended a module has a table that covers its init code too.
+	 * The kernel frees that one after our MODULE_STATE_LIVE notifier, which takes the mutex.
+	 */
+	const struct mod_kallsyms *table = READ_ONCE(mod->state) == MODULE_STATE_COMING ?
+					   rcu_dereference_raw(mod->kallsyms) : &mod->core_kallsyms;
+	unsigned int i;
+
+	for (i = 1; i < table->num_symtab && !err; i++) {
+		typeof(table->symtab) elf = &table->symtab[i];
+		const char *name = table->strtab + elf->st_name;
+		bool is_function = ELF_ST_TYPE(elf->st_info) == STT_FUNC;
+		bool is_code = is_function || tolower(table->typetab[i]) == 't';
+
+		if (elf->st_shndx == SHN_UNDEF || !is_code || !swguard_glob_match(glob, name))
+			continue;
+		symbol->start = kallsyms_symbol_value(elf);
+		symbol->size = elf->st_size;
+		symbol->mod = mod;
+		symbol->is_label = !is_function;
+		strscpy(symbol->name, name, sizeof(symbol->name));
+		err = visit(symbol, data);
+	}
+#endif
+	return err;
+}
+
+/* In vmlinux, the glob can have wildcards only after a dot. */
+int swguard_symbols_each(struct module *only, const char *glob, swguard_symbol_visitor visit,
+			 void *data)
+{
+	struct swguard_symbol symbol;
+	unsigned long index;
+	struct module *mod;
+	int err;
+
+	if (only)
+		return swguard_symbols_each_in_module(only, glob, visit, data, &symbol);
+	err = swguard_symbols_each_in_vmlinux(glob, visit, data, &symbol);
+	swguard_for_each_module(index, mod)
+		err = err ?: swguard_symbols_each_in_module(mod, glob, visit, data, &symbol);
+	return err;
+}
+
+static int swguard_symbols_count_one(const struct swguard_symbol *symbol, void *count)
+{
+	++*(int *)count;
+	return 0;
+}
+
+/* Returns how many functions have the name, or an errno. */
+int swguard_symbols_count(struct module *only, const char *name)
+{
+	int count = 0;
+
+	return swguard_symbols_each(only, name, swguard_symbols_count_one, &count) ?: count;
+}
+
+/* A .cold part is the rest of its function, and is never called in place of it. */
+static int swguard_symbols_note_clone(const struct swguard_symbol *symbol, void *name)
+{
+	if (strstr(symbol->name, ".cold"))
+		return 0;
+	strscpy(name, symbol->name, KSYM_NAME_LEN);
+	return 1;
+}
+
+/*
+ * Returns the name of a copy that the compiler made of the function, such as
+ * NAME.isra.0, or NULL. The text lasts until the next call.
+ */
+const char *swguard_symbols_find_clone(struct module *only, const char *name)
+{
+	static char glob[KSYM_NAME_LEN + sizeof(".*")], clone[KSYM_NAME_LEN];
+
+	scnprintf(glob, sizeof(glob), "%s.*", name);
+	if (swguard_symbols_each(only, glob, swguard_symbols_note_clone, clone) > 0)
+		return clone;
+	return NULL;
+}

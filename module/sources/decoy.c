@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Two functions that nothing calls, for switches.c to hook. This is the one file of
+ * the module that is compiled for ftrace. The bodies differ so that they stay apart.
+ */
+
+#include <linux/compiler.h>
+
+#include "sources/decoy.h"
+
+notrace int swguard_decoy_untraced(int x)
+{
+	return x + 1;
+}
+
+int swguard_decoy_traced(int x)
+{
+	return x + 2;
+}

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/* kprobe:[MODULE:]SYMBOL[+OFFSET], or kprobe:ADDRESS */
+
+#include "core/emit.h"
+#include "control/kind_list.h"
+#include "sources/kprobe_site.h"
+
+struct swguard_kprobe {
+	struct swguard_kprobe_site site;
+	struct kprobe kprobe;
+};
+
+#define kprobe_of(h)	(&container_of(h, struct swguard_kprobe, site.hook)->kprobe)
+
+static int __hit_path swguard_kprobe_hit(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	swguard_emit_hit(container_of(kprobe, struct swguard_kprobe, kprobe)->site.hook.probe, regs,
+			 0, (unsigned long)kprobe->addr, 0);
+	return 0;
+}
+
+static void __hit_path swguard_kprobe_fill(struct swguard_record *record,
+					   const struct swguard_hit *hit)
+{
+	int i;
+
+	for (i = 0; i < SWGUARD_RECORD_ARGS; i++)
+		record->args[i] = swguard_regs_argument((struct pt_regs *)hit->context, i);
+}
+
+static struct kprobe *swguard_kprobe_enrol(struct swguard_hook *hook, unsigned long addr)
+{
+	struct kprobe *kprobe = kprobe_of(hook);
+
+	kprobe->addr = (kprobe_opcode_t *)addr;
+	kprobe->flags = KPROBE_FLAG_DISABLED;
+	kprobe->pre_handler = swguard_kprobe_hit;
+	return ERR_PTR(register_kprobe(kprobe)) ?: kprobe;
+}
+
+static int swguard_kprobe_attach(struct swguard_probe *probe, struct module *only,
+				 const char **cause)
+{
+	return swguard_kprobe_site_attach(probe, only, swguard_kprobe_enrol, cause);
+}
+
+static void swguard_kprobe_detach(struct list_head *hooks)
+{
+	struct kprobe *batch[SWGUARD_KPROBE_BATCH];
+	struct swguard_hook *hook;
+	int n = 0;
+
+	list_for_each_entry(hook, hooks, node)
+		batch[n++] = kprobe_of(hook);
+	unregister_kprobes(batch, n);
+	swguard_kprobe_site_release(hooks);
+}
+
+static u64 swguard_kprobe_missed(struct swguard_hook *hook)
+{
+	return READ_ONCE(kprobe_of(hook)->nmissed);
+}
+
+const struct swguard_kind swguard_kprobe_kind = {
+	.name = "kprobe",
+	.record_kind = SWGUARD_KIND_KPROBE,
+	.lockdown = LOCKDOWN_KPROBES,
+	.names_functions = true,
+	.hook_size = sizeof(struct swguard_kprobe),
+	.detach_max = SWGUARD_KPROBE_BATCH,
+	.parse = swguard_kprobe_site_parse,
+	.attach = swguard_kprobe_attach,
+	.detach = swguard_kprobe_detach,
+	.missed = swguard_kprobe_missed,
+	.context_is_regs = true,
+	.payload_size = sizeof_field(struct swguard_record, args),
+	.fill = swguard_kprobe_fill,
+};

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/* kretprobe:[MODULE:]SYMBOL, or kretprobe:ADDRESS */
+
+#include "core/emit.h"
+#include "control/kind_list.h"
+#include "sources/kprobe_site.h"
+
+struct swguard_kretprobe {
+	struct swguard_kprobe_site site;
+	struct kretprobe kretprobe;
+};
+
+#define kretprobe_of(h)	(&container_of(h, struct swguard_kretprobe, site.hook)->kretprobe)
+
+static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct kretprobe *kretprobe = get_kretprobe(call);
+
+	/* The probe can be removed while a call is under way. */
+	if (unlikely(!kretprobe))
+		return 0;
+	swguard_emit_hit(container_of(kretprobe, struct swguard_kretprobe,
+				      kretprobe)->site.hook.probe,
+			 regs, 0, swguard_kretprobe_caller(call, regs), 0);
+	return 0;
+}
+
+static void __hit_path swguard_kretprobe_fill(struct swguard_record *record,
+					      const struct swguard_hit *hit)
+{
+	record->retval = regs_return_value((struct pt_regs *)hit->context);
+}
+
+static int swguard_kretprobe_parse(struct swguard_target *target, char *text, const char **cause)
+{
+	int err = swguard_kprobe_site_parse(target, text, cause);
+
+	if (!err && target->form == SWGUARD_BY_NAME && strchr(target->text, '+'))
+		return swguard_fail(cause, -EINVAL, "a kretprobe takes no offset");
+	return err;
+}
+
+static struct kprobe *swguard_kretprobe_enrol(struct swguard_hook *hook, unsigned long addr)
+{
+	struct kretprobe *kretprobe = kretprobe_of(hook);
+
+	kretprobe->kp.addr = (kprobe_opcode_t *)addr;
+	kretprobe->kp.flags = KPROBE_FLAG_DISABLED;
+	kretprobe->handler = swguard_kretprobe_hit;
+	return ERR_PTR(register_kretprobe(kretprobe)) ?: &kretprobe->kp;
+}
+
+static int swguard_kretprobe_attach(struct swguard_probe *probe, struct module *only,
+				    const char **cause)
+{
+	return swguard_kprobe_site_attach(probe, only, swguard_kretprobe_enrol, cause);
+}
+
+static void swguard_kretprobe_detach(struct list_head *hooks)
+{
+	struct kretprobe *batch[SWGUARD_KPROBE_BATCH];
+	struct swguard_hook *hook;
+	int n = 0;
+
+	list_for_each_entry(hook, hooks, node)
+		batch[n++] = kretprobe_of(hook);
+	unregister_kretprobes(batch, n);
+	swguard_kprobe_site_release(hooks);
+}
+
+/* Calls that found no free instance, and calls whose entry kprobes dropped. */
+static u64 swguard_kretprobe_missed(struct swguard_hook *hook)
+{
+	struct kretprobe *kretprobe = kretprobe_of(hook);
+
+	return (u64)(unsigned int)READ_ONCE(kretprobe->nmissed) + READ_ONCE(kretprobe->kp.nmissed);
+}
+
+const struct swguard_kind swguard_kretprobe_kind = {
+	.name = "kretprobe",
+	.record_kind = SWGUARD_KIND_KRETPROBE,
+	.lockdown = LOCKDOWN_KPROBES,
+	.names_functions = true,
+	.hook_size = sizeof(struct swguard_kretprobe),
+	.detach_max = SWGUARD_KPROBE_BATCH,
+	.parse = swguard_kretprobe_parse,
+	.attach = swguard_kretprobe_attach,
+	.detach = swguard_kretprobe_detach,
+	.missed = swguard_kretprobe_missed,
+	.context_is_regs = true,
+	.payload_size = sizeof_field(struct swguard_record, retval),
+	.fill = swguard_kretprobe_fill,
+};

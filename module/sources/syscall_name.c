@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From what users call a system call to its number. */
+
+#include <linux/bitmap.h>
+#include <linux/ctype.h>
+#include <asm/syscall.h>
+#include <asm/unistd.h>
+
+#include "compat.h"
+#include "control/parse.h"
+#include "sources/syscall_name.h"
+
+/*
+ * First the names in <asm/unistd.h>. Then those of the functions in the kernel's
+ * table of calls, which tracefs uses, and a few of which differ: newfstat, umount.
+ */
+static const struct swguard_call {
+	const char *name;
+	long nr;
+} calls[] = {
+#define SYSCALL_NAME(name)		{ #name, __NR_##name },
+#define SYSCALL_FUNCTION(name, nr)	{ #name, nr },
+#include "syscall_names.h"
+};
+
+int swguard_syscall_name_parse(struct swguard_target *target, char *text, const char **cause)
+{
+	const struct swguard_call *call;
+
+	if (!strcmp(text, "*")) {
+		target->number = SWGUARD_ANY_CALL;
+		return 0;
+	}
+	if (isdigit(text[0]) || text[0] == '-') {
+		if (swguard_parse_number(text, &target->number) || target->number >= NR_syscalls)
+			return swguard_fail(cause, -EINVAL, "no system call has this number");
+		return 0;
+	}
+	text += str_has_prefix(text, "sys_");
+	if (swguard_parse_is_glob(text)) {
+		target->form = SWGUARD_TO_EXPAND;
+		target->symbol = text;
+		return 0;
+	}
+	for (call = calls; call < calls + ARRAY_SIZE(calls); call++) {
+		if (!strcmp(text, call->name) && call->nr < NR_syscalls) {
+			target->number = call->nr;
+			return 0;
+		}
+	}
+	return swguard_fail(cause, -ENOENT, "no such system call");
+}
+
+int swguard_syscall_names_expand(const char *kind, const char *prefix, const char *glob,
+				 swguard_line_taker take, void *data)
+{
+	DECLARE_BITMAP(taken, NR_syscalls) = { };
+	const struct swguard_call *call;
+	char text[SWGUARD_NAME_MAX + 1];
+	int err;
+
+	for (call = calls; call < calls + ARRAY_SIZE(calls); call++) {
+		scnprintf(text, sizeof(text), "%s%s", prefix, call->name);
+		/* A call that matches under both of its names gets one probe. */
+		if (call->nr >= NR_syscalls || !swguard_glob_match(glob, text) ||
+		    __test_and_set_bit(call->nr, taken))
+			continue;
+		scnprintf(text, sizeof(text), "%s:%s", kind, call->name);
+		err = take(text, data);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+int swguard_syscall_name_expand(const struct swguard_kind *kind,
+				const struct swguard_target *target, swguard_line_taker take,
+				void *data)
+{
+	return swguard_syscall_names_expand(kind->name, "", target->symbol, take, data);
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the syscall and sysret kinds share: probes by the number of their call. */
+
+#include <linux/slab.h>
+
+#include "sources/syscall_table.h"
+#include "sources/tracepoint.h"
+
+void __hit_path swguard_syscall_table_hit_each(struct swguard_syscall_table *table,
+					       struct pt_regs *regs, long value, unsigned long nr)
+{
+	unsigned long ip = instruction_pointer(regs);
+
+	if (nr < NR_syscalls && !swguard_in_foreign_syscall())
+		swguard_emit_each(&table->by_number[nr % SWGUARD_SYSCALL_SLOTS], regs, value, ip,
+				  0);
+	swguard_emit_each(&table->any, regs, value, ip, 0);
+}
+
+static void swguard_syscall_table_update_slot(struct swguard_syscall_table *table, long slot)
+{
+	/* Stand-ins for several probes. An even slot gets the odd number, and so never matches. */
+	static struct swguard_probe crowd[2] = { { .target.number = 1 }, { .target.number = 0 } };
+	struct hlist_node *first = table->by_number[slot].first;
+	struct swguard_probe *shortcut = first ? swguard_site_probe(first) : NULL;
+
+	if (!hlist_empty(&table->any) || (first && first->next))
+		shortcut = &crowd[slot % 2];
+	rcu_assign_pointer(table->shortcut[slot], shortcut);
+}
+
+static void swguard_syscall_table_update(struct swguard_syscall_table *table, long nr)
+{
+	if (nr != SWGUARD_ANY_CALL)
+		swguard_syscall_table_update_slot(table, nr);
+	else
+		for (nr = 0; nr < SWGUARD_SYSCALL_SLOTS; nr++)
+			swguard_syscall_table_update_slot(table, nr);
+}
+
+int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguard_probe *probe,
+			      const char *tracepoint, void *callback, const char **cause)
+{
+	struct swguard_hook *hook = swguard_hook_alloc(probe, NULL, false);
+	long nr = probe->target.number;
+	int err;
+
+	if (!hook)
+		return -ENOMEM;
+	if (!table->nr_probes) {
+		table->tracepoint = swguard_tracepoint_find(tracepoint);
+		err = table->tracepoint ?
+		      tracepoint_probe_register(table->tracepoint, callback, table) : -ENOENT;
+		if (err) {
+			kfree(hook);
+			return swguard_fail(cause, err, "system calls cannot be traced");
+		}
+	}
+	table->nr_probes++;
+	hlist_add_head_rcu(&probe->site_node,
+			   nr == SWGUARD_ANY_CALL ? &table->any : &table->by_number[nr]);
+	swguard_syscall_table_update(table, nr);
+	swguard_hook_add(hook);
+	return 0;
+}
+
+void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct list_head *hooks,
+				  void *callback)
+{
+	struct swguard_hook *hook;
+
+	list_for_each_entry(hook, hooks, node) {
+		hlist_del_rcu(&hook->probe->site_node);
+		swguard_syscall_table_update(table, hook->probe->target.number);
+		table->nr_probes--;
+	}
+	if (!table->nr_probes)
+		tracepoint_probe_unregister(table->tracepoint, callback, table);
+	tracepoint_synchronize_unregister();
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/* sysret:CALL */
+
+#include "control/kind_list.h"
+#include "sources/syscall_table.h"
+
+static struct swguard_syscall_table exits __read_mostly;
+
+static void __hit_path swguard_sysret_hit(void *table, struct pt_regs *regs, long ret)
+{
+	swguard_syscall_table_hit(table, regs, ret, syscall_get_nr(current, regs));
+}
+
+static void __hit_path swguard_sysret_fill(struct swguard_record *record,
+					   const struct swguard_hit *hit)
+{
+	record->sysret.nr = syscall_get_nr(current, (struct pt_regs *)hit->context);
+	record->sysret.ret = hit->value;
+	swguard_syscall_mark_compat(record);
+}
+
+static int swguard_sysret_attach(struct swguard_probe *probe, struct module *only,
+				 const char **cause)
+{
+	return swguard_syscall_table_add(&exits, probe, "sys_exit", swguard_sysret_hit, cause);
+}
+
+static void swguard_sysret_detach(struct list_head *hooks)
+{
+	swguard_syscall_table_remove(&exits, hooks, swguard_sysret_hit);
+}
+
+static const char *swguard_sysret_never_hit(const struct swguard_probe *probe)
+{
+	long nr = probe->target.number;
+
+	if (nr == __NR_exit || nr == __NR_exit_group)
+		return "this call does not return";
+	if (swguard_syscall_is_sigreturn(nr))
+		return "this call replaces the registers, and returns as no call at all";
+	return NULL;
+}
+
+const struct swguard_kind swguard_sysret_kind = {
+	.name = "sysret",
+	.record_kind = SWGUARD_KIND_SYSRET,
+	.lockdown = LOCKDOWN_TRACEFS,
+	.hook_size = sizeof(struct swguard_hook),
+	.parse = swguard_syscall_name_parse,
+	.attach = swguard_sysret_attach,
+	.detach = swguard_sysret_detach,
+	.expand = swguard_syscall_name_expand,
+	.never_hit = swguard_sysret_never_hit,
+	.context_is_regs = true,
+	.payload_size = sizeof_field(struct swguard_record, sysret),
+	.fill = swguard_sysret_fill,
+};

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+/* tracepoint:[SYSTEM:]TP */
+
+#include <linux/hashtable.h>
+#include <linux/slab.h>
+#include <linux/trace_events.h>
+
+#include "core/emit.h"
+#include "control/kind_list.h"
+#include "core/module_list.h"
+#include "control/parse.h"
+#include "sources/syscall_name.h"
+#include "sources/tracepoint.h"
+
+/*
+ * All probes of a tracepoint share one callback. The kernel copies its array of
+ * callbacks at each change, and waits for a grace period when two become one.
+ */
+struct swguard_site {
+	struct hlist_head probes;
+	struct tracepoint *tracepoint;
+	struct hlist_node node;
+};
+
+struct swguard_tracepoint {
+	struct swguard_hook hook;
+	struct swguard_site *site;
+};
+
+#define site_of(h)	(container_of(h, struct swguard_tracepoint, hook)->site)
+
+/* By tracepoint. Under swguard_registry_mutex. */
+static DEFINE_HASHTABLE(sites, 8);
+
+/* Called with the tracepoint's own arguments after data, which is what kCFI forbids. */
+void __hit_path swguard_tracepoint_hit(void *data)
+{
+	struct swguard_site *site = data;
+	/* Under the tracepoint's own protection, which is not always plain RCU. */
+	struct hlist_node *first = rcu_dereference_raw(hlist_first_rcu(&site->probes));
+
+	if (likely(first && !rcu_access_pointer(hlist_next_rcu(first))))
+		swguard_emit_hit(swguard_site_probe(first), NULL, 0, _RET_IP_, swguard_frame());
+	else
+		swguard_emit_each(&site->probes, NULL, 0, _RET_IP_, swguard_frame());
+}
+
+typedef int (*swguard_tracepoint_visitor)(struct tracepoint *tracepoint, struct module *mod,
+					  void *data);
+
+struct swguard_tracepoint_walk {
+	const char *name;
+	bool is_glob;
+	swguard_tracepoint_visitor visit;
+	void *data;
+	struct module *mod;
+	int result;
+};
+
+static void swguard_tracepoint_step(struct tracepoint *tracepoint, void *data)
+{
+	struct swguard_tracepoint_walk *walk = data;
+
+	if (walk->is_glob ? !swguard_glob_match(walk->name, tracepoint->name) :
+			    strcmp(walk->name, tracepoint->name))
+		return;
+	walk->result = walk->result ?: walk->visit(tracepoint, walk->mod, walk->data);
+}
+
+/* Visit the matches in one module, or with NULL everywhere, until a visit returns non-zero. */
+static int swguard_tracepoint_each(struct module *only, const char *glob,
+				   swguard_tracepoint_visitor visit, void *data)
+{
+	struct swguard_tracepoint_walk walk = { glob, swguard_parse_is_glob(glob), visit, data };
+	unsigned long __maybe_unused index, i;
+
+	if (!only)
+		for_each_kernel_tracepoint(swguard_tracepoint_step, &walk);
+#ifdef CONFIG_MODULES
+	swguard_for_each_module(index, walk.mod) {
+		tracepoint_ptr_t *own = walk.mod->tracepoints_ptrs;
+
+		for (i = 0; (!only || only == walk.mod) && i < walk.mod->num_tracepoints; i++)
+			swguard_tracepoint_step(tracepoint_ptr_deref(own + i), &walk);
+	}
+#endif
+	return walk.result;
+}
+
+/* A tracepoint does not know its system. The trace event that was made from it does. */
+static bool swguard_tracepoint_is_in(struct tracepoint *tracepoint, const char *system)
+{
+	struct trace_event_file *file;
+	bool same;
+
+	if (!*system || !strcmp(system, "*"))
+		return true;
+	if (!IS_ENABLED(CONFIG_EVENT_TRACING))
+		return false;
+	file = trace_get_event_file(NULL, system, tracepoint->name);
+	if (IS_ERR(file))
+		return false;
+	same = file->event_call->tp == tracepoint;
+	trace_put_event_file(file);
+	return same;
+}
+
+struct swguard_tracepoint_search {
+	const char *system;
+	struct tracepoint *found;
+	struct module *mod;
+	unsigned int count;
+};
+
+static int swguard_tracepoint_note(struct tracepoint *tracepoint, struct module *mod, void *data)
+{
+	struct swguard_tracepoint_search *search = data;
+
+	if (swguard_tracepoint_is_in(tracepoint, search->system) && !search->count++) {
+		search->found = tracepoint;
+		search->mod = mod;
+	}
+	return 0;
+}
+
+static struct swguard_tracepoint_search swguard_tracepoint_search(struct module *only,
+								  const char *system,
+								  const char *name)
+{
+	struct swguard_tracepoint_search search = { .system = system };
+
+	swguard_tracepoint_each(only, name, swguard_tracepoint_note, &search);
+	return search;
+}
+
+struct tracepoint *swguard_tracepoint_find(const char *name)
+{
+	return swguard_tracepoint_search(NULL, "", name).found;
+}
+
+static int swguard_tracepoint_parse(struct swguard_target *target, char *text, const char **cause)
+{
+	const char *system = strchr(text, ':') ? strsep(&text, ":") : NULL;
+
+	/* Systems have names such as xhci-hcd and 9p. */
+	if ((system && (!*system || strpbrk(system, "=,"))) || !*text || strpbrk(text, "=,:"))
+		return swguard_fail(cause, -EINVAL, "expected tracepoint:[SYSTEM:]TP");
+	if (system && swguard_parse_is_glob(system) && strcmp(system, "*"))
+		return swguard_fail(cause, -EINVAL, "a system is a whole name, or a lone *");
+	target->system = system ?: "";
+	target->symbol = text;
+	if (swguard_parse_is_glob(text))
+		target->form = SWGUARD_TO_EXPAND;
+	return 0;
+}
+
+struct swguard_tracepoint_expansion {
+	const char *system;
+	swguard_line_taker take;
+	void *data;
+};
+
+static int swguard_tracepoint_offer(struct tracepoint *tracepoint, struct module *mod, void *data)
+{
+	struct swguard_tracepoint_expansion *expansion = data;
+	const char *system = strcmp(expansion->system, "*") ? expansion->system : "";
+	char line[SWGUARD_LINE_MAX + 1];
+
+	if (!swguard_tracepoint_is_in(tracepoint, system))
+		return 0;
+	scnprintf(line, sizeof(line), "tracepoint:%s%s%s", system, *system ? ":" : "",
+		  tracepoint->name);
+	return expansion->take(line, expansion->data);
+}
+
+static int swguard_tracepoint_expand(const struct swguard_kind *kind,
+				     const struct swguard_target *target, swguard_line_taker take,
+				     void *data)
+{
+	struct swguard_tracepoint_expansion expansion = { target->system, take, data };
+	const char *glob = target->symbol;
+
+	/* tracefs's events for single system calls, which are not tracepoints. */
+	if (IS_ENABLED(CONFIG_FTRACE_SYSCALLS) &&
+	    (!strcmp(target->system, "syscalls") || str_has_prefix(glob, "sys_enter_") ||
+	     str_has_prefix(glob, "sys_exit_")))
+		return swguard_syscall_names_expand("syscall", "sys_enter_", glob, take, data) ?:
+		       swguard_syscall_names_expand("sysret", "sys_exit_", glob, take, data);
+	return swguard_tracepoint_each(NULL, glob, swguard_tracepoint_offer, &expansion);
+}
+
+static struct swguard_site *swguard_site_get(struct tracepoint *tracepoint)
+{
+	struct swguard_site *site;
+	int err;
+
+	hash_for_each_possible(sites, site, node, (unsigned long)tracepoint)
+		if (site->tracepoint == tracepoint)
+			return site;
+
+	site = kzalloc(sizeof(*site), GFP_KERNEL);
+	if (!site)
+		return ERR_PTR(-ENOMEM);
+	site->tracepoint = tracepoint;
+	err = tracepoint_probe_register(tracepoint, swguard_tracepoint_hit, site);
+	if (err) {
+		kfree(site);
+		return ERR_PTR(err);
+	}
+	hash_add(sites, &site->node, (unsigned long)tracepoint);
+	return site;
+}
+
+static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module *only,
+				     const char **cause)
+{
+	const struct swguard_target *target = &probe->target;
+	struct swguard_tracepoint_search search;
+	struct swguard_hook *hook;
+	struct swguard_site *site;
+
+	if (SWGUARD_KCFI)
+		return swguard_fail(cause, -EOPNOTSUPP,
+				    "kCFI (CONFIG_CFI_CLANG, CONFIG_CFI) forbids one callback for any tracepoint");
+	search = swguard_tracepoint_search(only, "", target->symbol);
+	if (!search.count)
+		return swguard_fail(cause, -ENOENT, "no such tracepoint");
+	/* The system is only a label, unless it has to tell two tracepoints apart. */
+	if (search.count > 1)
+		search = swguard_tracepoint_search(only, target->system, target->symbol);
+	if (search.count != 1)
+		return swguard_fail(cause, -EADDRNOTAVAIL,
+				    "the name is not unique: give the SYSTEM: of one of the tracepoints");
+
+	hook = swguard_hook_alloc(probe, search.mod, false);
+	site = hook ? swguard_site_get(search.found) : ERR_PTR(-ENOMEM);
+	if (IS_ERR(site)) {
+		kfree(hook);
+		return swguard_fail(cause, PTR_ERR(site), "the tracepoint cannot be enabled");
+	}
+	site_of(hook) = site;
+	hlist_add_head_rcu(&probe->site_node, &site->probes);
+	swguard_hook_add(hook);
+	return 0;
+}
+
+static void swguard_tracepoint_detach(struct list_head *hooks)
+{
+	struct swguard_hook *hook;
+	struct swguard_site *site;
+	struct hlist_node *next;
+	HLIST_HEAD(unused);
+
+	list_for_each_entry(hook, hooks, node) {
+		site = site_of(hook);
+		hlist_del_rcu(&hook->probe->site_node);
+		if (!hlist_empty(&site->probes))
+			continue;
+		tracepoint_probe_unregister(site->tracepoint, swguard_tracepoint_hit, site);
+		hash_del(&site->node);
+		hlist_add_head(&site->node, &unused);
+	}
+	/* Not plain RCU: newer kernels run callbacks preemptibly. */
+	tracepoint_synchronize_unregister();
+	hlist_for_each_entry_safe(site, next, &unused, node)
+		kfree(site);
+}
+
+const struct swguard_kind swguard_tracepoint_kind = {
+	.name = "tracepoint",
+	.record_kind = SWGUARD_KIND_TRACEPOINT,
+	.lockdown = LOCKDOWN_TRACEFS,
+	.detach_early = true,
+	.hook_size = sizeof(struct swguard_tracepoint),
+	.parse = swguard_tracepoint_parse,
+	.attach = swguard_tracepoint_attach,
+	.detach = swguard_tracepoint_detach,
+	.expand = swguard_tracepoint_expand,
+};
