@@ -8,11 +8,15 @@ CONFIG_SWGUARD ?= m
 CONFIG_SWGUARD_KUNIT_HELPER := m
 ccflags-y += -I$(swguard-src)include
 endif
+ifeq ($(CONFIG_SWGUARD_KUNIT_TEST),m)
+ccflags-y += -DSWGUARD_SUITES_ARE_MODULE
+endif
 CFLAGS_module/main.o += -DSWGUARD_VERSION='"$(shell cat $(swguard-src)VERSION)"'
 ccflags-y += -I$(swguard-src)module -I$(obj)/module
 
-swguard-core-y := emit module_list probe record refusal_log registry symbols
+swguard-core-y := cause context emit module_list probe record refusal_log registry symbols
 
+swguard-sources-y := created syntax
 swguard-sources-$(CONFIG_TRACEPOINTS) += tracepoint
 swguard-sources-$(CONFIG_KPROBES) += decoy hazard kprobe kprobe_site off_switches
 swguard-sources-$(CONFIG_KRETPROBES) += kretprobe

@@ -11,6 +11,7 @@
 #include <linux/glob.h>
 #include <linux/irq_work.h>
 #include <linux/kprobes.h>
+#include <linux/module.h>
 #include <linux/parser.h>
 #include <linux/perf_event.h>
 #include <linux/ptrace.h>
@@ -18,7 +19,7 @@
 #include <linux/string.h>
 #include <asm/unistd.h>
 
-/* Last, because in older kernels it leans on the others. */
+/* This comes last, because in older kernels it does not include all that it needs. */
 #include <linux/fault-inject.h>
 
 #include "features.h"
@@ -44,7 +45,16 @@
 #define task_is_running(task)	(READ_ONCE((task)->state) == TASK_RUNNING)
 #endif
 
-/* Tracing brings glob_match() with it. Without that there is * and ?, but no [a-z]. */
+/* A symbol namespace is written as a bare word in older kernels, and as a string in newer ones. */
+#ifdef HAVE_BARE_NAMESPACE
+#define SWGUARD_EXPORT_INTERNAL(symbol)	EXPORT_SYMBOL_NS_GPL(symbol, SWGUARD_INTERNAL)
+#define SWGUARD_IMPORT_INTERNAL()	MODULE_IMPORT_NS(SWGUARD_INTERNAL)
+#else
+#define SWGUARD_EXPORT_INTERNAL(symbol)	EXPORT_SYMBOL_NS_GPL(symbol, "SWGUARD_INTERNAL")
+#define SWGUARD_IMPORT_INTERNAL()	MODULE_IMPORT_NS("SWGUARD_INTERNAL")
+#endif
+
+/* Tracing selects CONFIG_GLOB. Without that, match_wildcard() has * and ?, but not [a-z]. */
 static inline bool swguard_glob_match(const char *glob, const char *text)
 {
 	return IS_REACHABLE(CONFIG_GLOB) ? glob_match(glob, text) : match_wildcard(glob, text);
@@ -59,8 +69,10 @@ static inline bool swguard_glob_match(const char *glob, const char *text)
 #endif
 
 /*
- * x86 can start a call chain above a given stack address, which hides our own
- * frames. Others start at the frame that made the registers, so that must live on.
+ * x86's unwinder skips the frames below regs->sp, so swguard_regs_start_above() can hide our own
+ * frames from a call chain. Other architectures unwind from the frame in which
+ * perf_fetch_caller_regs() ran. That frame must still exist when the sample is taken, so there
+ * a function that is marked __makes_regs is inlined into its caller.
  */
 #ifdef CONFIG_X86
 #define __makes_regs				noinline
@@ -79,6 +91,13 @@ static inline bool swguard_glob_match(const char *glob, const char *text)
 #define swguard_in_foreign_syscall()	in_compat_syscall()
 #endif
 
+/* Whether sys_enter and sys_exit see the call's number as an int, which is narrower than a long. */
+#if (defined(CONFIG_X86_64) && defined(CONFIG_GENERIC_ENTRY)) || defined(CONFIG_ARM64)
+#define SWGUARD_SYSCALL_NR_IS_NARROW	1
+#else
+#define SWGUARD_SYSCALL_NR_IS_NARROW	0
+#endif
+
 static inline bool swguard_syscall_is_sigreturn(long nr)
 {
 #ifdef __NR_sigreturn
@@ -94,9 +113,9 @@ static inline bool swguard_syscall_is_sigreturn(long nr)
 #define SWGUARD_LANDING_PAD	4
 
 /*
- * The offsets in a function at which to ask ftrace for its call site. Older kernels
- * need the exact one. Newer ones take any byte of the site, but for offset 0 they
- * search up to the next symbol, and so can find the site of a dead weak function.
+ * The offsets in a function at which to ask ftrace for its call site. Older kernels need
+ * the site's first byte. Newer kernels take any byte of the site, but for offset 0 they
+ * search up to the next symbol, and so can find the site of an overridden weak function.
  * On x86, byte 4 is in the site both with and without a landing pad.
  */
 #define SWGUARD_FTRACE_SITE_STEP	4
@@ -116,7 +135,10 @@ static inline bool swguard_syscall_is_sigreturn(long nr)
 #define ftrace_get_regs(fregs)	(fregs)
 #endif
 
-/* Where a plain callback is not given the arguments, they cost a full register save. */
+/*
+ * Without DYNAMIC_FTRACE_WITH_ARGS, a callback sees the arguments only if all
+ * registers are saved.
+ */
 #if !defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)
 #define SWGUARD_FTRACE_ARGS	(FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_SAVE_REGS_IF_SUPPORTED)
 #define swguard_ftrace_argument(fregs, n)	swguard_regs_argument(ftrace_get_regs(fregs), n)
@@ -134,7 +156,10 @@ static inline bool swguard_syscall_is_sigreturn(long nr)
 #define SWGUARD_FTRACE_HAS_ARGS	0
 #endif
 
-/* ftrace's own recursion check would drop hits before we could count them. */
+/*
+ * ftrace's own recursion check would drop hits before we could count them. Older kernels apply
+ * it unless the ops has FTRACE_OPS_FL_RECURSION_SAFE. Newer kernels apply it only on request.
+ */
 #ifdef HAVE_FTRACE_RECURSION_SAFE
 #define SWGUARD_FTRACE_FLAGS	(SWGUARD_FTRACE_ARGS | FTRACE_OPS_FL_RECURSION_SAFE)
 #else
@@ -142,8 +167,8 @@ static inline bool swguard_syscall_is_sigreturn(long nr)
 #endif
 
 /*
- * ftrace_free_filter() is not exported everywhere. A filter that is emptied is
- * freed too, but that allocates, and so may have to wait for memory.
+ * Older kernels do not export ftrace_free_filter(). Resetting the filter frees it too, but
+ * ftrace_set_filter() allocates a temporary hash, so we may have to wait for memory.
  */
 #ifdef CONFIG_DYNAMIC_FTRACE
 static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops)
@@ -174,9 +199,9 @@ static inline bool swguard_kprobe_uses_ftrace(unsigned long function, unsigned l
 #endif
 
 /*
- * Where the function returns to. If it has two kretprobes, or tail-calls a function
- * that has one, the address that a rethook saved can be the trampoline's. The
- * trampoline puts the real one in the registers before it calls any handler.
+ * The address that the probed function returns to. If the function has two kretprobes, or
+ * tail-calls a function that has a kretprobe, the address that a rethook saved can be the
+ * trampoline's. The trampoline puts the real address in the registers before any handler runs.
  */
 #ifdef CONFIG_KRETPROBES
 static __always_inline unsigned long swguard_kretprobe_caller(struct kretprobe_instance *call,
@@ -223,7 +248,10 @@ static __always_inline bool swguard_event_has_bpf(const struct perf_event *event
 #endif
 }
 
-/* The word that is non-zero while a sample's SIGTRAP is on its way, or NULL if there is none. */
+/*
+ * Returns the word that perf keeps non-zero while the task_work for a sample's SIGTRAP is queued.
+ * Returns NULL if the event has no attr.sigtrap, or the kernel does not send it by task_work.
+ */
 static __always_inline unsigned int *swguard_event_sigtrap_lock(struct perf_event *event)
 {
 #ifdef HAVE_PERF_PENDING_WORK
@@ -233,15 +261,19 @@ static __always_inline unsigned int *swguard_event_sigtrap_lock(struct perf_even
 	return NULL;
 }
 
-/* Newer kernels throttle a whole group for its leader's sake, and mark each member so first. */
+/*
+ * When newer kernels throttle a group's leader, they stop every member of the group. They first
+ * set each member's hw.interrupts to MAX_INTERRUPTS, which is private to kernel/events/core.c.
+ */
 static __always_inline bool swguard_event_is_throttled(const struct perf_event *event)
 {
 	return event->hw.interrupts == ~0ULL;
 }
 
 /*
- * Where a task's perf context points at the PMU that first asked for it, the
- * task would oops on exit after we have unloaded. Let a built-in PMU ask first.
+ * In older kernels, a task's perf context keeps a pointer to the PMU whose event created the
+ * context. If that were our PMU, the task would oops on exit after swguard has unloaded. So we
+ * first open and close an event of the built-in software PMU, which creates the context.
  */
 static inline int swguard_prime_task_context(struct task_struct *task)
 {

@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading. docs/internals.md is a map of the rest. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/init.h>
 #include <linux/module.h>
 
 #include "control/attach.h"
-#include "control/transaction.h"
 #include "control/debugfs.h"
 #include "control/module_notifier.h"
-#include "perf/pmu.h"
-#include "core/record.h"
+#include "control/transaction.h"
+#include "core/context.h"
 #include "core/symbols.h"
+#include "fields/hit_event.h"
+#include "perf/pmu.h"
+#include "sources/tracepoint.h"
 
 static char *probes;
 module_param(probes, charp, 0400);
@@ -18,34 +21,38 @@ MODULE_PARM_DESC(probes, "Probes to start with: [NAME=]KIND:TARGET, separated by
 
 static int __init swguard_load_probes(void)
 {
-	struct swguard_refusal refusal;
+	struct swguard_config_error error;
 	int err;
 
-	swguard_change_allow(true);
+	swguard_transaction_allow(true);
 	if (!probes)
 		return 0;
-	err = swguard_change_apply(probes, strlen(probes), SWGUARD_ITEM_ENDS, &refusal);
+	err = swguard_transaction_apply(probes, strlen(probes), SWGUARD_ITEM_ENDS, &error);
 	if (err)
-		swguard_change_log(refusal.text, refusal.len, refusal.cause);
+		swguard_config_error_log(error.text, error.len, error.cause);
 	return err;
 }
 
 static int __init swguard_init(void)
 {
-	int err = swguard_record_init();
+	int err = swguard_context_init();
 
 	if (err)
 		return err;
+	swguard_hit_event_init(IS_ENABLED(CONFIG_TRACEPOINTS) ? swguard_tracepoint_hit : NULL);
 	err = swguard_pmu_init();
 	if (err)
-		goto err_record;
-	err = swguard_modules_init();
+		goto err_context;
+	err = swguard_notifier_init();
 	if (err)
 		goto err_pmu;
 	err = swguard_debugfs_init();
 	if (err)
-		goto err_modules;
-	/* Last: once there is a probe, an event may be open on it, and the load must not fail. */
+		goto err_notifier;
+	/*
+	 * This comes last. A perf event can be opened on any probe, and would outlive
+	 * a failed load.
+	 */
 	err = swguard_load_probes();
 	if (err)
 		goto err_debugfs;
@@ -59,33 +66,36 @@ static int __init swguard_init(void)
 	return 0;
 
 err_debugfs:
-	swguard_change_allow(false);
+	swguard_transaction_allow(false);
 	swguard_debugfs_uninit();
 	swguard_attach_uninit();
 	swguard_symbols_uninit();
-err_modules:
-	swguard_modules_uninit();
+err_notifier:
+	swguard_notifier_uninit();
 err_pmu:
 	swguard_pmu_uninit();
 	rcu_barrier();
-err_record:
-	swguard_record_uninit();
+err_context:
+	swguard_context_uninit();
 	return err;
 }
 
 static void __exit swguard_exit(void)
 {
 	swguard_debugfs_uninit();
-	swguard_change_remove_all();
+	swguard_transaction_remove_all();
 	swguard_attach_uninit();
 	swguard_symbols_uninit();
-	swguard_modules_uninit();
+	swguard_notifier_uninit();
 	swguard_pmu_uninit();
-	rcu_barrier();	/* probes and listeners are freed by our own callbacks */
-	swguard_record_uninit();
+	rcu_barrier();	/* the RCU callbacks that free probes and perf events are our code */
+	swguard_context_uninit();
 }
 
-/* Built in, a PMU gets its sysfs directory only after perf's device_initcall(). */
+/*
+ * In a built-in swguard, the PMU gets a sysfs directory only once perf's
+ * device_initcall() has run.
+ */
 late_initcall(swguard_init);
 module_exit(swguard_exit);
 

@@ -25,7 +25,8 @@ struct swguard_probe;
  * this call counts in the [direct] row of stats.
  *
  * Context: Any. Disables preemption if it admits.
- * Return: The rctx, 0 to 3; or -1, with nothing to put.
+ * Return: The rctx, 0 to 3; or -1, with nothing to put, if the slot is held, or
+ *         if swguard is built into the kernel and its late_initcall has not run yet.
  */
 int swguard_get_recursion_context(void);
 
@@ -54,8 +55,9 @@ void *swguard_scratch(int rctx);
  *
  * Context: Process context. May sleep.
  * Return: The probe, or an ERR_PTR(): -EINVAL or -ENAMETOOLONG for the name,
- *         -EEXIST, -ENOSPC at the limit of probes, -ENOMEM, or -EINTR if the
- *         calling task has been killed.
+ *         -EEXIST, -ENOSPC at the limit of probes, -ENOMEM, -EINTR if the
+ *         calling task has been killed, or -ENODEV if swguard is built into the
+ *         kernel and its late_initcall has not run yet, or has failed.
  */
 struct swguard_probe *swguard_probe_create(const char *name);
 

@@ -173,9 +173,9 @@ static void generated_lines_parse_back_or_are_refused(struct kunit *test)
 
 static int apply(const char *text)
 {
-	struct swguard_refusal refusal;
+	struct swguard_config_error error;
 
-	return swguard_change_apply(text, strlen(text), SWGUARD_LINE_ENDS, &refusal);
+	return swguard_transaction_apply(text, strlen(text), SWGUARD_LINE_ENDS, &error);
 }
 
 /* The suite touches only probes with these names, as the machine's user may have others. */
@@ -224,7 +224,7 @@ static void generate_write(u32 *state, char *text, size_t size)
 
 static char *list_ours(struct kunit *test)
 {
-	char *all = support_read(test, swguard_control_show), *ours = all, *end = all, *line;
+	char *all = support_read(test, swguard_probes_file_show), *ours = all, *end = all, *line;
 
 	while ((line = strsep(&all, "\n"))) {
 		size_t len = strlen(line);

@@ -70,7 +70,7 @@ static void each_level_has_a_row_with_holder_and_stack(struct kunit *test)
 
 static void what_does_not_fit_is_counted_in_one_row(struct kunit *test)
 {
-	int n = SWGUARD_RECURSIONS_MAX + 10, i;
+	int n = SWGUARD_REFUSAL_ROWS_MAX + 10, i;
 	struct swguard_probe **probes = kunit_kzalloc(test, n * sizeof(*probes), GFP_KERNEL);
 	struct refusals refusals = { .count = 3 };
 	struct tally listed, other;
@@ -88,7 +88,7 @@ static void what_does_not_fit_is_counted_in_one_row(struct kunit *test)
 	other = tally_rows(test, "-", "[other]");
 	for (i = 0; i < n; i++)
 		swguard_probe_destroy(probes[i]);
-	KUNIT_EXPECT_LE(test, listed.rows, SWGUARD_RECURSIONS_MAX);
+	KUNIT_EXPECT_LE(test, listed.rows, SWGUARD_REFUSAL_ROWS_MAX);
 	KUNIT_EXPECT_EQ(test, other.rows, 1);
 	KUNIT_EXPECT_EQ(test, listed.count + other.count, 3 * n);
 

@@ -8,5 +8,6 @@
 kunit_test_suites(&swguard_guard_suite, &swguard_emit_suite, &swguard_recursion_suite,
 		  &swguard_parse_suite);
 
+SWGUARD_IMPORT_INTERNAL();
 MODULE_DESCRIPTION("KUnit tests for swguard");
 MODULE_LICENSE("GPL");

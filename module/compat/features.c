@@ -10,7 +10,13 @@
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/kprobes.h>
+#include <linux/module.h>
 #include <linux/perf_event.h>
+#endif
+
+#ifdef TRY_BARE_NAMESPACE
+#include <linux/module.h>
+MODULE_IMPORT_NS(ANY);
 #endif
 
 #ifdef TRY_FTRACE_REGS

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Each architecture's names in the classes of hazard.c. Every list ends with a comma. */
+/* Each architecture's names in the classes of sources/hazard.c. Every list ends with a comma. */
 #ifndef _SWGUARD_COMPAT_HAZARDS_H
 #define _SWGUARD_COMPAT_HAZARDS_H
 
@@ -20,7 +20,7 @@
 /*
  * A breakpoint needs the IDT, the TSS and the per-CPU segment. These run before a
  * CPU that starts or resumes has them, after one that stops has lost them, or from
- * a copy at another address. They are also what loads them.
+ * a copy at another address. The list includes the functions that load those three.
  */
 #define SWGUARD_ARCH_BRING_UP								\
 	"*startup_64*", "*startup_32*", "start_cpu0", "soft_restart_cpu", "verify_cpu",	\

@@ -20,7 +20,7 @@
 #include <asm-generic/unistd.h>
 #endif
 
-/* The table has sys_personality, which a macro turns into this. */
+/* arm64's table says sys_personality, and a macro renames that to the name that tracefs shows. */
 #ifdef CONFIG_ARM64
 __SYSCALL(__NR_personality, sys_arm64_personality)
 #endif

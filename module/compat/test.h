@@ -17,7 +17,7 @@ do {										\
 	return;									\
 } while (0)
 
-/* The same KUnit wants both sides of a comparison to have one type. */
+/* A KUnit of that age also warns unless both sides of a comparison have the same type. */
 #undef __typecheck
 #define __typecheck(...)	1
 #endif
@@ -32,7 +32,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
-/* Where kretprobes take locks, lockdep objects to any that is hit in an NMI, whoever's it is. */
+/* Older kretprobes take spinlocks, so lockdep reports any kretprobe that is hit in an NMI. */
 static inline void swguard_allow_kretprobes_in_nmi(void)
 {
 #ifndef HAVE_GET_KRETPROBE

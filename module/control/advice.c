@@ -7,40 +7,43 @@
 #include <linux/sched.h>
 
 #include "control/advice.h"
-#include "perf/sysfs.h"
 #include "control/attach.h"
 #include "core/module_list.h"
-#include "control/parse.h"
 #include "core/symbols.h"
+#include "perf/sysfs.h"
+#include "sources/syntax.h"
 #include "sources/tracepoint.h"
 
 #define SYSTEM_FILE	"/sys/kernel/tracing/events/%s/enable"
 
-/* The kernel lets no module list the trace systems, so look where perf will look. */
+/* No export lists the trace systems, so look in tracefs, as the perf tool does. */
 static bool swguard_advice_is_trace_system(const char *name)
 {
 	char file[sizeof(SYSTEM_FILE) + SWGUARD_NAME_MAX];
 	struct path path;
 
 	scnprintf(file, sizeof(file), SYSTEM_FILE, name);
-	/* The last close of the probes file can come from a task that has given up its root. */
+	/* The last close of "probes" can come from an exiting task, after exit_fs() has run. */
 	if (!current->fs || kern_path(file, 0, &path))
 		return false;
 	path_put(&path);
 	return true;
 }
 
-/* Returns what else perf knows by this name, or NULL. */
-static const char *swguard_advice_namesake(const struct swguard_probe *probe)
+/* Returns what else the perf tool knows by the probe's name, or NULL. */
+static const char *swguard_advice_name_clash(const struct swguard_probe *probe)
 {
 	const char *name = probe->name;
 
-	if (swguard_alias_is_pmu(name))
+	if (swguard_sysfs_has_pmu(name))
 		return "a PMU";
 	if (str_has_prefix(name, "sys_enter_") || str_has_prefix(name, "sys_exit_") ||
 	    (IS_ENABLED(CONFIG_TRACEPOINTS) && swguard_tracepoint_find(name)))
 		return "a trace event";
-	/* A module that creates a probe may hold locks under which no path can be looked up. */
+	/*
+	 * The caller of swguard_probe_create() may hold locks that kern_path() would
+	 * deadlock on.
+	 */
 	if (!swguard_probe_is_created(probe) && swguard_advice_is_trace_system(name))
 		return "a trace system";
 	return NULL;
@@ -52,9 +55,10 @@ static void swguard_advice_on_clones(struct swguard_probe *probe)
 	const char *clone;
 
 	if (!probe->kind->names_functions || target->form != SWGUARD_BY_NAME ||
-	    swguard_parse_is_glob(target->symbol))
+	    swguard_syntax_is_glob(target->symbol))
 		return;
-	clone = swguard_symbols_find_clone(swguard_loaded_find(target->module), target->symbol);
+	clone = swguard_symbols_find_clone(swguard_module_list_find(target->module),
+					   target->symbol);
 	if (clone)
 		pr_notice("probe %s does not count direct calls of %s, which the compiler has made of %s\n",
 			  probe->name, clone, target->symbol);
@@ -63,13 +67,13 @@ static void swguard_advice_on_clones(struct swguard_probe *probe)
 void swguard_advise(struct swguard_probe *probe)
 {
 	const char *never = probe->kind->never_hit ? probe->kind->never_hit(probe) : NULL;
-	const char *namesake = NULL;
+	const char *clash = NULL;
 
 	if (IS_ENABLED(CONFIG_PERF_EVENTS))
-		namesake = swguard_advice_namesake(probe);
-	if (namesake)
+		clash = swguard_advice_name_clash(probe);
+	if (clash)
 		pr_warn("probe %s has the name of %s, which perf 6.1 cannot parse while the probe exists\n",
-			probe->name, namesake);
+			probe->name, clash);
 	if (never)
 		pr_warn("probe %s will never be hit: %s\n", probe->name, never);
 	if (swguard_attach_is_waiting(probe))

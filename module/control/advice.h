@@ -4,7 +4,7 @@
 
 #include "core/probe.h"
 
-/* With swguard_registry_mutex, for a probe that has just been added. */
+/* Log any warnings about a probe that has just been added. Under swguard_registry_mutex. */
 void swguard_advise(struct swguard_probe *probe);
 
 #endif /* _SWGUARD_CONTROL_ADVICE_H */

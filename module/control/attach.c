@@ -5,8 +5,8 @@
  * Which modules a probe may hook is settled when the probe is added:
  *  - MODULE: in the target confines it to the module of that name;
  *  - a function that vmlinux has is also hooked in every module that has a copy;
- *  - a target that only modules had stays with modules of those names, so that
- *    the probe never moves to a stranger that uses the same name for something.
+ *  - a target that only modules had stays with modules of those names, its home
+ *    modules, so that it never moves to an unrelated module that has the same symbol.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -15,6 +15,8 @@
 #include <linux/workqueue.h>
 
 #include "control/attach.h"
+#include "core/cause.h"
+#include "core/hook.h"
 #include "core/module_list.h"
 #include "core/registry.h"
 #include "core/symbols.h"
@@ -22,15 +24,19 @@
 /* Hooks that wait to be detached. Under swguard_registry_mutex. */
 static LIST_HEAD(dropped);
 
-static bool swguard_attach_is_home(const struct swguard_probe *probe, struct module *mod)
+static bool swguard_attach_is_home_module(const struct swguard_probe *probe, struct module *mod)
 {
 	char entry[MODULE_NAME_LEN + 2];
 
 	scnprintf(entry, sizeof(entry), ",%s,", module_name(mod));
-	return probe->homes && strstr(probe->homes, entry);
+	return probe->home_modules && strstr(probe->home_modules, entry);
 }
 
-static int swguard_attach_note_homes(struct swguard_probe *probe)
+/*
+ * If none of a new probe's hooks is in vmlinux, record the names of the modules that
+ * they are in.
+ */
+static int swguard_attach_set_home_modules(struct swguard_probe *probe)
 {
 	struct swguard_hook *hook;
 	char *homes;
@@ -39,13 +45,14 @@ static int swguard_attach_note_homes(struct swguard_probe *probe)
 		if (!hook->mod)
 			return 0;
 	list_for_each_entry(hook, &probe->hooks, node) {
-		if (swguard_attach_is_home(probe, hook->mod))
+		if (swguard_attach_is_home_module(probe, hook->mod))
 			continue;
-		homes = kasprintf(GFP_KERNEL, "%s%s,", probe->homes ?: ",", module_name(hook->mod));
+		homes = kasprintf(GFP_KERNEL, "%s%s,", probe->home_modules ?: ",",
+				  module_name(hook->mod));
 		if (!homes)
 			return -ENOMEM;
-		kfree(probe->homes);
-		probe->homes = homes;
+		kfree(probe->home_modules);
+		probe->home_modules = homes;
 	}
 	return 0;
 }
@@ -64,7 +71,7 @@ static int swguard_attach_in(struct swguard_probe *probe, struct module *only, c
 	return err;
 }
 
-/* For a new probe. If this fails, the probe may have some hooks, for the caller to drop. */
+/* Attach a new probe. After an error the probe may have some hooks, which the caller drops. */
 int swguard_attach(struct swguard_probe *probe, const char **cause)
 {
 	struct module *mod;
@@ -76,25 +83,27 @@ int swguard_attach(struct swguard_probe *probe, const char **cause)
 	if (err)
 		return swguard_fail(cause, err, "the kernel is locked down");
 	if (!*probe->target.module)
-		return swguard_attach_in(probe, NULL, cause) ?: swguard_attach_note_homes(probe);
-	mod = swguard_loaded_find(probe->target.module);
+		return swguard_attach_in(probe, NULL, cause) ?:
+		       swguard_attach_set_home_modules(probe);
+	mod = swguard_module_list_find(probe->target.module);
 	return mod ? swguard_attach_in(probe, mod, cause) : 0;
 }
 
 bool swguard_attach_is_waiting(const struct swguard_probe *probe)
 {
-	return *probe->target.module && !swguard_loaded_find(probe->target.module);
+	return *probe->target.module && !swguard_module_list_find(probe->target.module);
 }
 
+/* Whether the probe expects its target in this module, so that not finding it there is an error. */
 static bool swguard_attach_belongs_in(const struct swguard_probe *probe, struct module *mod)
 {
 	if (*probe->target.module)
 		return !strcmp(probe->target.module, module_name(mod));
-	return swguard_attach_is_home(probe, mod);
+	return swguard_attach_is_home_module(probe, mod);
 }
 
-/* For a module that has just been loaded, and none of whose code has run. */
-void swguard_attach_to_newcomer(struct swguard_probe *probe, struct module *mod)
+/* Attach an existing probe in a module that is being loaded, if the rules above say so. */
+void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mod)
 {
 	bool belongs = swguard_attach_belongs_in(probe, mod);
 	const char *cause = "the kernel is locked down";
@@ -105,12 +114,13 @@ void swguard_attach_to_newcomer(struct swguard_probe *probe, struct module *mod)
 		return;
 	if (!belongs && (*probe->target.module || !probe->kind->names_functions))
 		return;
-	if (!belongs && probe->homes) {
+	if (!belongs && probe->home_modules) {
 		if (swguard_symbols_count(mod, probe->target.symbol) > 0)
 			pr_notice("probe %s stays with its own module, and does not count %s:%s\n",
 				  probe->name, module_name(mod), probe->target.symbol);
 		return;
 	}
+	/* swguard_notifier_rematch_globs() has already extended a glob that has a hook. */
 	if (probe->target.form == SWGUARD_BY_FTRACE_GLOB && !list_empty(&probe->hooks))
 		return;
 
@@ -118,7 +128,7 @@ void swguard_attach_to_newcomer(struct swguard_probe *probe, struct module *mod)
 	if (!err || (err == -ENOENT && !belongs))
 		return;
 	swguard_attach_drop_in(probe, mod, false);
-	probe->state = "off: it could not be attached to its module, and the log says why";
+	probe->why_unhooked = "off: it could not be attached to its module, and the log says why";
 	pr_err("probe %s does not count in module %s: %s\n", probe->name, module_name(mod), cause);
 }
 
@@ -127,9 +137,10 @@ static u64 swguard_attach_missed_by(struct swguard_hook *hook)
 	return hook->probe->kind->missed ? hook->probe->kind->missed(hook) : 0;
 }
 
+/* The column "missed" of stats: what our handlers dropped, and what the kernel dropped first. */
 u64 swguard_attach_missed(struct swguard_probe *probe)
 {
-	u64 missed = swguard_probe_total(probe, SWGUARD_MISSED) + probe->missed_before;
+	u64 missed = swguard_probe_total(probe, SWGUARD_MISSED) + probe->missed_by_old_hooks;
 	struct swguard_hook *hook;
 
 	list_for_each_entry(hook, &probe->hooks, node)
@@ -142,7 +153,7 @@ void swguard_attach_drop_all(struct swguard_probe *probe)
 	list_splice_tail_init(&probe->hooks, &dropped);
 }
 
-/* Returns whether the probe had any such hook. */
+/* Drop the probe's hooks in a module, or only in its init code. Returns whether there were any. */
 bool swguard_attach_drop_in(struct swguard_probe *probe, struct module *mod, bool only_init)
 {
 	struct swguard_hook *hook, *next;
@@ -157,7 +168,7 @@ bool swguard_attach_drop_in(struct swguard_probe *probe, struct module *mod, boo
 	return any;
 }
 
-/* A kind gets as many hooks at once as it can take, and so waits once for them all. */
+/* Detach one batch: as many dropped hooks of one kind as that kind takes in a call. */
 static void swguard_attach_detach_some(void)
 {
 	const struct swguard_kind *kind = NULL;
@@ -177,13 +188,12 @@ static void swguard_attach_detach_some(void)
 		return;
 	kind->detach(&batch);
 	list_for_each_entry_safe(hook, next, &batch, node) {
-		hook->probe->missed_before += swguard_attach_missed_by(hook);
-		swguard_probe_put(hook->probe);
-		kfree(hook);
+		hook->probe->missed_by_old_hooks += swguard_attach_missed_by(hook);
+		swguard_hook_free(hook);
 	}
 }
 
-/* Takes the mutex for one batch at a time, so that readers get their turn. */
+/* The worker takes the mutex for one batch at a time, so that readers of the files can get in. */
 static void swguard_attach_flush_later(struct work_struct *work)
 {
 	bool done;
@@ -199,7 +209,10 @@ static void swguard_attach_flush_later(struct work_struct *work)
 
 static DECLARE_WORK(flush_later, swguard_attach_flush_later);
 
-/* Detaching can take seconds. A task that has been killed leaves the rest to a worker. */
+/*
+ * Detach and free all dropped hooks. That can take seconds, so if @killable is set and the task
+ * has been killed, the rest is left to a worker.
+ */
 void swguard_attach_flush(bool killable)
 {
 	lockdep_assert_held(&swguard_registry_mutex);

@@ -4,13 +4,16 @@
 
 #include "core/probe.h"
 
-/* All but swguard_attach_uninit() need swguard_registry_mutex. */
+/* The callers of all but swguard_attach_uninit() hold swguard_registry_mutex. */
 int swguard_attach(struct swguard_probe *probe, const char **cause);
-void swguard_attach_to_newcomer(struct swguard_probe *probe, struct module *mod);
+void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mod);
 bool swguard_attach_is_waiting(const struct swguard_probe *probe);
 u64 swguard_attach_missed(struct swguard_probe *probe);
 
-/* A dropped hook has left its probe, but takes hits until the next flush has detached it. */
+/*
+ * Detaching has two steps, so that many hooks can share one grace period. Dropping a hook takes
+ * it off its probe's list. Its handler still runs, until swguard_attach_flush() detaches it.
+ */
 void swguard_attach_drop_all(struct swguard_probe *probe);
 bool swguard_attach_drop_in(struct swguard_probe *probe, struct module *mod, bool only_init);
 void swguard_attach_flush(bool killable);

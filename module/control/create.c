@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Probes that other modules create, and emit through themselves. */
+/*
+ * Making and removing the probes of other modules. The functions are documented in
+ * <swguard/swguard.h>, and sources/created.c fires the probes.
+ */
 
 #include <linux/export.h>
 
-#include "control/transaction.h"
 #include "control/parse.h"
-
-static const struct swguard_kind swguard_created_kind = {
-	.name = "created",
-	.record_kind = SWGUARD_KIND_CREATED,
-	.lockdown = LOCKDOWN_NONE,
-};
+#include "control/transaction.h"
+#include "sources/kinds.h"
 
 struct swguard_probe *swguard_probe_create(const char *name)
 {
@@ -21,9 +19,10 @@ struct swguard_probe *swguard_probe_create(const char *name)
 
 	name = name ?: "";
 	err = swguard_parse_name(folded, name, &cause);
-	probe = err ? ERR_PTR(err) : swguard_change_add_one(&swguard_created_kind, folded, &cause);
+	probe = err ? ERR_PTR(err) :
+		      swguard_transaction_create(&swguard_created_kind, folded, &cause);
 	if (IS_ERR(probe))
-		swguard_change_log(name, strlen(name), cause);
+		swguard_config_error_log(name, strlen(name), cause);
 	return probe;
 }
 EXPORT_SYMBOL_GPL(swguard_probe_create);
@@ -31,6 +30,6 @@ EXPORT_SYMBOL_GPL(swguard_probe_create);
 void swguard_probe_destroy(struct swguard_probe *probe)
 {
 	if (!IS_ERR_OR_NULL(probe))
-		swguard_change_remove_one(probe);
+		swguard_transaction_destroy(probe);
 }
 EXPORT_SYMBOL_GPL(swguard_probe_destroy);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The directory swguard, and who may open what is in it. */
+/* The debugfs directory "swguard", and the checks on opening its files. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/debugfs.h>
@@ -7,17 +7,20 @@
 #include <linux/security.h>
 #include <linux/seq_file.h>
 
-#include "control/probes_file.h"
 #include "control/debugfs.h"
+#include "control/probes_file.h"
 #include "control/stats.h"
 
 static struct dentry *directory;
 
-/* These files show what tracefs would, so lockdown closes them when it closes that. */
+/* These files show the same sort of facts as tracefs, so they follow its lockdown rule. */
 static int swguard_debugfs_may_open(void)
 {
 #ifdef MODULE
-	/* A reference does not keep a module whose init is about to fail. */
+	/*
+	 * If our init fails, the kernel frees the module even while an open file holds
+	 * a reference.
+	 */
 	if (READ_ONCE(THIS_MODULE->state) != MODULE_STATE_LIVE)
 		return -ENOENT;
 #endif
@@ -26,7 +29,7 @@ static int swguard_debugfs_may_open(void)
 
 static int swguard_debugfs_open_probes(struct inode *inode, struct file *file)
 {
-	return swguard_debugfs_may_open() ?: swguard_control_open(file);
+	return swguard_debugfs_may_open() ?: swguard_probes_file_open(file);
 }
 
 static int swguard_debugfs_open_stats(struct inode *inode, struct file *file)
@@ -44,9 +47,9 @@ static const struct file_operations probes_ops = {
 	.open = swguard_debugfs_open_probes,
 	.read = seq_read,
 	.llseek = seq_lseek,
-	.write = swguard_control_write,
-	.flush = swguard_control_flush,
-	.release = swguard_control_release,
+	.write = swguard_probes_file_write,
+	.flush = swguard_probes_file_flush,
+	.release = swguard_probes_file_release,
 };
 
 static const struct file_operations stats_ops = {
@@ -76,8 +79,9 @@ static const struct {
 };
 
 /*
- * debugfs's proxy for safe files does not pass flush on. An open file pins the
- * module instead, and nothing is removed before the module is.
+ * debugfs_create_file() wraps a file in a proxy that does not call ->flush(), which "probes"
+ * needs. The unsafe variant is safe here: the files are removed only as swguard unloads, and an
+ * open file keeps it from unloading.
  */
 int swguard_debugfs_init(void)
 {

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kinds that this kernel has. */
+/* The kinds that a line can name, and the kernel option that each needs. */
 
 #include <linux/string.h>
 
 #include "control/kind_list.h"
+#include "core/cause.h"
+#include "sources/kinds.h"
 
+/* Without the option the kind's file is not built, and the compiler drops the reference to it. */
 #define KIND(name, option) {						\
 	#name, IS_ENABLED(CONFIG_##option) ? &swguard_##name##_kind : NULL, \
 	"the kernel was built without CONFIG_" #option			\
@@ -23,7 +26,7 @@ static const struct {
 	KIND(function, DYNAMIC_FTRACE),
 };
 
-const struct swguard_kind *swguard_kind_find(const char *name, const char **cause)
+const struct swguard_kind *swguard_kind_list_find(const char *name, const char **cause)
 {
 	size_t i;
 

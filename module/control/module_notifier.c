@@ -1,23 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Other modules: their code is hooked before it runs, and unhooked before it is freed. */
+/*
+ * Following other modules as they load and unload, so that a module's code is hooked before it
+ * runs, and unhooked before it is freed. We have two notifiers, because some of that work has to
+ * come before the notifiers of tracepoints and kprobes, and some after.
+ */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/notifier.h>
 
 #include "control/attach.h"
-#include "core/module_list.h"
 #include "control/module_notifier.h"
+#include "core/hook.h"
+#include "core/module_list.h"
 #include "core/registry.h"
 
 #define UNLOADED	"quiet: its module was unloaded"
+#define INIT_ENDED	"quiet: its module's init has ended"
 
-/* A module has gone since the last rematch. Under swguard_registry_mutex. */
-static bool unsettled;
+/* A module has been unloaded since the globs were last matched. Under swguard_registry_mutex. */
+static bool globs_are_stale;
 
-/* The set of loaded modules has been filled in. */
-static bool started;
+/* swguard_module_list_init() has run, so a module that is not in the list has no hooks. */
+static bool module_list_ready;
 
-static void swguard_modules_rematch(void)
+static void swguard_notifier_rematch_globs(void)
 {
 	struct swguard_probe *probe;
 	struct swguard_hook *hook;
@@ -30,95 +36,112 @@ static void swguard_modules_rematch(void)
 		err = probe->kind->rematch(hook);
 		if (!err)
 			continue;
-		probe->state = UNLOADED;
+		probe->why_unhooked = UNLOADED;
 		if (err != -ENOENT) {
-			probe->state = "off: its glob could not be matched again";
+			probe->why_unhooked = "off: its glob could not be matched again";
 			pr_err("probe %s is %s (error %d), and its last counts may be wrong\n",
-			       probe->name, probe->state, err);
+			       probe->name, probe->why_unhooked, err);
 		}
 		swguard_attach_drop_all(probe);
 		swguard_attach_flush(false);
 	}
-	unsettled = false;
+	globs_are_stale = false;
 }
 
-/* ftrace forgets a module's functions only after the last notifier, so we look when asked. */
-void swguard_modules_settle(void)
+/*
+ * ftrace forgets a module's functions only after the last MODULE_STATE_GOING notifier, so our
+ * notifier cannot match globs again itself. That waits until the listing is read.
+ */
+void swguard_notifier_refresh_globs(void)
 {
 	lockdep_assert_held(&swguard_registry_mutex);
-	if (unsettled)
-		swguard_modules_rematch();
+	if (globs_are_stale)
+		swguard_notifier_rematch_globs();
 }
 
-static void swguard_modules_unhook(struct module *mod, bool early, bool only_init)
+/* Detach the hooks in a module, or only in its init code, of the kinds with this detach_early. */
+static void swguard_notifier_unhook(struct module *mod, bool early, bool only_init)
 {
 	struct swguard_probe *probe;
 
 	swguard_for_each_probe(probe)
 		if (probe->kind->detach_early == early &&
 		    swguard_attach_drop_in(probe, mod, only_init))
-			probe->state = only_init ? "quiet: its module's init has ended" : UNLOADED;
+			probe->why_unhooked = only_init ? INIT_ENDED : UNLOADED;
 	swguard_attach_flush(false);
 }
 
-static int swguard_modules_hook(struct module *mod)
+static int swguard_notifier_hook(struct module *mod)
 {
 	struct swguard_probe *probe;
-	int err = swguard_loaded_add(mod);
+	int err = swguard_module_list_add(mod);
 
 	if (err)
 		return err;
-	/* The newcomer may lie where a glob's filter still has dead addresses. */
-	swguard_modules_rematch();
+	/*
+	 * A glob's filter may still hold an unloaded module's addresses, which this
+	 * one may reuse.
+	 */
+	swguard_notifier_rematch_globs();
 	swguard_for_each_probe(probe)
-		swguard_attach_to_newcomer(probe, mod);
+		swguard_attach_to_new_module(probe, mod);
 	swguard_attach_flush(false);
 	return 0;
 }
 
-/* Runs before the kernel's own notifiers: it warns of a tracepoint that goes while in use. */
-static int swguard_modules_early(struct notifier_block *nb, unsigned long state, void *mod)
+/*
+ * This runs before the kernel's own notifiers, because tracepoint_module_going() warns if a
+ * tracepoint of the module still has a callback.
+ */
+static int swguard_notifier_early(struct notifier_block *nb, unsigned long state, void *mod)
 {
 	if (state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 	/*
-	 * A load that was killed while it waited for the mutex must not wait for it here.
-	 * The acquire pairs with the release in swguard_modules_init().
+	 * If a load was killed while swguard_notifier_late() waited for the mutex, the module
+	 * was never listed, and its MODULE_STATE_GOING must not wait for the mutex in turn.
+	 * The acquire pairs with the release in swguard_notifier_init().
 	 */
-	if (smp_load_acquire(&started) && !swguard_loaded_has(mod))
+	if (smp_load_acquire(&module_list_ready) && !swguard_module_list_has(mod))
 		return NOTIFY_DONE;
 	mutex_lock(&swguard_registry_mutex);
-	swguard_loaded_remove(mod);
-	swguard_modules_unhook(mod, true, false);
+	swguard_module_list_remove(mod);
+	swguard_notifier_unhook(mod, true, false);
 	mutex_unlock(&swguard_registry_mutex);
 	return NOTIFY_OK;
 }
 
 /*
- * Runs after the kernel's own notifiers, so tracepoints and kprobes know a newcomer.
- * A kprobe in code that is going has to wait for that too: if one that has become a
- * jump is unregistered just before kprobes hears of it, kprobes leaks its half-undone
- * jump, and warns at the next probe on that address.
+ * This runs after the kernel's own notifiers, so tracepoints and kprobes already know a module
+ * that is coming. A kprobe in a module that is going also has to wait until now. If an optimised
+ * kprobe is unregistered just before kprobes_module_callback() runs, the kernel leaks it half
+ * unoptimised, and warns at the next kprobe on that address.
  */
-static int swguard_modules_late(struct notifier_block *nb, unsigned long state, void *data)
+static int swguard_notifier_late(struct notifier_block *nb, unsigned long state, void *data)
 {
 	struct module *mod = data;
 	int err = 0;
 
-	/* An error can fail a load, which is better than missing its hits. The rest must go on. */
+	/*
+	 * An error from MODULE_STATE_COMING fails the load, which is better than losing the
+	 * module's hits. The kernel ignores errors from the other states, so those cannot give up.
+	 */
 	if (state != MODULE_STATE_COMING)
 		mutex_lock(&swguard_registry_mutex);
 	else if (mutex_lock_killable(&swguard_registry_mutex))
 		return notifier_from_errno(-EINTR);
 
 	if (state == MODULE_STATE_COMING) {
-		err = swguard_modules_hook(mod);
+		err = swguard_notifier_hook(mod);
 	} else if (state == MODULE_STATE_GOING) {
-		swguard_modules_unhook(mod, false, false);
-		unsettled = true;
-	} else if (swguard_loaded_has(mod) || !swguard_modules_hook(mod)) {
-		/* It can be new here, if it began to load before we did. */
-		swguard_modules_unhook(mod, false, true);
+		swguard_notifier_unhook(mod, false, false);
+		globs_are_stale = true;
+	} else if (swguard_module_list_has(mod) || !swguard_notifier_hook(mod)) {
+		/*
+		 * MODULE_STATE_LIVE: the init code is about to be freed. A module that began to
+		 * load before swguard did may not have been listed until now.
+		 */
+		swguard_notifier_unhook(mod, false, true);
 	} else {
 		pr_err("module %s cannot be probed: out of memory\n", module_name(mod));
 	}
@@ -127,33 +150,33 @@ static int swguard_modules_late(struct notifier_block *nb, unsigned long state, 
 }
 
 static struct notifier_block early_notifier = {
-	.notifier_call = swguard_modules_early,
+	.notifier_call = swguard_notifier_early,
 	.priority = INT_MAX,
 };
 
 static struct notifier_block late_notifier = {
-	.notifier_call = swguard_modules_late,
+	.notifier_call = swguard_notifier_late,
 	.priority = INT_MIN,
 };
 
-int swguard_modules_init(void)
+int swguard_notifier_init(void)
 {
 	int err = register_module_notifier(&early_notifier) ?:
 		  register_module_notifier(&late_notifier);
 
 	mutex_lock(&swguard_registry_mutex);
-	err = err ?: swguard_loaded_init();
-	/* Pairs with the acquire in swguard_modules_early(). */
-	smp_store_release(&started, true);
+	err = err ?: swguard_module_list_init();
+	/* Pairs with the acquire in swguard_notifier_early(). */
+	smp_store_release(&module_list_ready, true);
 	mutex_unlock(&swguard_registry_mutex);
 	if (err)
-		swguard_modules_uninit();
+		swguard_notifier_uninit();
 	return err;
 }
 
-void swguard_modules_uninit(void)
+void swguard_notifier_uninit(void)
 {
 	unregister_module_notifier(&late_notifier);
 	unregister_module_notifier(&early_notifier);
-	swguard_loaded_uninit();
+	swguard_module_list_uninit();
 }

@@ -2,10 +2,13 @@
 #ifndef _SWGUARD_CONTROL_MODULE_NOTIFIER_H
 #define _SWGUARD_CONTROL_MODULE_NOTIFIER_H
 
-/* With swguard_registry_mutex: unhook each glob that no longer matches anything. */
-void swguard_modules_settle(void);
+/*
+ * If a module has been unloaded since the last call, match each function: glob again, and unhook
+ * those that no longer match anything. The caller holds swguard_registry_mutex.
+ */
+void swguard_notifier_refresh_globs(void);
 
-int swguard_modules_init(void);
-void swguard_modules_uninit(void);
+int swguard_notifier_init(void);
+void swguard_notifier_uninit(void);
 
 #endif /* _SWGUARD_CONTROL_MODULE_NOTIFIER_H */

@@ -1,32 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The syntax of one line. Each kind reads its own target. Nothing here changes any state. */
+/* Parsing one line. The line's kind parses the target. Nothing here changes any state. */
 
 #include <linux/ctype.h>
 #include <linux/string.h>
 
 #include "control/kind_list.h"
 #include "control/parse.h"
+#include "core/cause.h"
+#include "core/suite_exports.h"
+#include "sources/syntax.h"
 
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
-/* perf would take swguard/NAME/ for a term, and never look for the event. */
+/* With one of these as NAME, the perf tool reads swguard/NAME/ as a term, and not as an event. */
 static const char * const perf_terms[] = {
 	"probe", "level_mask", "live", "refused", "config", "config1", "config2", "config3",
 	"config4", "name", "period", "freq", "branch_type", "time", "nr", "inherit", "overwrite",
 	"percore", "cpu", "event",
 };
 
-static bool is_word(char c)
-{
-	return c == '_' || (isascii(c) && isalnum(c));
-}
-
 static bool is_blank(char c)
 {
 	return isascii(c) && isspace(c);
 }
 
-/* Check a name, and copy it in lower case: perf finds no other. */
+/* Check a probe's name, and copy it to @name in lower case, because perf finds no other case. */
 int swguard_parse_name(char *name, const char *text, const char **cause)
 {
 	size_t i;
@@ -35,7 +33,7 @@ int swguard_parse_name(char *name, const char *text, const char **cause)
 		if (i == SWGUARD_NAME_MAX)
 			return swguard_fail(cause, -ENAMETOOLONG,
 					    "the name is longer than 63 characters");
-		if (!is_word(text[i]))
+		if (!swguard_syntax_is_word(text[i]))
 			break;
 		name[i] = tolower(text[i]);
 	}
@@ -47,38 +45,9 @@ int swguard_parse_name(char *name, const char *text, const char **cause)
 	return 0;
 }
 
-/* Decimal, even with leading zeroes, or hexadecimal after 0x. Never negative. */
-int swguard_parse_number(const char *text, long *number)
-{
-	int n;
-
-	if (!isdigit(text[0]) || kstrtoint(text, strncasecmp(text, "0x", 2) ? 10 : 16, &n))
-		return -EINVAL;
-	*number = n;
-	return 0;
-}
-
-/* Take a leading MODULE: off the text. The kernel spells a module's name with no dash. */
-int swguard_parse_module(struct swguard_target *target, char **text, const char **cause)
-{
-	char *module, *c;
-
-	if (!strchr(*text, ':'))
-		return 0;
-	module = strsep(text, ":");
-	strreplace(module, '-', '_');
-	for (c = module; is_word(*c); c++)
-		;
-	if (*c || c == module || c - module >= MODULE_NAME_LEN)
-		return swguard_fail(cause, -EINVAL, "expected a module's name before the colon");
-	if (!IS_ENABLED(CONFIG_MODULES))
-		return swguard_fail(cause, -EOPNOTSUPP, "the kernel has no CONFIG_MODULES");
-	target->module = module;
-	return 0;
-}
-
-static int swguard_parse_name_after(struct swguard_command *command, const char *c,
-				    const char **cause)
+/* Name the probe KIND_TEXT, with "all" for each * of the text, and _ for other punctuation. */
+static int swguard_parse_name_from(struct swguard_command *command, const char *c,
+				   const char **cause)
 {
 	char name[SWGUARD_NAME_MAX + sizeof("all")];
 	size_t len = scnprintf(name, sizeof(name), "%s_", command->kind->name);
@@ -87,7 +56,7 @@ static int swguard_parse_name_after(struct swguard_command *command, const char 
 		if (*c == '*')
 			len += scnprintf(name + len, sizeof(name) - len, "all");
 		else
-			name[len++] = is_word(*c) ? *c : '_';
+			name[len++] = swguard_syntax_is_word(*c) ? *c : '_';
 	}
 	if (len > SWGUARD_NAME_MAX)
 		return swguard_fail(cause, -ENAMETOOLONG,
@@ -109,15 +78,18 @@ static int swguard_parse_default_name(struct swguard_command *command, const cha
 			return swguard_fail(cause, -EINVAL,
 					    "no short symbol names this address: begin with NAME=");
 		*strchr(place, '/') = '\0';
-		return swguard_parse_name_after(command, place, cause);
+		return swguard_parse_name_from(command, place, cause);
 	}
 	/* Where the whole target makes too long a name, leave out the module or the system. */
-	if (colon && !swguard_parse_name_after(command, target->text, &ignored))
+	if (colon && !swguard_parse_name_from(command, target->text, &ignored))
 		return 0;
-	return swguard_parse_name_after(command, colon ? colon + 1 : target->text, cause);
+	return swguard_parse_name_from(command, colon ? colon + 1 : target->text, cause);
 }
 
-/* Copy what counts: no byte-order mark, no comment, and no blanks, which may not split a word. */
+/*
+ * Copy the line to @clean without a byte-order mark, a comment or blanks. A blank may stand only
+ * at either end, next to one of "=:+", or after a leading "-".
+ */
 static int swguard_parse_clean(char *clean, const char *line, size_t len, const char **cause)
 {
 	const char *end = line + len;
@@ -153,7 +125,7 @@ static int swguard_parse_clean(char *clean, const char *line, size_t len, const 
 
 /*
  * tracefs lists an event for the entry and the exit of each system call. They are
- * not tracepoints, so turn one into the probe that means the same.
+ * not tracepoints, so rewrite such a target as the syscall: or sysret: that means the same.
  */
 static void swguard_parse_syscall_event(const char **kind, char **text)
 {
@@ -161,7 +133,7 @@ static void swguard_parse_syscall_event(const char **kind, char **text)
 	size_t entry = str_has_prefix(event, "sys_enter_");
 	size_t exit = str_has_prefix(event, "sys_exit_");
 
-	if (strcasecmp(*kind, "tracepoint") || !(entry || exit) || swguard_parse_is_glob(event))
+	if (strcasecmp(*kind, "tracepoint") || !(entry || exit) || swguard_syntax_is_glob(event))
 		return;
 	*kind = entry ? "syscall" : "sysret";
 	*text = event + entry + exit;
@@ -180,7 +152,7 @@ static int swguard_parse_probe(struct swguard_command *command, const char **cau
 		swguard_parse_syscall_event(&kind, &text);
 	if (!text || !*text)
 		return swguard_fail(cause, -EINVAL, "expected [NAME=]KIND:TARGET, -NAME or -*");
-	command->kind = swguard_kind_find(kind, cause);
+	command->kind = swguard_kind_list_find(kind, cause);
 	if (IS_ERR(command->kind))
 		return PTR_ERR(command->kind);
 
@@ -223,4 +195,4 @@ int swguard_parse_line(struct swguard_command *command, const char *line, size_t
 	command->verb = SWGUARD_ADD;
 	return swguard_parse_probe(command, cause);
 }
-EXPORT_SYMBOL_FOR_KUNIT(swguard_parse_line);
+EXPORT_SYMBOL_FOR_SUITES(swguard_parse_line);

@@ -1,125 +1,137 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The probes file: the listing, and whole lines out of writes that may cut them. */
+/*
+ * The file "probes". A read lists the probes. A write is carried out as one transaction, except
+ * for a last line that has no ending yet, which waits for the next write or the last close.
+ */
 
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "control/attach.h"
-#include "control/transaction.h"
-#include "control/probes_file.h"
 #include "control/module_notifier.h"
+#include "control/probes_file.h"
+#include "control/transaction.h"
 #include "core/registry.h"
+#include "core/suite_exports.h"
 #include "sources/off_switches.h"
 
-#define WRITE_MAX	SZ_256K
+/* One write can define as many probes as there can be, each on a line of the greatest length. */
+#define WRITE_MAX	(SWGUARD_PROBES_MAX * SWGUARD_LINE_MAX)
+
+/* A UTF-8 byte-order mark does not count towards the length of its line. */
 #define BOM_SIZE	3
 
-/* The end of the last write, if that was not the end of a line. */
-struct swguard_control {
-	struct mutex mutex;	/* for writers that share the file */
-	size_t len;
+/* The state of one open file. */
+struct swguard_probes_writer {
+	struct mutex mutex;	/* serialises tasks that write through the same open file */
+	size_t len;		/* of tail, or 0 if the last write ended with a whole line */
+	/* The start of a line whose ending has not been written yet. */
 	char tail[BOM_SIZE + SWGUARD_LINE_MAX];
 };
 
-static struct swguard_control *control_of(struct file *file)
+static struct swguard_probes_writer *writer_of(struct file *file)
 {
 	return ((struct seq_file *)file->private_data)->private;
 }
 
-static void swguard_control_show_state(struct seq_file *m, struct swguard_probe *probe)
+static void swguard_probes_file_show_state(struct seq_file *m, struct swguard_probe *probe)
 {
 	if (swguard_attach_is_waiting(probe))
 		seq_printf(m, "# %s is waiting for module %s\n", probe->name, probe->target.module);
 	else if (list_empty(&probe->hooks))
-		seq_printf(m, "# %s is %s\n", probe->name, probe->state);
-	else if (swguard_switches_have_stopped(probe))
+		seq_printf(m, "# %s is %s\n", probe->name, probe->why_unhooked);
+	else if (swguard_off_switches_have_stopped(probe))
 		seq_printf(m, "# %s is off: kprobes are disabled in debugfs\n", probe->name);
 }
 
-int swguard_control_show(struct seq_file *m, void *unused)
+int swguard_probes_file_show(struct seq_file *m, void *unused)
 {
 	struct swguard_probe *probe;
 
 	if (mutex_lock_killable(&swguard_registry_mutex))
 		return -EINTR;
-	swguard_modules_settle();
+	swguard_notifier_refresh_globs();
 	swguard_for_each_probe(probe) {
 		if (swguard_probe_is_created(probe)) {
 			seq_printf(m, "# %s was created by a module\n", probe->name);
 			continue;
 		}
 		seq_printf(m, "%s=%s:%s\n", probe->name, probe->kind->name, probe->target.text);
-		swguard_control_show_state(m, probe);
+		swguard_probes_file_show_state(m, probe);
 	}
 	mutex_unlock(&swguard_registry_mutex);
 	return 0;
 }
-EXPORT_SYMBOL_FOR_KUNIT(swguard_control_show);
+EXPORT_SYMBOL_FOR_SUITES(swguard_probes_file_show);
 
-int swguard_control_open(struct file *file)
+int swguard_probes_file_open(struct file *file)
 {
-	struct swguard_control *control = kzalloc(sizeof(*control), GFP_KERNEL);
+	struct swguard_probes_writer *writer = kzalloc(sizeof(*writer), GFP_KERNEL);
 	int err;
 
-	if (!control)
+	if (!writer)
 		return -ENOMEM;
-	mutex_init(&control->mutex);
-	err = single_open(file, swguard_control_show, control);
+	mutex_init(&writer->mutex);
+	err = single_open(file, swguard_probes_file_show, writer);
 	if (err)
-		kfree(control);
+		kfree(writer);
 	return err;
 }
 
-static int swguard_control_apply(const char *text, size_t len)
+static int swguard_probes_file_apply(const char *text, size_t len)
 {
-	struct swguard_refusal refusal;
-	int err = swguard_change_apply(text, len, SWGUARD_LINE_ENDS, &refusal);
+	struct swguard_config_error error;
+	int err = swguard_transaction_apply(text, len, SWGUARD_LINE_ENDS, &error);
 
 	if (err)
-		swguard_change_log(refusal.text, refusal.len, refusal.cause);
+		swguard_config_error_log(error.text, error.len, error.cause);
 	return err;
 }
 
-/* Apply the whole lines of the text, and keep the rest. */
-static int swguard_control_consume(struct swguard_control *control, const char *text, size_t len)
+/* Carry out the whole lines of the text, and keep the rest in writer->tail. */
+static int swguard_probes_file_consume(struct swguard_probes_writer *writer, const char *text,
+				       size_t len)
 {
 	size_t whole = len;
 	int err;
 
 	while (whole && !(text[whole - 1] && strchr(SWGUARD_LINE_ENDS, text[whole - 1])))
 		whole--;
-	/* No ending can save a line this long, so let the parser refuse it now. */
-	if (len - whole > sizeof(control->tail))
+	/* This line is too long already, however it ends, so let the parser reject it now. */
+	if (len - whole > sizeof(writer->tail))
 		whole = len;
-	err = swguard_control_apply(text, whole);
+	err = swguard_probes_file_apply(text, whole);
 	if (!err) {
-		control->len = len - whole;
-		memcpy(control->tail, text + whole, control->len);
+		writer->len = len - whole;
+		memcpy(writer->tail, text + whole, writer->len);
 	}
 	return err;
 }
 
-ssize_t swguard_control_write(struct file *file, const char __user *buf, size_t count, loff_t *pos)
+ssize_t swguard_probes_file_write(struct file *file, const char __user *buf, size_t count,
+				  loff_t *pos)
 {
-	struct swguard_control *control = control_of(file);
+	struct swguard_probes_writer *writer = writer_of(file);
 	char *text = NULL;
 	size_t kept;
 	int err;
 
-	if (mutex_lock_killable(&control->mutex))
+	if (mutex_lock_killable(&writer->mutex))
 		return -EINTR;
-	/* A failed write drops the cut line too: its first half must not pass for a probe. */
-	kept = control->len;
-	control->len = 0;
+	/*
+	 * If this write fails, the kept start of a line is dropped too, or close()
+	 * would apply it.
+	 */
+	kept = writer->len;
+	writer->len = 0;
 	if (count > WRITE_MAX) {
 		char start[32];
 
 		if (!copy_from_user(start, buf, sizeof(start)))
-			swguard_change_log(start, sizeof(start),
-					   "the write is longer than 256 KiB");
+			swguard_config_error_log(start, sizeof(start),
+						 "the write is longer than 256 KiB");
 		err = -E2BIG;
 		goto out;
 	}
@@ -129,46 +141,57 @@ ssize_t swguard_control_write(struct file *file, const char __user *buf, size_t 
 	} else if (copy_from_user(text + kept, buf, count)) {
 		err = -EFAULT;
 	} else {
-		memcpy(text, control->tail, kept);
-		err = swguard_control_consume(control, text, kept + count);
+		memcpy(text, writer->tail, kept);
+		err = swguard_probes_file_consume(writer, text, kept + count);
 	}
 out:
-	mutex_unlock(&control->mutex);
+	mutex_unlock(&writer->mutex);
 	kvfree(text);
 	return err ?: count;
 }
 
-/* PF_SIGNALED would also be true of the other threads of a process that calls exit(). */
-static bool swguard_control_writer_was_killed(void)
+/*
+ * Whether the file is being closed because a signal has killed the process. PF_SIGNALED cannot
+ * tell, as it is also set in the other threads of a process that calls exit(). The low 7 bits of
+ * an exit code are the number of the fatal signal.
+ */
+static bool swguard_probes_file_writer_was_killed(void)
 {
 	return (current->flags & PF_EXITING) && (current->signal->group_exit_code & 0x7f);
 }
 
-static int swguard_control_finish(struct swguard_control *control)
+/* Carry out a last line that has no ending. */
+static int swguard_probes_file_finish(struct swguard_probes_writer *writer)
 {
 	int err = 0;
 
-	mutex_lock(&control->mutex);
+	mutex_lock(&writer->mutex);
 	/* A writer that a signal has killed never got to finish its line. */
-	if (control->len && !swguard_control_writer_was_killed())
-		err = swguard_control_apply(control->tail, control->len);
-	control->len = 0;
-	mutex_unlock(&control->mutex);
+	if (writer->len && !swguard_probes_file_writer_was_killed())
+		err = swguard_probes_file_apply(writer->tail, writer->len);
+	writer->len = 0;
+	mutex_unlock(&writer->mutex);
 	return err;
 }
 
-/* Only flush can fail a close(). It runs for each copy of the descriptor, so wait for the last. */
-int swguard_control_flush(struct file *file, fl_owner_t id)
+/*
+ * close() returns the error of ->flush(), but not that of ->release(). ->flush() runs for every
+ * copy of the descriptor, so do nothing until the last copy is closed.
+ */
+int swguard_probes_file_flush(struct file *file, fl_owner_t id)
 {
-	return file_count(file) > 1 ? 0 : swguard_control_finish(control_of(file));
+	return file_count(file) > 1 ? 0 : swguard_probes_file_finish(writer_of(file));
 }
 
-int swguard_control_release(struct inode *inode, struct file *file)
+int swguard_probes_file_release(struct inode *inode, struct file *file)
 {
-	struct swguard_control *control = control_of(file);
+	struct swguard_probes_writer *writer = writer_of(file);
 
-	/* Two closes at once can each take the other for the last. */
-	swguard_control_finish(control);
-	kfree(control);
+	/*
+	 * If the last two descriptors were closed at once, each ->flush() may have
+	 * seen the other.
+	 */
+	swguard_probes_file_finish(writer);
+	kfree(writer);
 	return single_release(inode, file);
 }

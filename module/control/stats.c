@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The text of the stats and recursions files. */
+/* The text of the files "stats" and "recursions". */
 
 #include "control/attach.h"
-#include "core/emit.h"
+#include "control/stats.h"
+#include "core/context.h"
 #include "core/refusal_log.h"
 #include "core/registry.h"
-#include "control/stats.h"
+#include "core/suite_exports.h"
 
+/* The least width of a column of counts. It fits the longest heading and any 32-bit number. */
 #define NUMBER_WIDTH	10
 
+/* In the order that swguard_stats_read() fills a row. The first four also name the levels. */
 static const char * const columns[] = {
 	"task", "softirq", "hardirq", "nmi", "refused", "missed", "unsampled"
 };
@@ -29,7 +32,7 @@ static void swguard_stats_read(struct swguard_probe *probe, u64 *row)
 
 static int swguard_stats_name_width(void)
 {
-	size_t width = strlen(swguard_direct.name);
+	size_t width = strlen(swguard_direct_probe.name);
 	struct swguard_probe *probe;
 
 	swguard_for_each_probe(probe)
@@ -37,7 +40,7 @@ static int swguard_stats_name_width(void)
 	return width;
 }
 
-/* Wide enough for the largest count, with a digit to spare for what comes while we print. */
+/* Wide enough for the largest count, and one digit more in case a count grows while we print. */
 static int swguard_stats_number_width(void)
 {
 	u64 row[ARRAY_SIZE(columns)], largest = 0;
@@ -81,16 +84,16 @@ int swguard_stats_show(struct seq_file *m, void *unused)
 	seq_putc(m, '\n');
 	swguard_for_each_probe(probe)
 		swguard_stats_show_row(m, probe, name_width, number_width);
-	swguard_stats_show_row(m, &swguard_direct, name_width, number_width);
+	swguard_stats_show_row(m, &swguard_direct_probe, name_width, number_width);
 	mutex_unlock(&swguard_registry_mutex);
 	return 0;
 }
-EXPORT_SYMBOL_FOR_KUNIT(swguard_stats_show);
+EXPORT_SYMBOL_FOR_SUITES(swguard_stats_show);
 
-static void swguard_stats_show_recursion(struct seq_file *m, struct swguard_recursion *row,
-					 const char *refused, int width)
+static void swguard_stats_show_refusal_row(struct seq_file *m, struct swguard_refusal_row *row,
+					   const char *refused, int width)
 {
-	/* Pairs with the release in swguard_recursion_note(). */
+	/* Pairs with the release in swguard_refusal_log_add(). */
 	unsigned int depth = smp_load_acquire(&row->depth), i;
 
 	seq_printf(m, "%-7s %-*s %*lld ", columns[row->level], width, refused, NUMBER_WIDTH,
@@ -103,14 +106,14 @@ static void swguard_stats_show_recursion(struct seq_file *m, struct swguard_recu
 		seq_printf(m, "\t%pS\n", (void *)row->stack[i]);
 }
 
-/* Returns the refusals that have no row. */
+/* Print a probe's rows. Returns how many of its refusals have no row. */
 static u64 swguard_stats_show_refusals(struct seq_file *m, struct swguard_probe *probe, int width)
 {
-	struct swguard_recursion *row;
+	struct swguard_refusal_row *row;
 
-	for (row = swguard_recursion_first(probe); row; row = row->next)
-		swguard_stats_show_recursion(m, row, probe->name, width);
-	return atomic64_read(&probe->recursions_unlisted);
+	for (row = swguard_refusal_log_first(&probe->refusals); row; row = row->next)
+		swguard_stats_show_refusal_row(m, row, probe->name, width);
+	return atomic64_read(&probe->refusals.unlisted);
 }
 
 int swguard_stats_show_recursions(struct seq_file *m, void *unused)
@@ -126,10 +129,10 @@ int swguard_stats_show_recursions(struct seq_file *m, void *unused)
 		   "holder");
 	swguard_for_each_probe(probe)
 		unlisted += swguard_stats_show_refusals(m, probe, width);
-	unlisted += swguard_stats_show_refusals(m, &swguard_direct, width);
+	unlisted += swguard_stats_show_refusals(m, &swguard_direct_probe, width);
 	if (unlisted)
 		seq_printf(m, "%-7s %-*s %*llu -\n", "-", width, "[other]", NUMBER_WIDTH, unlisted);
 	mutex_unlock(&swguard_registry_mutex);
 	return 0;
 }
-EXPORT_SYMBOL_FOR_KUNIT(swguard_stats_show_recursions);
+EXPORT_SYMBOL_FOR_SUITES(swguard_stats_show_recursions);

@@ -1,47 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Adding and removing probes, whole or not at all. The lines of a change are
- * first worked out on names alone. Then all that can fail is done, and only
- * after that is anything removed. A fatal signal counts as one more failure.
+ * Adding and removing probes, whole or not at all.
+ *
+ * One write to the file "probes" is one transaction, which has three steps:
+ *  1. Each line is parsed, and puts probes on the list "added" or "removed". This step works
+ *     on names alone, and attaches nothing.
+ *  2. All that can fail is done: each added probe gets its id, its sysfs file and its hooks.
+ *  3. The added probes are published and the removed ones withdrawn, under one lock. Only
+ *     after that are the removed probes detached.
+ * An error or a fatal signal before the end of step 3 discards the added probes, and leaves
+ * the removed ones untouched.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/sched/signal.h>
 
 #include "control/advice.h"
-#include "perf/sysfs.h"
 #include "control/attach.h"
-#include "control/transaction.h"
 #include "control/parse.h"
+#include "control/transaction.h"
+#include "core/cause.h"
 #include "core/registry.h"
+#include "core/suite_exports.h"
+#include "perf/sysfs.h"
 
-struct swguard_change {
-	struct list_head added, removed;	/* through batch_node */
-	unsigned int nr_probes;			/* once it has been made */
-	bool swept;				/* all that can be removed is in removed */
+/**
+ * struct swguard_transaction - one change to the set of probes, under swguard_registry_mutex
+ * @added: the new probes, through batch_node
+ * @removed: the published probes that are to go, through batch_node
+ * @nr_probes: how many probes there will be if the transaction commits
+ * @all_removed: a line "-*" has put every published probe that it covers on @removed
+ * @killable: a fatal signal fails the transaction
+ * @matches: how many lines the glob that is being expanded has made
+ * @cause: the reason for the last error
+ * @failed_probe: the probe at which the commit failed
+ */
+struct swguard_transaction {
+	struct list_head added, removed;
+	unsigned int nr_probes;
+	bool all_removed;
 	bool killable;
-	unsigned int matches;			/* of the glob that is being expanded */
+	unsigned int matches;
 	const char *cause;
-	struct swguard_probe *culprit;		/* of a failed commit */
+	struct swguard_probe *failed_probe;
 };
 
 /* Under swguard_registry_mutex. */
 static unsigned int nr_probes;
 static u32 last_id;
-static bool changes_allowed;
+static bool adding_allowed;
 
 #define KILLED	"the caller was killed, and nothing has changed"
 
-/* A change that is not killable cannot fail to begin. */
-static int swguard_change_begin(struct swguard_change *change, bool killable)
+/* Take the mutex. This can fail only if the transaction is killable. */
+static int swguard_transaction_begin(struct swguard_transaction *txn, bool killable)
 {
 	if (!killable)
 		mutex_lock(&swguard_registry_mutex);
 	else if (mutex_lock_killable(&swguard_registry_mutex))
 		return -EINTR;
-	*change = (struct swguard_change){
-		.added = LIST_HEAD_INIT(change->added),
-		.removed = LIST_HEAD_INIT(change->removed),
+	*txn = (struct swguard_transaction){
+		.added = LIST_HEAD_INIT(txn->added),
+		.removed = LIST_HEAD_INIT(txn->removed),
 		.nr_probes = nr_probes,
 		.killable = killable,
 		.cause = "out of memory",
@@ -49,186 +69,191 @@ static int swguard_change_begin(struct swguard_change *change, bool killable)
 	return 0;
 }
 
-/* For between the steps of a change, any of which can be long. */
-static int swguard_change_pause(struct swguard_change *change)
+/* One line or probe can take seconds, so call this after each: it lets a fatal signal through. */
+static int swguard_transaction_yield(struct swguard_transaction *txn)
 {
 	cond_resched();
-	if (change->killable && fatal_signal_pending(current))
-		return swguard_fail(&change->cause, -EINTR, KILLED);
+	if (txn->killable && fatal_signal_pending(current))
+		return swguard_fail(&txn->cause, -EINTR, KILLED);
 	return 0;
 }
 
-static void swguard_change_discard(struct swguard_probe *probe)
+/* Release a probe that is not in the registry's list. Its hooks go when the transaction ends. */
+static void swguard_transaction_discard(struct swguard_probe *probe)
 {
 	list_del(&probe->batch_node);
-	swguard_registry_unname(probe);
-	swguard_alias_remove(probe);
+	swguard_registry_remove_name(probe);
+	swguard_sysfs_remove_name(probe);
 	swguard_attach_drop_all(probe);
 	swguard_probe_put(probe);
 }
 
-/* Whatever is still in added was not published, and in removed, not withdrawn. */
-static void swguard_change_end(struct swguard_change *change)
+/* A commit empties both lists. Roll back any probe that is still on them, and drop the mutex. */
+static void swguard_transaction_end(struct swguard_transaction *txn)
 {
 	struct swguard_probe *probe, *next;
 
-	list_for_each_entry_safe(probe, next, &change->added, batch_node)
-		swguard_change_discard(probe);
-	list_for_each_entry(probe, &change->removed, batch_node)
-		probe->leaving = false;
-	swguard_attach_flush(change->killable);
+	list_for_each_entry_safe(probe, next, &txn->added, batch_node)
+		swguard_transaction_discard(probe);
+	list_for_each_entry(probe, &txn->removed, batch_node)
+		probe->removing = false;
+	swguard_attach_flush(txn->killable);
 	mutex_unlock(&swguard_registry_mutex);
 }
 
-static int swguard_change_add(struct swguard_change *change, const struct swguard_kind *kind,
-			      const char *name, const struct swguard_target *target)
+/* Repeating a probe that exists, with the same name, kind and target, succeeds and does nothing. */
+static int swguard_transaction_add(struct swguard_transaction *txn, const struct swguard_kind *kind,
+				   const char *name, const struct swguard_target *target)
 {
 	struct swguard_probe *probe = swguard_registry_find(name, false);
 
-	if (!changes_allowed)
-		return swguard_fail(&change->cause, -ENODEV, "swguard has not started");
+	if (!adding_allowed)
+		return swguard_fail(&txn->cause, -ENODEV, "swguard has not started");
 	if (probe) {
 		if (probe->kind == kind && !swguard_probe_is_created(probe) &&
 		    probe->target.number == target->number &&
 		    !strcmp(probe->target.module, target->module) &&
 		    !strcmp(probe->target.symbol, target->symbol))
 			return 0;
-		return swguard_fail(&change->cause, -EEXIST, "another probe has this name");
+		return swguard_fail(&txn->cause, -EEXIST, "another probe has this name");
 	}
-	if (change->nr_probes == SWGUARD_PROBES_MAX)
-		return swguard_fail(&change->cause, -ENOSPC, "there are 1024 probes already");
+	if (txn->nr_probes == SWGUARD_PROBES_MAX)
+		return swguard_fail(&txn->cause, -ENOSPC, "there are 1024 probes already");
 
 	probe = swguard_probe_alloc(kind, name, target);
 	if (!probe)
 		return -ENOMEM;
-	swguard_registry_name(probe);
-	list_add_tail(&probe->batch_node, &change->added);
-	change->nr_probes++;
+	swguard_registry_add_name(probe);
+	list_add_tail(&probe->batch_node, &txn->added);
+	txn->nr_probes++;
 	return 0;
 }
 
-static void swguard_change_remove(struct swguard_change *change, struct swguard_probe *probe)
+static void swguard_transaction_remove(struct swguard_transaction *txn, struct swguard_probe *probe)
 {
-	change->nr_probes--;
-	if (!probe->id) {	/* added by an earlier line */
-		swguard_change_discard(probe);
+	txn->nr_probes--;
+	/* A probe without an id was added by an earlier line of this transaction. */
+	if (!probe->id) {
+		swguard_transaction_discard(probe);
 		return;
 	}
-	probe->leaving = true;
-	list_add_tail(&probe->batch_node, &change->removed);
+	probe->removing = true;
+	list_add_tail(&probe->batch_node, &txn->removed);
 }
 
-static int swguard_change_remove_named(struct swguard_change *change, const char *name)
+static int swguard_transaction_remove_named(struct swguard_transaction *txn, const char *name)
 {
 	struct swguard_probe *probe = swguard_registry_find(name, false);
 
 	if (!probe)
-		return swguard_fail(&change->cause, -ENOENT, "no probe has this name");
+		return swguard_fail(&txn->cause, -ENOENT, "no probe has this name");
 	if (swguard_probe_is_created(probe))
-		return swguard_fail(&change->cause, -EPERM,
+		return swguard_fail(&txn->cause, -EPERM,
 				    "only the module that created this probe can remove it");
-	swguard_change_remove(change, probe);
+	swguard_transaction_remove(txn, probe);
 	return 0;
 }
 
-static void swguard_change_sweep(struct swguard_change *change)
+/* The line "-*": remove every probe but the created ones. */
+static void swguard_transaction_remove_listed(struct swguard_transaction *txn)
 {
 	struct swguard_probe *probe, *next;
 
-	list_for_each_entry_safe(probe, next, &change->added, batch_node)
-		swguard_change_remove(change, probe);
-	if (change->swept)
+	list_for_each_entry_safe(probe, next, &txn->added, batch_node)
+		swguard_transaction_remove(txn, probe);
+	if (txn->all_removed)
 		return;
 	swguard_for_each_probe(probe)
-		if (!probe->leaving && !swguard_probe_is_created(probe))
-			swguard_change_remove(change, probe);
-	change->swept = true;
+		if (!probe->removing && !swguard_probe_is_created(probe))
+			swguard_transaction_remove(txn, probe);
+	txn->all_removed = true;
 }
 
-static int swguard_change_prepare(struct swguard_change *change, struct swguard_probe *probe)
+static int swguard_transaction_prepare(struct swguard_transaction *txn, struct swguard_probe *probe)
 {
 	int err = 0;
 
 	if (last_id == U32_MAX)
-		return swguard_fail(&change->cause, -ENOSPC, "all ids have been used");
+		return swguard_fail(&txn->cause, -ENOSPC, "all ids have been used");
 	probe->id = ++last_id;
-	/* A probe that takes over a name gets its file, once nothing can fail. */
+	/* A probe that replaces another of its name takes over that sysfs file after the commit. */
 	if (!swguard_registry_find(probe->name, true))
-		err = swguard_alias_add(probe);
-	return err ?: swguard_attach(probe, &change->cause);
+		err = swguard_sysfs_add_name(probe);
+	return err ?: swguard_attach(probe, &txn->cause);
 }
 
-static int swguard_change_commit(struct swguard_change *change)
+static int swguard_transaction_commit(struct swguard_transaction *txn)
 {
-	struct swguard_probe *probe, *next, *heir;
+	struct swguard_probe *probe, *next, *successor;
 	int err;
 
-	list_for_each_entry(probe, &change->added, batch_node) {
-		change->culprit = probe;
-		err = swguard_change_prepare(change, probe) ?: swguard_change_pause(change);
+	list_for_each_entry(probe, &txn->added, batch_node) {
+		txn->failed_probe = probe;
+		err = swguard_transaction_prepare(txn, probe) ?: swguard_transaction_yield(txn);
 		if (err)
 			return err;
 	}
-	change->culprit = swguard_registry_swap(&change->added, &change->removed);
-	if (change->culprit)
-		return swguard_fail(&change->cause, -EBUSY, "a perf event is using this probe");
+	txn->failed_probe = swguard_registry_commit(&txn->added, &txn->removed);
+	if (txn->failed_probe)
+		return swguard_fail(&txn->cause, -EBUSY, "a perf event is using this probe");
 
-	nr_probes = change->nr_probes;
-	list_for_each_entry(probe, &change->added, batch_node)
+	nr_probes = txn->nr_probes;
+	list_for_each_entry(probe, &txn->added, batch_node)
 		swguard_advise(probe);
-	INIT_LIST_HEAD(&change->added);
-	list_for_each_entry_safe(probe, next, &change->removed, batch_node) {
-		heir = swguard_registry_find(probe->name, false);
-		if (heir)
-			swguard_alias_move(heir, probe);
-		swguard_change_discard(probe);
+	INIT_LIST_HEAD(&txn->added);
+	list_for_each_entry_safe(probe, next, &txn->removed, batch_node) {
+		successor = swguard_registry_find(probe->name, false);
+		if (successor)
+			swguard_sysfs_move_name(successor, probe);
+		swguard_transaction_discard(probe);
 	}
 	return 0;
 }
 
-/* One match of a glob. Its line has no wildcard, and so adds a single probe. */
-static int swguard_change_match(const char *line, void *data)
+/* Add one match of a glob. The kind has made a line for it, which has no wildcard. */
+static int swguard_transaction_match(const char *line, void *data)
 {
 	static struct swguard_command command;	/* under swguard_registry_mutex */
-	struct swguard_change *change = data;
+	struct swguard_transaction *txn = data;
 	int err;
 
-	change->matches++;
-	err = swguard_parse_line(&command, line, strlen(line), &change->cause) ?:
-	      swguard_change_add(change, command.kind, command.name, &command.target);
+	txn->matches++;
+	err = swguard_parse_line(&command, line, strlen(line), &txn->cause) ?:
+	      swguard_transaction_add(txn, command.kind, command.name, &command.target);
 	if (!err)
-		return swguard_change_pause(change);
-	return swguard_fail(&change->cause, err, swguard_cause("at %s: %s", line, change->cause));
+		return swguard_transaction_yield(txn);
+	return swguard_fail(&txn->cause, err, swguard_cause("at %s: %s", line, txn->cause));
 }
 
-static int swguard_change_add_each(struct swguard_change *change,
-				   const struct swguard_command *command)
+static int swguard_transaction_add_each(struct swguard_transaction *txn,
+					const struct swguard_command *command)
 {
 	int err;
 
-	change->matches = 0;
-	err = command->kind->expand(command->kind, &command->target, swguard_change_match, change);
-	if (!err && !change->matches)
-		return swguard_fail(&change->cause, -ENOENT, "the glob matches nothing");
+	txn->matches = 0;
+	err = command->kind->expand(command->kind, &command->target, swguard_transaction_match,
+				    txn);
+	if (!err && !txn->matches)
+		return swguard_fail(&txn->cause, -ENOENT, "the glob matches nothing");
 	return err;
 }
 
-static int swguard_change_line(struct swguard_change *change, const char *line, size_t len)
+static int swguard_transaction_line(struct swguard_transaction *txn, const char *line, size_t len)
 {
 	static struct swguard_command command;	/* under swguard_registry_mutex */
-	int err = swguard_parse_line(&command, line, len, &change->cause);
+	int err = swguard_parse_line(&command, line, len, &txn->cause);
 
 	if (err)
 		return err;
 	switch (command.verb) {
 	case SWGUARD_ADD:
-		return swguard_change_add(change, command.kind, command.name, &command.target);
+		return swguard_transaction_add(txn, command.kind, command.name, &command.target);
 	case SWGUARD_ADD_EACH:
-		return swguard_change_add_each(change, &command);
+		return swguard_transaction_add_each(txn, &command);
 	case SWGUARD_REMOVE:
-		return swguard_change_remove_named(change, command.name);
+		return swguard_transaction_remove_named(txn, command.name);
 	case SWGUARD_REMOVE_ALL:
-		swguard_change_sweep(change);
+		swguard_transaction_remove_listed(txn);
 		break;
 	case SWGUARD_NOTHING:
 		break;
@@ -236,7 +261,7 @@ static int swguard_change_line(struct swguard_change *change, const char *line, 
 	return 0;
 }
 
-static size_t swguard_change_line_length(const char *text, size_t len, const char *ends)
+static size_t swguard_transaction_line_length(const char *text, size_t len, const char *ends)
 {
 	size_t n = 0;
 
@@ -245,94 +270,110 @@ static size_t swguard_change_line_length(const char *text, size_t len, const cha
 	return n;
 }
 
-int swguard_change_apply(const char *text, size_t len, const char *ends,
-			 struct swguard_refusal *refusal)
+/**
+ * swguard_transaction_apply() - carry out a list of lines
+ * @text: the lines, which need no NUL after them
+ * @len: the length of @text
+ * @ends: the characters that end a line
+ * @error: filled in if the lines are rejected
+ *
+ * Context: Process context. May sleep.
+ * Return: 0, or an errno if nothing has changed.
+ */
+int swguard_transaction_apply(const char *text, size_t len, const char *ends,
+			      struct swguard_config_error *error)
 {
-	struct swguard_change change;
+	struct swguard_transaction txn;
 	struct swguard_probe *probe;
 	size_t at, n;
 	int err;
 
-	refusal->len = 0;
-	strscpy(refusal->cause, KILLED, sizeof(refusal->cause));
-	err = swguard_change_begin(&change, true);
+	error->len = 0;
+	strscpy(error->cause, KILLED, sizeof(error->cause));
+	err = swguard_transaction_begin(&txn, true);
 	if (err)
 		return err;
 	for (at = 0; at < len && !err; at += n + 1) {
-		n = swguard_change_line_length(text + at, len - at, ends);
-		err = swguard_change_line(&change, text + at, n) ?: swguard_change_pause(&change);
+		n = swguard_transaction_line_length(text + at, len - at, ends);
+		err = swguard_transaction_line(&txn, text + at, n) ?:
+		      swguard_transaction_yield(&txn);
 		if (err) {
-			refusal->len = min(n, sizeof(refusal->text));
-			memcpy(refusal->text, text + at, refusal->len);
+			error->len = min(n, sizeof(error->text));
+			memcpy(error->text, text + at, error->len);
 		}
 	}
 	if (!err) {
-		err = swguard_change_commit(&change);
-		probe = change.culprit;
+		err = swguard_transaction_commit(&txn);
+		probe = txn.failed_probe;
 		if (err)
-			refusal->len = scnprintf(refusal->text, sizeof(refusal->text), "%s=%s:%s",
-						 probe->name, probe->kind->name,
-						 probe->target.text);
+			error->len = scnprintf(error->text, sizeof(error->text), "%s=%s:%s",
+					       probe->name, probe->kind->name, probe->target.text);
 	}
-	strscpy(refusal->cause, change.cause, sizeof(refusal->cause));
-	swguard_change_end(&change);
+	strscpy(error->cause, txn.cause, sizeof(error->cause));
+	swguard_transaction_end(&txn);
 	return err;
 }
-EXPORT_SYMBOL_FOR_KUNIT(swguard_change_apply);
+EXPORT_SYMBOL_FOR_SUITES(swguard_transaction_apply);
 
-struct swguard_probe *swguard_change_add_one(const struct swguard_kind *kind, const char *name,
-					     const char **cause)
+/* Add one probe that has no target. Returns the probe, or an ERR_PTR(). */
+struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind, const char *name,
+						 const char **cause)
 {
 	const struct swguard_target nothing = SWGUARD_NO_TARGET;
-	struct swguard_change change;
+	struct swguard_transaction txn;
 	struct swguard_probe *probe;
 	int err;
 
-	err = swguard_change_begin(&change, true);
+	err = swguard_transaction_begin(&txn, true);
 	if (err)
 		return ERR_PTR(swguard_fail(cause, err, KILLED));
-	err = swguard_change_add(&change, kind, name, &nothing) ?: swguard_change_commit(&change);
+	err = swguard_transaction_add(&txn, kind, name, &nothing) ?:
+	      swguard_transaction_commit(&txn);
 	probe = err ? ERR_PTR(err) : swguard_registry_find(name, false);
-	*cause = change.cause;
-	swguard_change_end(&change);
+	*cause = txn.cause;
+	swguard_transaction_end(&txn);
 	return probe;
 }
 
-/* For a created probe, which no event keeps from going. */
-void swguard_change_remove_one(struct swguard_probe *probe)
+/* Remove a created probe. This cannot fail, because open perf events do not block it. */
+void swguard_transaction_destroy(struct swguard_probe *probe)
 {
-	struct swguard_change change;
+	struct swguard_transaction txn;
 
-	swguard_change_begin(&change, false);
-	swguard_change_remove(&change, probe);
-	swguard_change_commit(&change);
-	swguard_change_end(&change);
+	swguard_transaction_begin(&txn, false);
+	swguard_transaction_remove(&txn, probe);
+	swguard_transaction_commit(&txn);
+	swguard_transaction_end(&txn);
 }
 
-/* At unload: no event is open, and a created probe that is left has lost its owner. */
-void swguard_change_remove_all(void)
+/*
+ * Remove every probe, as swguard unloads. An open perf event would pin the module, and so would
+ * the owner of a created probe, so there are neither: a created probe that is left was leaked.
+ */
+void swguard_transaction_remove_all(void)
 {
-	struct swguard_change change;
+	struct swguard_transaction txn;
 	struct swguard_probe *probe;
 
-	swguard_change_begin(&change, false);
+	swguard_transaction_begin(&txn, false);
 	swguard_for_each_probe(probe) {
 		if (swguard_probe_is_created(probe))
 			pr_notice("probe %s was never destroyed\n", probe->name);
-		swguard_change_remove(&change, probe);
+		swguard_transaction_remove(&txn, probe);
 	}
-	WARN_ON_ONCE(swguard_change_commit(&change));
-	swguard_change_end(&change);
+	WARN_ON_ONCE(swguard_transaction_commit(&txn));
+	swguard_transaction_end(&txn);
 }
 
-void swguard_change_allow(bool allowed)
+void swguard_transaction_allow(bool allowed)
 {
 	mutex_lock(&swguard_registry_mutex);
-	changes_allowed = allowed;
+	adding_allowed = allowed;
 	mutex_unlock(&swguard_registry_mutex);
 }
 
-void swguard_change_log(const char *text, size_t len, const char *cause)
+/* Log a rejected line and the cause. The text is the user's, so %pE escapes it. */
+void swguard_config_error_log(const char *text, size_t len, const char *cause)
 {
 	pr_err("\"%*pE\": %s\n", (int)min_t(size_t, len, SWGUARD_LINE_MAX), text, cause);
 }

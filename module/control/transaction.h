@@ -2,30 +2,39 @@
 #ifndef _SWGUARD_CONTROL_TRANSACTION_H
 #define _SWGUARD_CONTROL_TRANSACTION_H
 
+#include "core/cause.h"
 #include "core/probe.h"
 
-/* What ends a line in the probes file, and an item in the parameter. */
+/* The characters that end a line in the file "probes", and an item in the parameter "probes". */
 #define SWGUARD_LINE_ENDS	"\r\n"
 #define SWGUARD_ITEM_ENDS	",\r\n"
 
-/* Why a change was refused. */
-struct swguard_refusal {
+/**
+ * struct swguard_config_error - why a list of probes was rejected
+ * @cause: the reason, for the log
+ * @len: the length of @text
+ * @text: the line or the probe that was at fault, with no NUL after it
+ */
+struct swguard_config_error {
 	char cause[SWGUARD_CAUSE_MAX];
 	size_t len;
 	char text[SWGUARD_LINE_MAX];
 };
 
-/* Each takes swguard_registry_mutex, and takes effect whole or not at all. Adding can be killed. */
-int swguard_change_apply(const char *text, size_t len, const char *ends,
-			 struct swguard_refusal *refusal);
-struct swguard_probe *swguard_change_add_one(const struct swguard_kind *kind, const char *name,
-					     const char **cause);
-void swguard_change_remove_one(struct swguard_probe *probe);
-void swguard_change_remove_all(void);
+/*
+ * Each of these takes swguard_registry_mutex, and takes effect whole or not at all. A fatal
+ * signal makes the first two fail with -EINTR.
+ */
+int swguard_transaction_apply(const char *text, size_t len, const char *ends,
+			      struct swguard_config_error *error);
+struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind, const char *name,
+						 const char **cause);
+void swguard_transaction_destroy(struct swguard_probe *probe);
+void swguard_transaction_remove_all(void);
 
-/* Refuses changes until the module is ready for them. */
-void swguard_change_allow(bool allowed);
+/* Adding a probe fails with -ENODEV until this is called with true. */
+void swguard_transaction_allow(bool allowed);
 
-void swguard_change_log(const char *text, size_t len, const char *cause);
+void swguard_config_error_log(const char *text, size_t len, const char *cause);
 
 #endif /* _SWGUARD_CONTROL_TRANSACTION_H */

@@ -1,39 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The shared guard, and what follows once it has admitted or refused a hit. */
-
-#include <linux/export.h>
+/*
+ * What follows once the shared guard has admitted or refused a hit.
+ *
+ * An admitted hit has three outputs. The probe's counter has been dealt with in emit.h.
+ * The other two are the trace event swguard:swguard_hit, and the perf events that sample
+ * or are live. Both run while the hit holds its slot, so a probe on any code that they
+ * call is refused, and cannot recurse.
+ *
+ * This file and emit.h are the only part of core/ that calls into perf/ and fields/.
+ */
 
 #include "core/emit.h"
+#include "fields/hit_event.h"
 #include "perf/event.h"
-#include "core/record.h"
-#include "core/refusal_log.h"
 
-DEFINE_SWGUARD(swguard_guard);
-
-/* Held while a refusal is reported, which can cause more refusals. */
-static DEFINE_SWGUARD(swguard_reporting);
-
-static DEFINE_PER_CPU(struct swguard_probe_cpu, swguard_direct_cpu);
-
-struct swguard_probe swguard_direct = {
-	.cpu = &swguard_direct_cpu,
-	.name = "[direct]",
-	.hooks = LIST_HEAD_INIT(swguard_direct.hooks),
-};
-
-/* The holder is below us on this CPU's stack, so preemption is off and it cannot go away. */
+/* Returns false, the result of SWGUARD_EMIT_HIT(), so that the call can be a tail call. */
 noinline bool __hit_path swguard_emit_refused(struct swguard_probe *probe)
 {
 	int level = __swguard_level();
-	int rctx = swguard_get(&swguard_reporting);
-	bool may_call_out = rctx >= 0;
+	int rctx = swguard_refusal_begin(probe, level);
 
-	swguard_probe_count(probe, SWGUARD_REFUSED + level);
-	swguard_recursion_note(probe, level, raw_cpu_read(swguard_guard.holder[level]),
-			       may_call_out);
-	swguard_listener_refusal(probe, level, may_call_out);
-	if (may_call_out)
-		swguard_put(&swguard_reporting, rctx);
+	swguard_perf_event_refusal(probe, level, rctx >= 0);
+	swguard_refusal_end(rctx);
 	return false;
 }
 
@@ -43,7 +31,7 @@ swguard_emit_outputs(struct swguard_probe *probe, const void *context, long valu
 {
 	struct swguard_hit hit __uninitialized;
 
-	/* One by one, as an initialiser would first clear the whole structure. */
+	/* With an initialiser the compiler would first clear the whole structure, which is slow. */
 	hit.probe = probe;
 	hit.level = rctx;
 	hit.ip = ip;
@@ -51,84 +39,47 @@ swguard_emit_outputs(struct swguard_probe *probe, const void *context, long valu
 	hit.context = context;
 	hit.value = value;
 	hit.record = NULL;
-	hit.borrowed = false;
 
 	if (trace_swguard_hit_enabled())
-		swguard_trace_fire(&hit);
-	swguard_listener_hit(&hit);
-	swguard_record_done(&hit);
+		swguard_hit_event_fire(&hit);
+	swguard_perf_event_hit(&hit);
 }
 
-/* These two keep the large stack frame off the paths that do not need it. */
-static noinline void __hit_path
-swguard_emit_output_held(struct swguard_probe *probe, const void *context, long value,
-			 unsigned long ip, unsigned long frame, int rctx)
+/* Run the outputs of a hit that has been counted. The caller keeps the slot. */
+void __hit_path swguard_emit_output_held(struct swguard_probe *probe, const void *context,
+					 long value, unsigned long ip, unsigned long frame,
+					 int rctx)
 {
 	swguard_emit_outputs(probe, context, value, ip, frame, rctx);
 }
 
+/* Not inlined, so that the short way through swguard_emit_and_put() needs no stack frame. */
 static noinline bool __hit_path
 swguard_emit_output_and_put(struct swguard_probe *probe, const void *context, long value,
 			    unsigned long ip, unsigned long frame, int rctx)
 {
 	swguard_emit_outputs(probe, context, value, ip, frame, rctx);
-	__swguard_put(&swguard_guard, rctx);
+	__swguard_put(&swguard_shared_guard, rctx);
 	return true;
 }
 
+/* Run the outputs of a hit that has been counted, put its slot, and return true. */
 noinline bool __hit_path
 swguard_emit_and_put(struct swguard_probe *probe, const void *context, long value,
 		     unsigned long ip, unsigned long frame, int rctx)
 {
-	if (trace_swguard_hit_enabled() || !swguard_listener_quiet_hit(probe, rctx))
+	if (trace_swguard_hit_enabled() || !swguard_perf_event_try_count(probe, rctx))
 		return swguard_emit_output_and_put(probe, context, value, ip, frame, rctx);
-	__swguard_put(&swguard_guard, rctx);
+	__swguard_put(&swguard_shared_guard, rctx);
 	return true;
 }
 
+/* Emit a hit of every probe on a list of site_node. Each probe gets and puts the slot in turn. */
 void __hit_path swguard_emit_each(struct hlist_head *probes, const void *context, long value,
 				  unsigned long ip, unsigned long frame)
 {
 	struct swguard_probe *probe;
 
 	hlist_for_each_entry_rcu_notrace(probe, probes, site_node)
-		swguard_emit_hit(probe, context, value, ip, frame);
+		SWGUARD_EMIT_HIT(probe, context, value, ip, frame);
 }
-
-int __hit_path swguard_get_recursion_context(void)
-{
-	int rctx;
-
-	if (!swguard_record_ready())
-		return -1;
-	rctx = __swguard_get(&swguard_guard, swguard_caller_token(_RET_IP_));
-	if (unlikely(rctx < 0))
-		swguard_emit_refused(&swguard_direct);
-	return rctx;
-}
-EXPORT_SYMBOL_GPL(swguard_get_recursion_context);
-
-void __hit_path swguard_put_recursion_context(int rctx)
-{
-	const char *fault = __swguard_try_put(&swguard_guard, rctx);
-
-	WARN_ONCE(fault, "swguard: put %s, in %pS\n", fault, (void *)_RET_IP_);
-}
-EXPORT_SYMBOL_GPL(swguard_put_recursion_context);
-
-bool __hit_path swguard_emit(struct swguard_probe *probe, const void *data, size_t size)
-{
-	return swguard_emit_hit(probe, data, size, _RET_IP_, swguard_frame());
-}
-EXPORT_SYMBOL_GPL(swguard_emit);
-
-void __hit_path swguard_emit_held(struct swguard_probe *probe, int rctx, const void *data,
-				  size_t size)
-{
-	if (WARN_ONCE(rctx != __swguard_level() || !raw_cpu_read(swguard_guard.holder[rctx]),
-		      "swguard: emit without a hold, in %pS\n", (void *)_RET_IP_))
-		return;
-	if (swguard_emit_count(probe, rctx))
-		swguard_emit_output_held(probe, data, size, _RET_IP_, swguard_frame(), rctx);
-}
-EXPORT_SYMBOL_GPL(swguard_emit_held);

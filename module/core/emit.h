@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The way from a source through the guard. A hit that is only counted stays in
- * the inline part, and all else is a tail call, so a handler needs no stack frame.
+ * The way from a source's handler through the shared guard. See emit.c for the outputs.
+ *
+ * Most hits are only counted. Such a hit runs nothing but the inline code below. Every
+ * other case leaves the handler by a tail call, so that the handler needs no stack frame.
  */
 #ifndef _SWGUARD_CORE_EMIT_H
 #define _SWGUARD_CORE_EMIT_H
@@ -9,65 +11,87 @@
 #include <linux/rculist.h>
 
 #include "compat.h"
+#include "core/context.h"
+#include "core/hit.h"
 #include "core/probe.h"
-#include "fields/hit_event.h"
+#include "fields/hit_event_def.h"
 
-DECLARE_SWGUARD(swguard_guard);
+/**
+ * enum swguard_outcome - what is left to do after swguard_emit_begin()
+ * @SWGUARD_WAS_REFUSED: the slot is held by someone else. Call swguard_emit_refused().
+ * @SWGUARD_WAS_COUNTED: nothing. The hit has been counted, and its slot has been put.
+ * @SWGUARD_NEEDS_OUTPUT: the hit has been counted, and still holds its slot. Call
+ *                        swguard_emit_and_put().
+ */
+enum swguard_outcome { SWGUARD_WAS_REFUSED, SWGUARD_WAS_COUNTED, SWGUARD_NEEDS_OUTPUT };
 
-/* The probe that refused calls of swguard_get_recursion_context() count against. */
-extern struct swguard_probe swguard_direct;
-
-enum swguard_outcome { SWGUARD_WAS_REFUSED, SWGUARD_WAS_COUNTED, SWGUARD_IS_WANTED };
-
+/* The parameters from context to frame become the members of a struct swguard_hit. */
 bool swguard_emit_refused(struct swguard_probe *probe);
 bool swguard_emit_and_put(struct swguard_probe *probe, const void *context, long value,
 			  unsigned long ip, unsigned long frame, int rctx);
+void swguard_emit_output_held(struct swguard_probe *probe, const void *context, long value,
+			      unsigned long ip, unsigned long frame, int rctx);
 void swguard_emit_each(struct hlist_head *probes, const void *context, long value,
 		       unsigned long ip, unsigned long frame);
 
-/* In trace.c. */
-void swguard_trace_fire(struct swguard_hit *hit);
-
-/* Count an admitted hit, and say whether anybody wants more than that. */
+/* Count an admitted hit. Returns whether a perf event or the trace event needs to see it. */
 static __always_inline bool swguard_emit_count(struct swguard_probe *probe, int rctx)
 {
 	struct swguard_probe_cpu *cpu = raw_cpu_ptr(probe->cpu);
 
 	local64_inc(&cpu->count[SWGUARD_ADMITTED + rctx]);
-	return unlikely(READ_ONCE(cpu->listeners)) || trace_swguard_hit_enabled();
+	return unlikely(READ_ONCE(cpu->perf_events)) || trace_swguard_hit_enabled();
 }
 
-static __always_inline enum swguard_outcome swguard_emit_admit(struct swguard_probe *probe,
-							       int level)
+static __always_inline enum swguard_outcome swguard_emit_begin_at(struct swguard_probe *probe,
+								  int level)
 {
-	if (unlikely(__swguard_claim(&swguard_guard, level, (unsigned long)probe) < 0))
+	if (unlikely(__swguard_claim(&swguard_shared_guard, level, swguard_probe_token(probe)) < 0))
 		return SWGUARD_WAS_REFUSED;
 	if (swguard_emit_count(probe, level))
-		return SWGUARD_IS_WANTED;
-	__swguard_put(&swguard_guard, level);
+		return SWGUARD_NEEDS_OUTPUT;
+	__swguard_put(&swguard_shared_guard, level);
 	return SWGUARD_WAS_COUNTED;
 }
 
-/*
- * Evaluates to false if the hit was refused. A macro, so that the arguments
- * after the first are worked out only for a listener: see struct swguard_hit.
- * Task level is spelled out so that its slot and counter are at fixed offsets.
- */
-#define swguard_emit_hit(hit_probe, context, value, ip, frame)				\
-({											\
-	struct swguard_probe *__probe = (hit_probe);					\
-	enum swguard_outcome __outcome;							\
-											\
-	preempt_disable_notrace();							\
-	if (likely(__swguard_level() == SWGUARD_TASK))					\
-		__outcome = swguard_emit_admit(__probe, SWGUARD_TASK);			\
-	else										\
-		__outcome = swguard_emit_admit(__probe, __swguard_level());		\
-	__outcome == SWGUARD_WAS_COUNTED ? true :					\
-	__outcome == SWGUARD_WAS_REFUSED ? swguard_emit_refused(__probe) :		\
-	swguard_emit_and_put(__probe, context, value, ip, frame, __swguard_level());	\
-})
+/* Get the current level's slot and count the hit. Put the slot again unless an output waits. */
+static __always_inline enum swguard_outcome swguard_emit_begin(struct swguard_probe *probe)
+{
+	preempt_disable_notrace();
+	/* Task level gets its own copy of the code, with the slot and counter at fixed offsets. */
+	if (likely(__swguard_level() == SWGUARD_TASK))
+		return swguard_emit_begin_at(probe, SWGUARD_TASK);
+	return swguard_emit_begin_at(probe, __swguard_level());
+}
 
-#define swguard_site_probe(node)	hlist_entry(node, struct swguard_probe, site_node)
+/**
+ * SWGUARD_EMIT_HIT() - take one hit through the guard, to its counter and its outputs
+ * @probe: the probe that fired
+ * @context: see struct swguard_hit, which has a table of these for each kind
+ * @value: see struct swguard_hit
+ * @ip: see struct swguard_hit
+ * @frame: see struct swguard_hit
+ *
+ * This is a macro so that @context, @value, @ip and @frame are evaluated only for a hit
+ * that has an output. They must have no side effects.
+ *
+ * Context: Any.
+ * Return: False if the guard refused the hit.
+ */
+#define SWGUARD_EMIT_HIT(probe, context, value, ip, frame)				\
+({											\
+	struct swguard_probe *__probe = (probe);					\
+	enum swguard_outcome __outcome = swguard_emit_begin(__probe);			\
+	bool __admitted;								\
+											\
+	if (__outcome == SWGUARD_WAS_COUNTED)						\
+		__admitted = true;							\
+	else if (__outcome == SWGUARD_WAS_REFUSED)					\
+		__admitted = swguard_emit_refused(__probe);				\
+	else										\
+		__admitted = swguard_emit_and_put(__probe, context, value, ip, frame,	\
+						  __swguard_level());			\
+	__admitted;									\
+})
 
 #endif /* _SWGUARD_CORE_EMIT_H */

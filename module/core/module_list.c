@@ -4,17 +4,24 @@
 #include <linux/kobject.h>
 #include <linux/string.h>
 
+#include "core/hit.h"
 #include "core/module_list.h"
 
-DEFINE_XARRAY(swguard_loaded);
+DEFINE_XARRAY(swguard_module_list);
 
-/* Every struct module is longer than 256 bytes, so dropping those bits only packs the keys. */
-static unsigned long swguard_loaded_key(struct module *mod)
+/* The key is the module's address. Dropping its low bits makes the XArray shallower. */
+#define KEY_SHIFT	8
+
+static unsigned long swguard_module_list_key(struct module *mod)
 {
-	return (unsigned long)mod >> 8;
+#ifdef CONFIG_MODULES
+	/* Otherwise two modules could have the same key. */
+	BUILD_BUG_ON(sizeof(*mod) < BIT(KEY_SHIFT));
+#endif
+	return (unsigned long)mod >> KEY_SHIFT;
 }
 
-struct module *swguard_loaded_find(const char *name)
+struct module *swguard_module_list_find(const char *name)
 {
 	unsigned long index;
 	struct module *mod;
@@ -25,23 +32,28 @@ struct module *swguard_loaded_find(const char *name)
 	return NULL;
 }
 
-int swguard_loaded_add(struct module *mod)
+int swguard_module_list_add(struct module *mod)
 {
-	return xa_err(xa_store(&swguard_loaded, swguard_loaded_key(mod), mod, GFP_KERNEL));
+	unsigned long key = swguard_module_list_key(mod);
+
+	return xa_err(xa_store(&swguard_module_list, key, mod, GFP_KERNEL));
 }
 
-void swguard_loaded_remove(struct module *mod)
+void swguard_module_list_remove(struct module *mod)
 {
-	xa_erase(&swguard_loaded, swguard_loaded_key(mod));
+	xa_erase(&swguard_module_list, swguard_module_list_key(mod));
 }
 
-bool swguard_loaded_has(struct module *mod)
+bool swguard_module_list_has(struct module *mod)
 {
-	return xa_load(&swguard_loaded, swguard_loaded_key(mod));
+	return xa_load(&swguard_module_list, swguard_module_list_key(mod));
 }
 
-/* The caller may disable preemption in place of holding the mutex: a module is freed after RCU. */
-bool swguard_loaded_contains(unsigned long addr)
+/*
+ * Whether the address is in any module. The caller may have preemption off in place of holding
+ * the mutex, because the kernel waits for an RCU grace period before it frees a module.
+ */
+bool __hit_path swguard_module_list_contains(unsigned long addr)
 {
 	unsigned long index;
 	struct module *mod;
@@ -54,8 +66,8 @@ bool swguard_loaded_contains(unsigned long addr)
 
 #if defined(CONFIG_MODULES) && defined(CONFIG_SYSFS)
 
-/* The first module in /sys/module that the set lacks. */
-static struct module *swguard_loaded_next_unknown(struct kset *kset)
+/* Returns the first module in /sys/module that is not in our list yet, or NULL. */
+static struct module *swguard_module_list_next_unknown(struct kset *kset)
 {
 	struct module *mod, *found = NULL;
 	struct kobject *kobj;
@@ -63,8 +75,11 @@ static struct module *swguard_loaded_next_unknown(struct kset *kset)
 	spin_lock(&kset->list_lock);
 	list_for_each_entry(kobj, &kset->list, entry) {
 		mod = container_of(kobj, struct module_kobject, kobj)->mod;
-		/* Skip MODULE_STATE_GOING: its notifiers may have run before we registered ours. */
-		if (mod && mod->state != MODULE_STATE_GOING && !swguard_loaded_has(mod)) {
+		/*
+		 * Skip a module in MODULE_STATE_GOING. Its notifiers may have run before we
+		 * registered ours, and then nothing would take it off our list.
+		 */
+		if (mod && mod->state != MODULE_STATE_GOING && !swguard_module_list_has(mod)) {
 			found = mod;
 			break;
 		}
@@ -73,8 +88,8 @@ static struct module *swguard_loaded_next_unknown(struct kset *kset)
 	return found;
 }
 
-/* Find the modules that came before us. The caller has registered the module notifiers. */
-int swguard_loaded_init(void)
+/* List the modules that were loaded before swguard. Our module notifiers are registered already. */
+int swguard_module_list_init(void)
 {
 #ifdef MODULE
 	struct kset *kset = THIS_MODULE->mkobj.kobj.kset;
@@ -84,21 +99,21 @@ int swguard_loaded_init(void)
 	struct module *mod;
 	int err = 0;
 
-	while (!err && (mod = swguard_loaded_next_unknown(kset)))
-		err = swguard_loaded_add(mod);
+	while (!err && (mod = swguard_module_list_next_unknown(kset)))
+		err = swguard_module_list_add(mod);
 	return err;
 }
 
 #else
 
-int swguard_loaded_init(void)
+int swguard_module_list_init(void)
 {
 	return 0;
 }
 
 #endif
 
-void swguard_loaded_uninit(void)
+void swguard_module_list_uninit(void)
 {
-	xa_destroy(&swguard_loaded);
+	xa_destroy(&swguard_module_list);
 }

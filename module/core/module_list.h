@@ -6,21 +6,21 @@
 #include <linux/xarray.h>
 
 /*
- * The modules that are loaded. The set changes only under swguard_registry_mutex,
- * and a module leaves it before the kernel frees any part of it, so a holder of
- * the mutex needs no reference to look inside one.
+ * The modules that are loaded. control/module_notifier.c changes the list, always under
+ * swguard_registry_mutex, and removes a module before the kernel frees the module's memory.
+ * So a holder of the mutex can look inside any listed module without a reference.
  */
-extern struct xarray swguard_loaded;
+extern struct xarray swguard_module_list;
 
-#define swguard_for_each_module(index, mod)	xa_for_each(&swguard_loaded, index, mod)
+#define swguard_for_each_module(index, mod)	xa_for_each(&swguard_module_list, index, mod)
 
-struct module *swguard_loaded_find(const char *name);
-int swguard_loaded_add(struct module *mod);
-void swguard_loaded_remove(struct module *mod);
-bool swguard_loaded_has(struct module *mod);
-bool swguard_loaded_contains(unsigned long addr);
+struct module *swguard_module_list_find(const char *name);
+int swguard_module_list_add(struct module *mod);
+void swguard_module_list_remove(struct module *mod);
+bool swguard_module_list_has(struct module *mod);
+bool swguard_module_list_contains(unsigned long addr);
 
-int swguard_loaded_init(void);
-void swguard_loaded_uninit(void);
+int swguard_module_list_init(void);
+void swguard_module_list_uninit(void);
 
 #endif /* _SWGUARD_CORE_MODULE_LIST_H */

@@ -1,48 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each level's buffer, and the record that is built in it.
- *
- * The holder's scratch comes first and the record after it. Room for both at
- * their largest would take more than 12 KiB a CPU, so the very longest records
- * borrow the end of the scratch, and give it back before the holder looks.
+ * Building the record of a hit, in the buffer of the slot that the hit holds. Interrupts
+ * stay on meanwhile: an interrupt that makes a record of its own uses another level's buffer.
  */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/export.h>
 #include <linux/string.h>
 
+#include "core/context.h"
 #include "core/record.h"
 
-#define RECORD_MAX	(sizeof(struct swguard_record) + sizeof(u64))
-#define BUFFER_SIZE	(SWGUARD_SCRATCH_SIZE + RECORD_MAX - SWGUARD_BORROW_MAX)
+/* swguard_record_begin() casts the buffer to a record. */
+static_assert(offsetof(struct swguard_buffers, record) % __alignof__(struct swguard_record) == 0);
 
-struct swguard_buffers {
-	u8 level[SWGUARD_NR_LEVELS][BUFFER_SIZE];
-};
-
-struct swguard_buffers __percpu *swguard_buffers __read_mostly;
-
-static __always_inline u8 *swguard_record_buffer(int level)
-{
-	return raw_cpu_ptr(swguard_buffers)->level[level];
-}
-
-__hit_path void *swguard_scratch(int rctx)
-{
-	if (WARN_ON_ONCE(rctx < 0 || rctx >= SWGUARD_NR_LEVELS))
-		return NULL;
-	return swguard_record_buffer(rctx);
-}
-EXPORT_SYMBOL_GPL(swguard_scratch);
-
+/* Fill in the header of a record that will have this many bytes of payload. */
 static __always_inline struct swguard_record *swguard_record_begin(struct swguard_hit *hit,
-								   u8 *start, size_t payload)
+								   size_t payload)
 {
-	struct swguard_record *record = (struct swguard_record *)start;
+	u8 *buffer = swguard_context_buffers(hit->level)->record;
+	struct swguard_record *record = (struct swguard_record *)buffer;
 	const struct swguard_probe *probe = hit->probe;
 	u8 kind = probe->kind->record_kind;
 
-	memset(start + offsetof(struct swguard_record, data) + payload, 0, sizeof(u64));
+	/* swguard_record_size() rounds up, and no byte of an earlier record may reach the user. */
+	memset(buffer + offsetof(struct swguard_record, data) + payload, 0, sizeof(u64));
 	memset(record->reserved, 0, sizeof(record->reserved));
 	record->version = SWGUARD_RECORD_VERSION;
 	record->kind = kind;
@@ -55,54 +35,27 @@ static __always_inline struct swguard_record *swguard_record_begin(struct swguar
 	return record;
 }
 
-static noinline void __hit_path swguard_record_build_data(struct swguard_hit *hit, u8 *start)
+/* The payload of a created probe is a copy of the caller's data, and so varies in size. */
+static noinline void __hit_path swguard_record_build_data(struct swguard_hit *hit)
 {
-	size_t size = hit->context ? hit->value : 0,
-	       payload = min_t(size_t, size, SWGUARD_DATA_MAX);
+	size_t size = hit->context ? hit->value : 0;
+	size_t payload = min_t(size_t, size, SWGUARD_DATA_MAX);
+	struct swguard_record *record = swguard_record_begin(hit, payload);
 
-	if (payload > SWGUARD_DATA_MAX - SWGUARD_BORROW_MAX) {
-		hit->borrowed = true;
-		start -= SWGUARD_BORROW_MAX;
-		memcpy(hit->collateral, start, SWGUARD_BORROW_MAX);
-	}
-	/* Before the header, which may land on this very data. */
+	if (payload < size)
+		record->flags = SWGUARD_RECORD_CUT;
 	if (payload)
-		memmove(start + offsetof(struct swguard_record, data), hit->context, payload);
-	swguard_record_begin(hit, start, payload)->flags = payload < size ? SWGUARD_RECORD_CUT : 0;
+		memcpy(record->data, hit->context, payload);
 }
 
-/* Interrupts can stay on: they use other buffers. */
 void __hit_path swguard_record_build(struct swguard_hit *hit)
 {
-	u8 *start = swguard_record_buffer(hit->level) + SWGUARD_SCRATCH_SIZE;
 	const struct swguard_kind *kind = hit->probe->kind;
 
 	if (kind->fill)
-		kind->fill(swguard_record_begin(hit, start, kind->payload_size), hit);
+		kind->fill(swguard_record_begin(hit, kind->payload_size), hit);
 	else if (swguard_probe_is_created(hit->probe))
-		swguard_record_build_data(hit, start);
+		swguard_record_build_data(hit);
 	else
-		swguard_record_begin(hit, start, 0);
-}
-
-void __hit_path swguard_record_repay(struct swguard_hit *hit)
-{
-	memcpy((u8 *)hit->record, hit->collateral, SWGUARD_BORROW_MAX);
-}
-
-/* Allocated, because the static per-CPU data of all modules shares 8 KiB. */
-int swguard_record_init(void)
-{
-	WRITE_ONCE(swguard_buffers, swguard_alloc_percpu(sizeof(struct swguard_buffers)));
-	if (swguard_buffers)
-		return 0;
-	pr_err("no memory for the scratch buffers\n");
-	return -ENOMEM;
-}
-
-void swguard_record_uninit(void)
-{
-	/* Built in, the guard outlives a failed initcall, and its holders need their scratch. */
-	if (!IS_BUILTIN(CONFIG_SWGUARD))
-		free_percpu(swguard_buffers);
+		swguard_record_begin(hit, 0);
 }

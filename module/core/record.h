@@ -1,18 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Building a hit's struct swguard_record, whose layout is in <swguard/record.h>. */
 #ifndef _SWGUARD_CORE_RECORD_H
 #define _SWGUARD_CORE_RECORD_H
 
-#include "core/probe.h"
+#include <linux/kernel.h>
+#include <swguard/record.h>
 
-extern struct swguard_buffers __percpu *swguard_buffers;
+#include "core/hit.h"
 
-/* Built in, we can be called before our initcall. */
-static __always_inline bool swguard_record_ready(void)
-{
-	return !IS_BUILTIN(CONFIG_SWGUARD) || READ_ONCE(swguard_buffers);
-}
-
-/* perf puts a u32 before a raw record, and wants the two to end on a u64. */
+/*
+ * How many bytes to hand to perf for a record with this much payload. perf writes a u32
+ * before the record, and needs the two together to be a multiple of 8 bytes.
+ */
 static __always_inline size_t swguard_record_size(size_t payload)
 {
 	return ALIGN(offsetof(struct swguard_record, data) + payload + sizeof(u32), sizeof(u64)) -
@@ -20,23 +19,13 @@ static __always_inline size_t swguard_record_size(size_t payload)
 }
 
 void swguard_record_build(struct swguard_hit *hit);
-void swguard_record_repay(struct swguard_hit *hit);
 
-/* Built for the first who asks. */
+/* The first output that needs the record builds it, and the other outputs share it. */
 static __always_inline struct swguard_record *swguard_record_of(struct swguard_hit *hit)
 {
 	if (!hit->record)
 		swguard_record_build(hit);
 	return hit->record;
 }
-
-static __always_inline void swguard_record_done(struct swguard_hit *hit)
-{
-	if (hit->borrowed)
-		swguard_record_repay(hit);
-}
-
-int swguard_record_init(void);
-void swguard_record_uninit(void);
 
 #endif /* _SWGUARD_CORE_RECORD_H */

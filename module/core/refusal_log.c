@@ -1,93 +1,113 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Who was refused, and who held the slot. Any level of any CPU writes here, so
- * it is lock-free; and only taking a stack calls code that could be probed.
+ * Logging the hits that the shared guard refuses.
+ *
+ * Any level of any CPU can add to a log at any time, so nothing here takes a lock. A
+ * refused hit does not hold the guard, so stack_trace_save() is the only call that leaves
+ * the module, and the caller says when that call is safe.
  */
 
 #include <linux/bitops.h>
 #include <linux/stacktrace.h>
 
+#include "core/hit.h"
 #include "core/refusal_log.h"
 
-static struct swguard_recursion rows[SWGUARD_RECURSIONS_MAX];
-static DECLARE_BITMAP(rows_used, SWGUARD_RECURSIONS_MAX);
+/* A stack leaves out swguard_refusal_log_add() and its caller, which only reports refusals. */
+#define OWN_FRAMES	2
 
-static __always_inline struct swguard_recursion *swguard_recursion_alloc(void)
+static struct swguard_refusal_row rows[SWGUARD_REFUSAL_ROWS_MAX];
+static DECLARE_BITMAP(rows_used, SWGUARD_REFUSAL_ROWS_MAX);
+
+/* An open-coded search, because find_first_zero_bit() is a function that could be probed. */
+static __always_inline struct swguard_refusal_row *swguard_refusal_row_alloc(void)
 {
 	int i;
 
-	for (i = 0; i < SWGUARD_RECURSIONS_MAX; i++)
+	for (i = 0; i < SWGUARD_REFUSAL_ROWS_MAX; i++)
 		if (!test_bit(i, rows_used) && !test_and_set_bit_lock(i, rows_used))
 			return &rows[i];
 	return NULL;
 }
 
-static __always_inline void swguard_recursion_free(struct swguard_recursion *row)
+static __always_inline void swguard_refusal_row_free(struct swguard_refusal_row *row)
 {
 	clear_bit_unlock(row - rows, rows_used);
 }
 
-static __hit_path struct swguard_recursion *
-swguard_recursion_find(struct swguard_probe *probe, int level, unsigned long token)
+/* Find the row for this level and holder, or add it. Returns NULL if the pool is empty. */
+static __always_inline struct swguard_refusal_row *
+swguard_refusal_log_row(struct swguard_refusal_log *log, int level, u32 holder_id,
+			const char *holder_name, unsigned long holder_ip)
 {
-	const struct swguard_probe *holder = token & 1 ? NULL : (void *)token;
-	unsigned long holder_ip = holder ? 0 : token;
-	u32 holder_id = holder ? holder->id : 0;
-	struct swguard_recursion *first, *row;
+	struct swguard_refusal_row *first, *row;
 
 	for (;;) {
-		first = swguard_recursion_first(probe);
+		first = swguard_refusal_log_first(log);
 		for (row = first; row; row = row->next)
 			if (row->level == level && row->holder_id == holder_id &&
 			    row->holder_ip == holder_ip)
 				return row;
 
-		row = swguard_recursion_alloc();
+		row = swguard_refusal_row_alloc();
 		if (!row)
 			return NULL;
 		row->next = first;
 		row->level = level;
 		row->holder_id = holder_id;
 		row->holder_ip = holder_ip;
-		if (holder)
-			__builtin_memcpy(row->holder_name, holder->name, sizeof(holder->name));
+		if (holder_name)
+			__builtin_memcpy(row->holder_name, holder_name, sizeof(row->holder_name));
 		row->depth = 0;
 		atomic64_set(&row->count, 0);
 		atomic_set(&row->stack_claimed, 0);
-		if (cmpxchg(&probe->recursions, first, row) == first)
+		if (cmpxchg(&log->first, first, row) == first)
 			return row;
-		/* Somebody else added a row, which may be this one. */
-		swguard_recursion_free(row);
+		/* Another CPU or an interrupt added a row first. It may match, so search again. */
+		swguard_refusal_row_free(row);
 	}
 }
 
-void __hit_path swguard_recursion_note(struct swguard_probe *probe, int level, unsigned long token,
-				       bool may_call_out)
+/**
+ * swguard_refusal_log_add() - count one refusal
+ * @log: the log of the probe that was refused
+ * @level: the level of the refused hit
+ * @holder_id: the id of the probe that holds the slot, or 0
+ * @holder_name: that probe's array of SWGUARD_NAME_MAX + 1 bytes, or NULL
+ * @holder_ip: the code that holds the slot if no probe does, or 0
+ * @take_stack: whether the unwinder may be called. If it may not, a new row stays without
+ *              a stack until a later refusal gives it one.
+ *
+ * Context: Any.
+ */
+void __hit_path swguard_refusal_log_add(struct swguard_refusal_log *log, int level, u32 holder_id,
+					const char *holder_name, unsigned long holder_ip,
+					bool take_stack)
 {
-	struct swguard_recursion *row = swguard_recursion_find(probe, level, token);
+	struct swguard_refusal_row *row;
 
+	row = swguard_refusal_log_row(log, level, holder_id, holder_name, holder_ip);
 	if (!row) {
-		atomic64_inc(&probe->recursions_unlisted);
+		atomic64_inc(&log->unlisted);
 		return;
 	}
 	atomic64_inc(&row->count);
 
 #ifdef CONFIG_STACKTRACE
-	/* A row that taking another row's stack caused gets its own at a later refusal. */
-	if (may_call_out && !atomic_read(&row->stack_claimed) &&
-	    !atomic_xchg(&row->stack_claimed, 1))
-		/* Pairs with the acquire in swguard_stats_show_recursion(). */
+	if (take_stack && !atomic_read(&row->stack_claimed) && !atomic_xchg(&row->stack_claimed, 1))
+		/* Pairs with the acquire in swguard_stats_show_refusal_row(). */
 		smp_store_release(&row->depth,
-				  stack_trace_save(row->stack, SWGUARD_STACK_DEPTH, 2));
+				  stack_trace_save(row->stack, ARRAY_SIZE(row->stack), OWN_FRAMES));
 #endif
 }
 
-void swguard_recursion_forget(struct swguard_probe *probe)
+/* Give the rows back to the pool. No hit or reader can reach the log any more. */
+void swguard_refusal_log_free(struct swguard_refusal_log *log)
 {
-	struct swguard_recursion *row, *next;
+	struct swguard_refusal_row *row, *next;
 
-	for (row = probe->recursions; row; row = next) {
+	for (row = log->first; row; row = next) {
 		next = row->next;
-		swguard_recursion_free(row);
+		swguard_refusal_row_free(row);
 	}
 }

@@ -1,40 +1,65 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The data behind the file "recursions": who held the slot when a probe was refused. */
 #ifndef _SWGUARD_CORE_REFUSAL_LOG_H
 #define _SWGUARD_CORE_REFUSAL_LOG_H
 
-#include "core/probe.h"
+#include <linux/atomic.h>
+#include <linux/types.h>
 
-#define SWGUARD_RECURSIONS_MAX	128
-#define SWGUARD_STACK_DEPTH	32
+#include "core/limits.h"
 
-/* A row of the table. Rows hang off the probe that was refused, and go when it does. */
-struct swguard_recursion {
-	struct swguard_recursion *next;
+/*
+ * A refusal cannot allocate memory, so the rows of all probes come from one static pool.
+ * This many take 45 KiB, and are more than anybody reads.
+ */
+#define SWGUARD_REFUSAL_ROWS_MAX	128
+
+/* Enough frames to reach from the refused hit back to the holder, with a few of its callers. */
+#define SWGUARD_REFUSAL_STACK_DEPTH	32
+
+/**
+ * struct swguard_refusal_row - the refusals of one probe, at one level, by one holder
+ * @next: the next row of the same log. It never changes once the row is published.
+ * @level: the level of the refused hits
+ * @holder_id: the id of the probe that held the slot, or 0 if no probe did
+ * @holder_ip: if @holder_id is 0, the caller of swguard_get_recursion_context()
+ * @holder_name: a copy of the holding probe's name, because that probe may be removed
+ * @count: how many hits were refused
+ * @stack_claimed: some CPU has begun to fill in @stack
+ * @depth: how many entries of @stack are valid
+ * @stack: the call chain of one of the refused hits, usually the first
+ */
+struct swguard_refusal_row {
+	struct swguard_refusal_row *next;
 	int level;
-	u32 holder_id;			/* a probe's; 0 if the holder is a caller */
+	u32 holder_id;
 	unsigned long holder_ip;
 	char holder_name[SWGUARD_NAME_MAX + 1];
 	atomic64_t count;
 	atomic_t stack_claimed;
 	unsigned int depth;
-	unsigned long stack[SWGUARD_STACK_DEPTH];
+	unsigned long stack[SWGUARD_REFUSAL_STACK_DEPTH];
 };
 
-/* A slot's token is the address of the probe that holds it, or a caller's, made odd. */
-static __always_inline unsigned long swguard_caller_token(unsigned long ip)
+/**
+ * struct swguard_refusal_log - the refusals of one probe; all zeroes is an empty log
+ * @first: the newest row. Rows are only ever added, until the probe is freed.
+ * @unlisted: how many refusals found the pool of rows empty
+ */
+struct swguard_refusal_log {
+	struct swguard_refusal_row *first;
+	atomic64_t unlisted;
+};
+
+static __always_inline struct swguard_refusal_row *
+swguard_refusal_log_first(struct swguard_refusal_log *log)
 {
-	return ip | 1;
+	/* Pairs with the cmpxchg() in swguard_refusal_log_row(), which publishes a row. */
+	return READ_ONCE(log->first);
 }
 
-/* Pairs with the cmpxchg() that publishes a row. */
-static __always_inline struct swguard_recursion *
-swguard_recursion_first(struct swguard_probe *probe)
-{
-	return READ_ONCE(probe->recursions);
-}
-
-void swguard_recursion_note(struct swguard_probe *probe, int level, unsigned long token,
-			    bool may_call_out);
-void swguard_recursion_forget(struct swguard_probe *probe);
+void swguard_refusal_log_add(struct swguard_refusal_log *log, int level, u32 holder_id,
+			     const char *holder_name, unsigned long holder_ip, bool take_stack);
+void swguard_refusal_log_free(struct swguard_refusal_log *log);
 
 #endif /* _SWGUARD_CORE_REFUSAL_LOG_H */

@@ -22,6 +22,7 @@
 #include "core/module_list.h"
 #include "core/symbols.h"
 
+/* The index is a list of single pages, because its final size is not known until it is built. */
 struct swguard_index_page {
 	struct list_head node;
 	unsigned int used;
@@ -32,9 +33,10 @@ struct swguard_index_page {
 };
 
 #define ENTRIES_PER_PAGE \
-	((PAGE_SIZE - sizeof(struct swguard_index_page)) / (sizeof(u32) + sizeof(s32)))
+	((PAGE_SIZE - sizeof(struct swguard_index_page)) / \
+	 sizeof_field(struct swguard_index_page, entries[0]))
 
-/* Any function of vmlinux would do. */
+/* Offsets count from here, and the walk starts here. Any exported function of vmlinux would do. */
 #define INDEX_ORIGIN	((unsigned long)sprint_symbol)
 
 /* Under swguard_registry_mutex. */
@@ -46,7 +48,7 @@ bool swguard_symbol_at(unsigned long addr, struct swguard_symbol *symbol)
 	unsigned long offset;
 	char *plus;
 
-	/* NAME+0xOFFSET/0xSIZE, or only a number if no symbol covers the address. */
+	/* This prints NAME+0xOFFSET/0xSIZE, or only a number if no symbol covers the address. */
 	sprint_symbol(symbol->name, addr);
 	plus = strchr(symbol->name, '+');
 	if (!plus || sscanf(plus, "+%lx/%lx", &offset, &symbol->size) != 2)
@@ -58,7 +60,7 @@ bool swguard_symbol_at(unsigned long addr, struct swguard_symbol *symbol)
 	return symbol->size;
 }
 
-/* Up to the first dot, so that a function is found together with its clones. */
+/* Hash a name up to its first dot, so that NAME and a clone such as NAME.isra.0 hash alike. */
 static u32 swguard_index_hash(const char *name)
 {
 	return full_name_hash(NULL, name, strchrnul(name, '.') - name);
@@ -93,7 +95,10 @@ void swguard_symbols_uninit(void)
 	INIT_LIST_HEAD(&index_pages);
 }
 
-/* _stext is not exported either, so start from a function that is, and walk both ways. */
+/*
+ * _stext is not exported, so start from a function that is, and walk both ways. Does nothing if
+ * the index exists. @symbol is only working space, as the structure is too big to have two.
+ */
 static int swguard_index_build(struct swguard_symbol *symbol)
 {
 	int err = 0;
@@ -144,8 +149,9 @@ static int swguard_symbols_each_in_module(struct module *mod, const char *glob,
 	int err = 0;
 #if defined(CONFIG_MODULES) && defined(CONFIG_KALLSYMS)
 	/*
-	 * Until its init has ended a module has a table that covers its init code too.
-	 * The kernel frees that one after our MODULE_STATE_LIVE notifier, which takes the mutex.
+	 * While a module is MODULE_STATE_COMING, mod->kallsyms also covers its init code. The
+	 * kernel frees that table only after our MODULE_STATE_LIVE notifier has returned, and
+	 * the notifier waits for swguard_registry_mutex, which we hold.
 	 */
 	const struct mod_kallsyms *table = READ_ONCE(mod->state) == MODULE_STATE_COMING ?
 					   rcu_dereference_raw(mod->kallsyms) : &mod->core_kallsyms;
@@ -170,7 +176,10 @@ static int swguard_symbols_each_in_module(struct module *mod, const char *glob,
 	return err;
 }
 
-/* In vmlinux, the glob can have wildcards only after a dot. */
+/*
+ * Call visit() for each function that matches the glob. In vmlinux the index is keyed by the
+ * part of a name before its first dot, so a wildcard in that part matches nothing there.
+ */
 int swguard_symbols_each(struct module *only, const char *glob, swguard_symbol_visitor visit,
 			 void *data)
 {
@@ -201,8 +210,8 @@ int swguard_symbols_count(struct module *only, const char *name)
 	return swguard_symbols_each(only, name, swguard_symbols_count_one, &count) ?: count;
 }
 
-/* A .cold part is the rest of its function, and is never called in place of it. */
-static int swguard_symbols_note_clone(const struct swguard_symbol *symbol, void *name)
+/* NAME.cold is no clone: it holds the unlikely branches of NAME, and is never called. */
+static int swguard_symbols_copy_clone_name(const struct swguard_symbol *symbol, void *name)
 {
 	if (strstr(symbol->name, ".cold"))
 		return 0;
@@ -212,14 +221,14 @@ static int swguard_symbols_note_clone(const struct swguard_symbol *symbol, void 
 
 /*
  * Returns the name of a copy that the compiler made of the function, such as
- * NAME.isra.0, or NULL. The text lasts until the next call.
+ * NAME.isra.0, or NULL. The name is in a static buffer, which the next call overwrites.
  */
 const char *swguard_symbols_find_clone(struct module *only, const char *name)
 {
 	static char glob[KSYM_NAME_LEN + sizeof(".*")], clone[KSYM_NAME_LEN];
 
 	scnprintf(glob, sizeof(glob), "%s.*", name);
-	if (swguard_symbols_each(only, glob, swguard_symbols_note_clone, clone) > 0)
+	if (swguard_symbols_each(only, glob, swguard_symbols_copy_clone_name, clone) > 0)
 		return clone;
 	return NULL;
 }

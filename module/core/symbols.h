@@ -10,8 +10,8 @@
  * @start: its address
  * @size: its length; in vmlinux, the distance to the next symbol
  * @mod: its module, or NULL for vmlinux
- * @is_label: its module's symbol table says that it is not a function
- * @name: its name, without the module's
+ * @is_label: the module's symbol table says that the symbol is code, but not a function
+ * @name: the symbol's name, without the name of its module
  */
 struct swguard_symbol {
 	unsigned long start, size;
@@ -23,16 +23,22 @@ struct swguard_symbol {
 /* A visitor that returns non-zero ends the search, which then returns that value. */
 typedef int (*swguard_symbol_visitor)(const struct swguard_symbol *symbol, void *data);
 
-/* What kallsyms says of an address. Leaves mod NULL and is_label false. Needs no lock. */
+/*
+ * Fill in the symbol that kallsyms has for an address, or return false if it has none. This sets
+ * mod to NULL and is_label to false, even for an address in a module. It needs no lock.
+ */
 bool swguard_symbol_at(unsigned long addr, struct swguard_symbol *symbol);
 
-/* The rest need swguard_registry_mutex. They search the module @only, or with NULL, everywhere. */
+/*
+ * The callers of the functions below hold swguard_registry_mutex. A search covers the module
+ * @only, or vmlinux and all modules if @only is NULL.
+ */
 int swguard_symbols_each(struct module *only, const char *glob, swguard_symbol_visitor visit,
 			 void *data);
 int swguard_symbols_count(struct module *only, const char *name);
 const char *swguard_symbols_find_clone(struct module *only, const char *name);
 
-/* Valid once a search of everywhere has succeeded. */
+/* The answer is always false until a search that covers vmlinux has built the index. */
 bool swguard_symbols_in_vmlinux_text(unsigned long addr);
 
 void swguard_symbols_uninit(void);

@@ -1,108 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The trace event swguard:swguard_hit: a record, laid out for tracefs, trace-cmd and perf. */
-#undef TRACE_SYSTEM
-#define TRACE_SYSTEM swguard
-
-#if !defined(_SWGUARD_FIELDS_HIT_EVENT_H) || defined(TRACE_HEADER_MULTI_READ)
+/* The trace event swguard:swguard_hit as an output. Its fields are in hit_event_def.h. */
+#ifndef _SWGUARD_FIELDS_HIT_EVENT_H
 #define _SWGUARD_FIELDS_HIT_EVENT_H
 
-#include <linux/string.h>
-#include <linux/tracepoint.h>
-#include <swguard/record.h>
+#include "core/hit.h"
 
-#ifndef _SWGUARD_TRACE_HELPERS
-#define _SWGUARD_TRACE_HELPERS
-
-static __always_inline int swguard_trace_nr_args(const struct swguard_record *record)
-{
-	switch (record->kind) {
-	case SWGUARD_KIND_SYSCALL:
-	case SWGUARD_KIND_KPROBE:
-	case SWGUARD_KIND_FUNCTION:
-		return record->size ? SWGUARD_RECORD_ARGS : 0;
-	default:
-		return 0;
-	}
-}
-
-static __always_inline int swguard_trace_data_size(const struct swguard_record *record)
-{
-	return record->kind == SWGUARD_KIND_CREATED ? record->size : 0;
-}
-
-/* Padded, so that the entry ends on a word and no stale byte trails it. */
-static __always_inline int swguard_trace_name_size(const char *name,
-						   const struct swguard_record *record)
-{
-	int before = swguard_trace_data_size(record);
-
-	return ALIGN(before + strlen(name) + 1, sizeof(u64)) - before;
-}
-
-static __always_inline s64 swguard_trace_nr(const struct swguard_record *record)
-{
-	if (record->kind == SWGUARD_KIND_SYSCALL)
-		return record->syscall.nr;
-	return record->kind == SWGUARD_KIND_SYSRET ? record->sysret.nr : -1;
-}
-
-static __always_inline s64 swguard_trace_ret(const struct swguard_record *record)
-{
-	if (record->kind == SWGUARD_KIND_KRETPROBE)
-		return (long)record->retval;
-	return record->kind == SWGUARD_KIND_SYSRET ? record->sysret.ret : 0;
-}
-
-#endif
-
-TRACE_EVENT(swguard_hit,
-	    TP_PROTO(const char *name, const struct swguard_record *record),
-	    TP_ARGS(name, record),
-
-	    TP_STRUCT__entry(__field(u32, probe)
-			     __field(u8, level)
-			     __field(u8, flags)
-			     __field(u8, nr_args)
-			     __field(unsigned long, addr)
-			     __field(s64, nr)
-			     __field(s64, ret)
-			     __field(u32, size)
-			     __dynamic_array(u64, args, swguard_trace_nr_args(record))
-			     __dynamic_array(u8, data, swguard_trace_data_size(record))
-			     __dynamic_array(char, name, swguard_trace_name_size(name, record))),
-
-	    TP_fast_assign(/* The ring buffer is not cleared for us, and the fields leave holes. */
-			   memset((void *)__entry + sizeof(__entry->ent), 0,
-				  offsetof(typeof(*__entry), size) - sizeof(__entry->ent));
-			   __entry->probe = record->probe;
-			   __entry->level = record->level;
-			   __entry->flags = record->flags;
-			   __entry->nr_args = swguard_trace_nr_args(record);
-			   __entry->addr = record->addr;
-			   __entry->nr = swguard_trace_nr(record);
-			   __entry->ret = swguard_trace_ret(record);
-			   __entry->size = swguard_trace_data_size(record);
-			   memcpy(__get_dynamic_array(args),
-				  record->kind == SWGUARD_KIND_SYSCALL ? record->syscall.args :
-									 record->args,
-				  __get_dynamic_array_len(args));
-			   memcpy(__get_dynamic_array(data), record->data, __entry->size);
-			   memset(__get_str(name), 0, __get_dynamic_array_len(name));
-			   memcpy(__get_str(name), name, strlen(name));),
-
-	    TP_printk("%s level=%s%s%s addr=%pS nr=%lld ret=%lld args=%s data=%s", __get_str(name),
-		      __print_symbolic(__entry->level, { 0, "task" }, { 1, "softirq" },
-				       { 2, "hardirq" }, { 3, "nmi" }),
-		      __entry->flags & SWGUARD_RECORD_CUT ? " cut" : "",
-		      __entry->flags & SWGUARD_RECORD_COMPAT ? " compat" : "",
-		      (void *)__entry->addr, __entry->nr, __entry->ret,
-		      __print_array(__get_dynamic_array(args), __entry->nr_args, 8),
-		      __print_hex_str(__get_dynamic_array(data), __entry->size))
-);
+void swguard_hit_event_fire(struct swguard_hit *hit);
+void swguard_hit_event_init(void *tracepoint_handler);
 
 #endif /* _SWGUARD_FIELDS_HIT_EVENT_H */
-
-#undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH fields
-#define TRACE_INCLUDE_FILE hit_event
-#include <trace/define_trace.h>

@@ -1,133 +1,147 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeping a perf event's count, and its mmap page, up with a probe. */
+/* Keeping a perf event's count and mmap page up to date. event.h has the rules for its life. */
 
 #include "perf/event.h"
 
-/* A probe on the publishing code itself would make the page stale every time. */
+/*
+ * A refused probe inside perf_event_update_userpage() can make the page stale on every try, so
+ * the tries need a limit. Interrupts alone hardly ever land in so many writes in a row.
+ */
 #define PUBLISH_TRIES	8
 
-static __always_inline bool swguard_listener_is_linked(const struct swguard_listener *listener)
+/* Whether the event is on its probe's list while it is scheduled, and so counts hit by hit. */
+static __always_inline bool swguard_perf_event_is_linked(const struct swguard_perf_event *pevent)
 {
-	return listener->sampling || listener->live;
+	return pevent->sampling || pevent->live;
 }
 
 /*
- * perf_event_update_userpage() must not nest, and the guard does not keep two
- * levels from one event. So an interrupt leaves its count to the level below.
- * An event that was never mapped may share another's page, and keeps off it.
+ * Write the count to the event's mmap page.
+ *
+ * perf_event_update_userpage() must not nest, and the guard lets hits at two levels reach the
+ * same event. So an interrupt that finds a write under way only sets pevent->stale, and the
+ * interrupted write is then repeated.
+ *
+ * After PERF_EVENT_IOC_SET_OUTPUT, an event that was never mapped shares another event's page.
+ * It must not write its own count there.
  */
-void __hit_path swguard_listener_publish(struct swguard_listener *listener)
+void __hit_path swguard_perf_event_publish(struct swguard_perf_event *pevent)
 {
 	int tries = PUBLISH_TRIES;
 
-	if (!READ_ONCE(listener->mapped))
+	if (!READ_ONCE(pevent->mapped))
 		return;
-	if (READ_ONCE(listener->publishing)) {
-		WRITE_ONCE(listener->stale, true);
+	if (READ_ONCE(pevent->publishing)) {
+		WRITE_ONCE(pevent->stale, true);
 		return;
 	}
 	do {
-		WRITE_ONCE(listener->publishing, true);
-		WRITE_ONCE(listener->stale, false);
-		perf_event_update_userpage(listener->event);
-		WRITE_ONCE(listener->publishing, false);
-	} while (READ_ONCE(listener->stale) && --tries);
+		WRITE_ONCE(pevent->publishing, true);
+		WRITE_ONCE(pevent->stale, false);
+		perf_event_update_userpage(pevent->event);
+		WRITE_ONCE(pevent->publishing, false);
+	} while (READ_ONCE(pevent->stale) && --tries);
 }
 
-void __hit_path swguard_listener_refusal(struct swguard_probe *probe, int level, bool may_call_out)
+/* Count a refused hit in the live events that have the term "refused". */
+void __hit_path swguard_perf_event_refusal(struct swguard_probe *probe, int level, bool may_publish)
 {
-	struct swguard_listener *listener = swguard_listener_first(probe);
+	struct swguard_perf_event *pevent = swguard_perf_event_first(probe);
 
-	for (; listener; listener = READ_ONCE(listener->next)) {
-		if (!(READ_ONCE(listener->following) & BIT(SWGUARD_REFUSED + level)))
+	for (; pevent; pevent = READ_ONCE(pevent->next)) {
+		if (!(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_REFUSED + level)))
 			continue;
-		local64_inc(&listener->event->count);
-		if (may_call_out)
-			swguard_listener_publish(listener);
+		local64_inc(&pevent->event->count);
+		if (may_publish)
+			swguard_perf_event_publish(pevent);
 	}
 }
 
-static __always_inline u64 swguard_listener_sum(const struct swguard_listener *listener)
+static __always_inline u64 swguard_perf_event_sum(const struct swguard_perf_event *pevent)
 {
 	u64 sum = 0;
 	int i;
 
 	for (i = 0; i < SWGUARD_MISSED; i++)
-		if (listener->counters & BIT(i))
-			sum += local64_read(&listener->cpu->count[i]);
+		if (pevent->counter_mask & BIT(i))
+			sum += local64_read(&pevent->cpu->count[i]);
 	return sum;
 }
 
-/* A BPF program or a group's sample can read from an NMI, on top of another read. */
-static void __hit_path swguard_listener_catch_up(struct swguard_listener *listener)
+/*
+ * For an event that only counts, add what the probe's counters have gained since the last call.
+ * A BPF program or a group's sample can read the event from an NMI that interrupts another
+ * read. The cmpxchg makes sure that only one of the two adds each hit.
+ */
+static void __hit_path swguard_perf_event_catch_up(struct swguard_perf_event *pevent)
 {
-	struct perf_event *event = listener->event;
+	struct perf_event *event = pevent->event;
 	u64 then, now;
 
-	if (swguard_listener_is_linked(listener))
+	if (swguard_perf_event_is_linked(pevent))
 		return;
 	do {
 		then = local64_read(&event->hw.prev_count);
-		now = swguard_listener_sum(listener);
+		now = swguard_perf_event_sum(pevent);
 	} while (local64_cmpxchg(&event->hw.prev_count, then, now) != then);
 	local64_add(now - then, &event->count);
 }
 
-void __hit_path swguard_listener_read(struct swguard_listener *listener)
+void __hit_path swguard_perf_event_read(struct swguard_perf_event *pevent)
 {
-	if (READ_ONCE(listener->following))
-		swguard_listener_catch_up(listener);
+	if (READ_ONCE(pevent->active_mask))
+		swguard_perf_event_catch_up(pevent);
 }
 
-void swguard_listener_start(struct swguard_listener *listener)
+void __hit_path swguard_perf_event_start(struct swguard_perf_event *pevent)
 {
-	struct perf_event *event = listener->event;
+	struct perf_event *event = pevent->event;
 
-	if (SWGUARD_CAN_SAMPLE && listener->sampling)
-		swguard_sampler_start(&listener->sampler, event);
-	if (listener->following || listener->sampler.spent)
+	if (SWGUARD_CAN_SAMPLE && pevent->sampling)
+		swguard_sampler_start(&pevent->sampler, event);
+	if (pevent->active_mask || pevent->sampler.limit_reached)
 		return;
-	local64_set(&event->hw.prev_count, swguard_listener_sum(listener));
+	local64_set(&event->hw.prev_count, swguard_perf_event_sum(pevent));
 	WRITE_ONCE(event->hw.state, 0);
-	WRITE_ONCE(listener->following, listener->counters);
+	WRITE_ONCE(pevent->active_mask, pevent->counter_mask);
 }
 
-void __hit_path swguard_listener_stop(struct swguard_listener *listener)
+void __hit_path swguard_perf_event_stop(struct swguard_perf_event *pevent)
 {
-	if (!listener->following)
+	if (!pevent->active_mask)
 		return;
-	WRITE_ONCE(listener->following, 0);
-	WRITE_ONCE(listener->event->hw.state, PERF_HES_STOPPED | PERF_HES_UPTODATE);
-	swguard_listener_catch_up(listener);
+	WRITE_ONCE(pevent->active_mask, 0);
+	WRITE_ONCE(pevent->event->hw.state, PERF_HES_STOPPED | PERF_HES_UPTODATE);
+	swguard_perf_event_catch_up(pevent);
 }
 
-/* The link that leads to the listener, or to where it belongs. */
-static struct swguard_listener **swguard_listener_link(struct swguard_listener *listener)
+/* Find the pointer in the sorted list that points at the event, or that would if it were linked. */
+static struct swguard_perf_event **swguard_perf_event_link(struct swguard_perf_event *pevent)
 {
-	struct swguard_listener **link = &listener->cpu->listeners;
+	struct swguard_perf_event **link = &pevent->cpu->perf_events;
 
-	while (*link && *link < listener)
+	while (*link && *link < pevent)
 		link = &(*link)->next;
 	return link;
 }
 
-void swguard_listener_add(struct swguard_listener *listener)
+void swguard_perf_event_add(struct swguard_perf_event *pevent)
 {
-	struct swguard_listener **link;
+	struct swguard_perf_event **link;
 
-	listener->cpu = this_cpu_ptr(listener->probe->cpu);
-	listener->sampler.spent = false;
-	listener->event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	if (!swguard_listener_is_linked(listener))
+	pevent->cpu = this_cpu_ptr(pevent->probe->cpu);
+	pevent->sampler.limit_reached = false;
+	pevent->event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	if (!swguard_perf_event_is_linked(pevent))
 		return;
-	link = swguard_listener_link(listener);
-	WRITE_ONCE(listener->next, *link);
-	WRITE_ONCE(*link, listener);
+	link = swguard_perf_event_link(pevent);
+	WRITE_ONCE(pevent->next, *link);
+	WRITE_ONCE(*link, pevent);
 }
 
-void swguard_listener_del(struct swguard_listener *listener)
+void swguard_perf_event_del(struct swguard_perf_event *pevent)
 {
-	swguard_listener_stop(listener);
-	if (swguard_listener_is_linked(listener))
-		WRITE_ONCE(*swguard_listener_link(listener), listener->next);
+	swguard_perf_event_stop(pevent);
+	if (swguard_perf_event_is_linked(pevent))
+		WRITE_ONCE(*swguard_perf_event_link(pevent), pevent->next);
 }

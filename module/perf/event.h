@@ -1,31 +1,53 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Our state for one perf event, and how a hit reaches it.
+ *
+ * An event that only counts costs a hit nothing: it reads the probe's own counters when
+ * perf asks. An event that samples or is live has to hear of each hit, so it is linked to
+ * the probe's per-CPU list while perf has it scheduled on that CPU.
+ *
+ * perf adds and deletes events by IPI, in the middle of a hit, and calls event->destroy with
+ * no grace period. So our state is freed by RCU, an unlinked event keeps its next pointer,
+ * and the list is sorted by address: however the list is relinked under a hit that walks it,
+ * that hit only moves forwards, and meets no event twice.
+ */
 #ifndef _SWGUARD_PERF_EVENT_H
 #define _SWGUARD_PERF_EVENT_H
 
+#include "core/hit.h"
 #include "core/probe.h"
 
 #ifdef CONFIG_PERF_EVENTS
 
 #include "perf/sample.h"
 
-/*
- * Our side of a perf event. One that only counts costs a hit nothing: it reads
- * the probe's own counters when perf asks. One that samples or is live has to
- * hear of each hit, and is linked to the probe while it is on a CPU.
+/**
+ * struct swguard_perf_event - our side of one perf event
+ * @sampler: the period and limits of a sampling event. The perf event's pmu_private points
+ *           at this member, so that perf/sample.c need not know the rest.
+ * @next: the next event on the list of @cpu
+ * @event: the kernel's side, which perf also frees by RCU
+ * @probe: the probe, of which the event holds a reference
+ * @cpu: the probe's state on the CPU where perf last added the event
+ * @counter_mask: BIT(counter) for each enum swguard_counter that the event counts
+ * @active_mask: equal to @counter_mask while the event is started, and 0 while it is stopped
+ * @sampling: the event takes samples
+ * @live: the event has the term "live", so each hit publishes the count in the mmap page
+ * @mapped: the event's own descriptor has been mapped, so that page is the event's to write
+ * @publishing: swguard_perf_event_publish() is writing the page
+ * @stale: an interrupt has changed the count since that write began
+ * @rcu: for freeing this structure
  *
- * perf adds and deletes events by IPI, in the middle of a hit, and frees them
- * with no grace period. So a listener is freed by RCU, an unlinked one keeps its
- * next pointer, and a list is sorted by address: however it is relinked under a
- * walker, the walker only moves forwards, and meets no listener twice.
+ * Except for @mapped, the members change only on the CPU where the event is scheduled.
  */
-struct swguard_listener {
+struct swguard_perf_event {
 	struct swguard_sampler sampler;
-	struct swguard_listener *next;
+	struct swguard_perf_event *next;
 	struct perf_event *event;
 	struct swguard_probe *probe;
-	struct swguard_probe_cpu *cpu;	/* while added */
-	unsigned long counters;		/* a bit for each of the probe's that it follows */
-	unsigned long following;	/* the same while started, or else 0 */
+	struct swguard_probe_cpu *cpu;
+	unsigned long counter_mask;
+	unsigned long active_mask;
 	bool sampling;
 	bool live;
 	bool mapped;
@@ -34,66 +56,74 @@ struct swguard_listener {
 	struct rcu_head rcu;
 };
 
-static __always_inline struct swguard_listener *swguard_listener_first(struct swguard_probe *probe)
+static_assert(SWGUARD_NR_COUNTERS <= BITS_PER_LONG);
+
+static __always_inline struct swguard_perf_event *
+swguard_perf_event_first(struct swguard_probe *probe)
 {
-	return READ_ONCE(raw_cpu_ptr(probe->cpu)->listeners);
+	return READ_ONCE(raw_cpu_ptr(probe->cpu)->perf_events);
 }
 
-/* Deal with the usual case, a lone sampler that is not due, or else change nothing. */
-static __always_inline bool swguard_listener_quiet_hit(struct swguard_probe *probe, int level)
+/*
+ * A short cut for the usual hit of a sampled probe: the probe has a single event, and this
+ * hit does not end the event's period. Counts such a hit and returns true. In any other case
+ * it changes nothing and returns false, and the caller goes on to swguard_perf_event_hit().
+ */
+static __always_inline bool swguard_perf_event_try_count(struct swguard_probe *probe, int level)
 {
-	struct swguard_listener *listener = swguard_listener_first(probe);
+	struct swguard_perf_event *pevent = swguard_perf_event_first(probe);
 	s64 left;
 
-	if (unlikely(!listener))
+	if (unlikely(!pevent))
 		return false;
-	left = local64_read(&listener->sampler.left);
-	if (unlikely(left <= 1 || READ_ONCE(listener->next) || listener->live ||
-		     !(READ_ONCE(listener->following) & BIT(SWGUARD_ADMITTED + level)) ||
-		     local64_cmpxchg(&listener->sampler.left, left, left - 1) != left))
+	left = local64_read(&pevent->sampler.hits_left);
+	if (unlikely(left <= 1 || READ_ONCE(pevent->next) || pevent->live ||
+		     !(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_ADMITTED + level)) ||
+		     local64_cmpxchg(&pevent->sampler.hits_left, left, left - 1) != left))
 		return false;
-	local64_inc(&listener->event->count);
+	local64_inc(&pevent->event->count);
 	return true;
 }
 
-void swguard_listener_publish(struct swguard_listener *listener);
+void swguard_perf_event_publish(struct swguard_perf_event *pevent);
 
-static __always_inline void swguard_listener_hit(struct swguard_hit *hit)
+/* Give an admitted hit to each started event on this CPU that wants the hit's level. */
+static __always_inline void swguard_perf_event_hit(struct swguard_hit *hit)
 {
-	struct swguard_listener *listener = swguard_listener_first(hit->probe);
+	struct swguard_perf_event *pevent = swguard_perf_event_first(hit->probe);
 
-	for (; listener; listener = READ_ONCE(listener->next)) {
-		if (!(READ_ONCE(listener->following) & BIT(SWGUARD_ADMITTED + hit->level)))
+	for (; pevent; pevent = READ_ONCE(pevent->next)) {
+		if (!(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_ADMITTED + hit->level)))
 			continue;
-		if (SWGUARD_CAN_SAMPLE && listener->sampling)
-			swguard_sampler_hit(&listener->sampler, listener->event, hit);
+		if (SWGUARD_CAN_SAMPLE && pevent->sampling)
+			swguard_sampler_hit(&pevent->sampler, pevent->event, hit);
 		else
-			local64_inc(&listener->event->count);
-		if (listener->live)
-			swguard_listener_publish(listener);
+			local64_inc(&pevent->event->count);
+		if (pevent->live)
+			swguard_perf_event_publish(pevent);
 	}
 }
 
-void swguard_listener_refusal(struct swguard_probe *probe, int level, bool may_call_out);
+void swguard_perf_event_refusal(struct swguard_probe *probe, int level, bool may_publish);
 
-/* These run on the event's CPU with interrupts off. */
-void swguard_listener_add(struct swguard_listener *listener);
-void swguard_listener_del(struct swguard_listener *listener);
-void swguard_listener_start(struct swguard_listener *listener);
-void swguard_listener_stop(struct swguard_listener *listener);
-void swguard_listener_read(struct swguard_listener *listener);
+/* The PMU's callbacks of the same names call these, on the event's CPU with interrupts off. */
+void swguard_perf_event_add(struct swguard_perf_event *pevent);
+void swguard_perf_event_del(struct swguard_perf_event *pevent);
+void swguard_perf_event_start(struct swguard_perf_event *pevent);
+void swguard_perf_event_stop(struct swguard_perf_event *pevent);
+void swguard_perf_event_read(struct swguard_perf_event *pevent);
 
 #else
 
-static inline bool swguard_listener_quiet_hit(struct swguard_probe *probe, int level)
+static inline bool swguard_perf_event_try_count(struct swguard_probe *probe, int level)
 {
 	return true;
 }
 
-static inline void swguard_listener_hit(struct swguard_hit *hit) { }
+static inline void swguard_perf_event_hit(struct swguard_hit *hit) { }
 
-static inline void swguard_listener_refusal(struct swguard_probe *probe, int level,
-					    bool may_call_out)
+static inline void swguard_perf_event_refusal(struct swguard_probe *probe, int level,
+					      bool may_publish)
 {
 }
 

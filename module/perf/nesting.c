@@ -16,24 +16,35 @@
 
 #include "compat.h"
 #include "core/module_list.h"
-#include "perf/nesting.h"
 #include "core/symbols.h"
+#include "perf/nesting.h"
 
 /* Enough for our own frames, those of the probed function, and perf's above it. */
 #define STACK_DEPTH	32
 
-/* The functions below are in one file with perf_tp_event(), which has fewer symbols than this. */
+/*
+ * The functions that we look for are not exported. They are in kernel/events/core.c, as
+ * perf_tp_event() is, and that file has fewer symbols than this, padding symbols included.
+ */
 #define SEARCH_SYMBOLS	1200
 
+/**
+ * enum swguard_role - what a frame on the stack says about a sample of perf's
+ * @SWGUARD_OTHER: nothing
+ * @SWGUARD_OVERFLOW: perf is handling a sample. The caller's frame tells which sort.
+ * @SWGUARD_CLOCK: the sample is of cpu-clock or task-clock
+ * @SWGUARD_SOFTWARE: the sample is of a software event or a tracepoint
+ * @SWGUARD_HARDWARE: the sample is of a hardware counter
+ */
 enum swguard_role {
 	SWGUARD_OTHER, SWGUARD_OVERFLOW, SWGUARD_CLOCK, SWGUARD_SOFTWARE, SWGUARD_HARDWARE
 };
 
-static struct swguard_landmark {
+static struct swguard_perf_function {
 	const char *name;
 	enum swguard_role role;
 	unsigned long start, size;
-} landmarks[] __read_mostly = {
+} perf_functions[] __read_mostly = {
 	{ "__perf_event_overflow", SWGUARD_OVERFLOW },
 	{ "perf_swevent_hrtimer", SWGUARD_CLOCK },
 	{ "perf_swevent_overflow", SWGUARD_SOFTWARE },
@@ -41,17 +52,23 @@ static struct swguard_landmark {
 	{ "perf_event_overflow", SWGUARD_HARDWARE },
 };
 
+#define PERF_FUNCTIONS_END	(perf_functions + ARRAY_SIZE(perf_functions))
+
 static __always_inline enum swguard_role swguard_nesting_role(unsigned long addr)
 {
-	const struct swguard_landmark *mark;
+	const struct swguard_perf_function *function;
 
-	for (mark = landmarks; mark < landmarks + ARRAY_SIZE(landmarks); mark++)
-		if (addr - mark->start < mark->size)
-			return mark->role;
+	for (function = perf_functions; function < PERF_FUNCTIONS_END; function++)
+		if (addr - function->start < function->size)
+			return function->role;
 	return SWGUARD_OTHER;
 }
 
-/* The stack goes on into the code that was interrupted, so the caller has to tell the level. */
+/*
+ * Whether the hit is inside a sample of perf's at the hit's own level. A stack trace goes on into
+ * the code that was interrupted, so a frame of __perf_event_overflow() may belong to a lower
+ * level. The function that called it tells which level that sample runs at.
+ */
 bool __hit_path swguard_nesting_in_sample(const struct swguard_hit *hit)
 {
 	unsigned long frames[STACK_DEPTH];
@@ -64,21 +81,27 @@ bool __hit_path swguard_nesting_in_sample(const struct swguard_hit *hit)
 	for (i = 0; i + 1 < depth; i++) {
 		if (swguard_nesting_role(frames[i]) != SWGUARD_OVERFLOW)
 			continue;
-		/* A module's own counter calls that module's handler, and takes no sample. */
-		if (i && swguard_loaded_contains(frames[i - 1]))
+		/*
+		 * A counter that a module created calls the module's handler, and
+		 * writes no sample.
+		 */
+		if (i && swguard_module_list_contains(frames[i - 1]))
 			return false;
 		switch (swguard_nesting_role(frames[i + 1])) {
-		case SWGUARD_SOFTWARE:	/* at a lower level, or the recursion context stops us */
+		case SWGUARD_SOFTWARE:
+			/* It is at a lower level, or else perf's recursion context refuses us. */
 			return false;
 		case SWGUARD_CLOCK:
 			return hit->level == SWGUARD_HARDIRQ;
-		case SWGUARD_HARDWARE:	/* a PMU's interrupt, which nothing of ours interrupts */
+		case SWGUARD_HARDWARE:
+			/* It runs in the PMU's interrupt, which no higher level interrupts. */
 			return true;
 		default:
 			/*
-			 * Frame pointers skip the caller of a function that was interrupted
-			 * in its prologue or epilogue, where no chain is in use. Without
-			 * them, perf_event_overflow() makes a tail call and leaves no frame.
+			 * The caller's frame is missing. With frame pointers, that means that
+			 * __perf_event_overflow() was interrupted in its prologue or epilogue,
+			 * where it uses no call chain. Without them, it means a hardware
+			 * sample: perf_event_overflow() makes a tail call and leaves no frame.
 			 */
 			return !IS_ENABLED(CONFIG_FRAME_POINTER);
 		}
@@ -86,18 +109,19 @@ bool __hit_path swguard_nesting_in_sample(const struct swguard_hit *hit)
 	return false;
 }
 
-static void swguard_nesting_note(const struct swguard_symbol *symbol)
+/* The compiler may have split a function into NAME and NAME.part.0. Take the largest piece. */
+static void swguard_nesting_match_symbol(const struct swguard_symbol *symbol)
 {
-	struct swguard_landmark *mark;
+	struct swguard_perf_function *function;
 	size_t len;
 
-	for (mark = landmarks; mark < landmarks + ARRAY_SIZE(landmarks); mark++) {
-		len = str_has_prefix(symbol->name, mark->name);
+	for (function = perf_functions; function < PERF_FUNCTIONS_END; function++) {
+		len = str_has_prefix(symbol->name, function->name);
 		if (!len || strchrnul(symbol->name, '.') != symbol->name + len ||
-		    strstr(symbol->name, ".cold") || symbol->size < mark->size)
+		    strstr(symbol->name, ".cold") || symbol->size < function->size)
 			continue;
-		mark->start = symbol->start;
-		mark->size = symbol->size;
+		function->start = symbol->start;
+		function->size = symbol->size;
 	}
 }
 
@@ -108,11 +132,11 @@ void swguard_nesting_init(void)
 	int i;
 
 	for (i = 0; i < SEARCH_SYMBOLS && swguard_symbol_at(down - 1, &symbol); i++) {
-		swguard_nesting_note(&symbol);
+		swguard_nesting_match_symbol(&symbol);
 		down = symbol.start;
 	}
 	for (i = 0; i < SEARCH_SYMBOLS && swguard_symbol_at(up, &symbol); i++) {
-		swguard_nesting_note(&symbol);
+		swguard_nesting_match_symbol(&symbol);
 		up = symbol.start + symbol.size;
 	}
 }

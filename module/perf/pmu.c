@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The swguard PMU. As a software PMU it gets cgroups, inheritance and hotplug from the core. */
+/*
+ * The swguard PMU: perf's callbacks, and the checks on a new event. It uses perf_sw_context, so
+ * perf's core takes care of cgroups, inheritance and CPU hotplug.
+ */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/bitfield.h>
@@ -7,17 +10,21 @@
 #include <linux/slab.h>
 #include <linux/smp.h>
 
-#include "perf/sysfs.h"
 #include "compat.h"
+#include "core/cause.h"
+#include "core/registry.h"
 #include "perf/event.h"
 #include "perf/nesting.h"
 #include "perf/pmu.h"
-#include "core/registry.h"
 #include "perf/storm.h"
+#include "perf/sysfs.h"
 
 #define CONFIG1_LEVELS	GENMASK_ULL(3, 0)
 #define CONFIG1_LIVE	BIT_ULL(4)
 #define CONFIG1_REFUSED	BIT_ULL(5)
+
+/* swguard_pmu_create_event() shifts level_mask into a mask of counters. */
+static_assert(GENMASK_ULL(SWGUARD_NR_LEVELS - 1, 0) == CONFIG1_LEVELS);
 
 PMU_FORMAT_ATTR(probe, "config:0-31");
 PMU_FORMAT_ATTR(level_mask, "config1:0-3");
@@ -37,11 +44,15 @@ static const struct attribute_group format_group = {
 	.attrs = format_attrs,
 };
 
-static const struct attribute_group *attr_groups[] = { &format_group, &swguard_alias_group, NULL };
+static const struct attribute_group *attr_groups[] = {
+	&format_group,
+	&swguard_sysfs_events_group,
+	NULL
+};
 
-static __always_inline struct swguard_listener *listener_of(struct perf_event *event)
+static __always_inline struct swguard_perf_event *pevent_of(struct perf_event *event)
 {
-	return container_of(event->pmu_private, struct swguard_listener, sampler);
+	return container_of(event->pmu_private, struct swguard_perf_event, sampler);
 }
 
 static int swguard_pmu_check(struct perf_event *event, const char **cause)
@@ -51,7 +62,7 @@ static int swguard_pmu_check(struct perf_event *event, const char **cause)
 	if (attr->config > U32_MAX || swguard_attr_has_extra_config(attr) ||
 	    (attr->config1 & ~(CONFIG1_LEVELS | CONFIG1_LIVE | CONFIG1_REFUSED)))
 		return swguard_fail(cause, -EINVAL, "a config word has bits that no term sets");
-	/* exclude_user excludes nothing: every hit is the kernel's, a system call's too. */
+	/* Every hit is in the kernel, even that of a system call, so exclude_user has no effect. */
 	if (attr->exclude_kernel)
 		return swguard_fail(cause, -EINVAL, "exclude_kernel (:u) would exclude every hit");
 	if ((attr->config1 & CONFIG1_LIVE) && attr->inherit)
@@ -62,7 +73,7 @@ static int swguard_pmu_check(struct perf_event *event, const char **cause)
 		return swguard_fail(cause, -EOPNOTSUPP, "a software event has no branch stack");
 	if (is_sampling_event(event) && !SWGUARD_CAN_SAMPLE)
 		return swguard_fail(cause, -EOPNOTSUPP, "sampling needs CONFIG_EVENT_TRACING");
-	/* A record can hold registers. */
+	/* A raw record can hold kernel registers. */
 	if ((attr->sample_type & PERF_SAMPLE_RAW) && security_locked_down(LOCKDOWN_PERF))
 		return swguard_fail(cause, -EPERM, "lockdown denies raw records");
 	return 0;
@@ -73,9 +84,12 @@ static struct swguard_probe *swguard_pmu_open_probe(struct perf_event *event, co
 	struct swguard_probe *probe;
 	int err;
 
-	/* A child has its parent's permission, and its probe even if that was destroyed. */
+	/*
+	 * An inherited event is not checked again, as an error would fail the fork. It takes its
+	 * parent's probe, which may be a created probe that has left the registry since.
+	 */
 	if (event->parent)
-		return swguard_registry_open_again(listener_of(event->parent)->probe);
+		return swguard_registry_dup_event(pevent_of(event->parent)->probe);
 
 	err = swguard_pmu_check(event, cause);
 	if (err)
@@ -85,58 +99,61 @@ static struct swguard_probe *swguard_pmu_open_probe(struct perf_event *event, co
 	if (err)
 		return ERR_PTR(swguard_fail(cause, err, "perf cannot watch this task"));
 
-	probe = swguard_registry_open(event->attr.config);
+	probe = swguard_registry_open_event(event->attr.config);
 	if (!probe)
 		return ERR_PTR(swguard_fail(cause, -EINVAL, "no probe has this id"));
 	err = swguard_probe_locked_down(probe);
 	if (!err)
 		return probe;
-	swguard_registry_close(probe);
+	swguard_registry_close_event(probe);
 	return ERR_PTR(swguard_fail(cause, err, "lockdown denies this kind of probe"));
 }
 
-static void swguard_pmu_free_listener(struct rcu_head *rcu)
+static void swguard_pmu_free_event(struct rcu_head *rcu)
 {
-	kfree(container_of(rcu, struct swguard_listener, rcu));
+	kfree(container_of(rcu, struct swguard_perf_event, rcu));
 }
 
 static void swguard_pmu_event_destroy(struct perf_event *event)
 {
-	struct swguard_listener *listener = listener_of(event);
+	struct swguard_perf_event *pevent = pevent_of(event);
 
-	swguard_registry_close(listener->probe);
-	call_rcu(&listener->rcu, swguard_pmu_free_listener);
+	swguard_registry_close_event(pevent->probe);
+	call_rcu(&pevent->rcu, swguard_pmu_free_event);
 }
 
-static int swguard_pmu_listen(struct perf_event *event, const char **cause)
+static int swguard_pmu_create_event(struct perf_event *event, const char **cause)
 {
 	struct swguard_probe *probe = swguard_pmu_open_probe(event, cause);
 	u64 config1 = event->attr.config1;
-	struct swguard_listener *listener;
+	struct swguard_perf_event *pevent;
 
 	if (IS_ERR(probe))
 		return PTR_ERR(probe);
-	listener = kzalloc(sizeof(*listener), GFP_KERNEL);
-	if (!listener) {
-		swguard_registry_close(probe);
+	pevent = kzalloc(sizeof(*pevent), GFP_KERNEL);
+	if (!pevent) {
+		swguard_registry_close_event(probe);
 		return swguard_fail(cause, -ENOMEM, "out of memory");
 	}
 
-	listener->event = event;
-	listener->probe = probe;
-	listener->live = config1 & CONFIG1_LIVE;
-	listener->sampling = is_sampling_event(event);
-	listener->counters = FIELD_GET(CONFIG1_LEVELS, config1) ?: FIELD_MAX(CONFIG1_LEVELS);
-	listener->counters <<= config1 & CONFIG1_REFUSED ? SWGUARD_REFUSED : SWGUARD_ADMITTED;
-	event->pmu_private = &listener->sampler;
+	pevent->event = event;
+	pevent->probe = probe;
+	pevent->live = config1 & CONFIG1_LIVE;
+	pevent->sampling = is_sampling_event(event);
+	pevent->counter_mask = FIELD_GET(CONFIG1_LEVELS, config1) ?: FIELD_MAX(CONFIG1_LEVELS);
+	pevent->counter_mask <<= config1 & CONFIG1_REFUSED ? SWGUARD_REFUSED : SWGUARD_ADMITTED;
+	event->pmu_private = &pevent->sampler;
 	event->destroy = swguard_pmu_event_destroy;
-	if (SWGUARD_CAN_SAMPLE && listener->sampling)
-		swguard_sampler_init(&listener->sampler, event,
+	if (SWGUARD_CAN_SAMPLE && pevent->sampling)
+		swguard_sampler_init(&pevent->sampler, event,
 				     event->parent ? event->parent->pmu_private : NULL);
 	return 0;
 }
 
-/* This runs at fork with perf's locks held, and destroy under mmap_lock: no registry mutex. */
+/*
+ * This also runs at fork, with the parent's ctx->mutex held, and event->destroy can run under
+ * mmap_lock. So neither may take swguard_registry_mutex.
+ */
 static int swguard_pmu_event_init(struct perf_event *event)
 {
 	const char *cause;
@@ -144,10 +161,10 @@ static int swguard_pmu_event_init(struct perf_event *event)
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
-	/* With no word in the log, which an ordinary user must not be able to fill. */
+	/* This refusal is not logged, because an ordinary user must not be able to fill the log. */
 	if (!event->parent && !perfmon_capable())
 		return -EACCES;
-	err = swguard_pmu_listen(event, &cause);
+	err = swguard_pmu_create_event(event, &cause);
 	if (err)
 		pr_notice_ratelimited("perf event on probe=%llu refused: %s\n", event->attr.config,
 				      cause);
@@ -156,42 +173,43 @@ static int swguard_pmu_event_init(struct perf_event *event)
 
 static int swguard_pmu_add(struct perf_event *event, int flags)
 {
-	struct swguard_listener *listener = listener_of(event);
+	struct swguard_perf_event *pevent = pevent_of(event);
 
-	swguard_listener_add(listener);
+	swguard_perf_event_add(pevent);
 	if (flags & PERF_EF_START)
-		swguard_listener_start(listener);
-	swguard_listener_publish(listener);
+		swguard_perf_event_start(pevent);
+	swguard_perf_event_publish(pevent);
 	return 0;
 }
 
 static void swguard_pmu_del(struct perf_event *event, int flags)
 {
-	swguard_listener_del(listener_of(event));
-	swguard_listener_publish(listener_of(event));
+	swguard_perf_event_del(pevent_of(event));
+	swguard_perf_event_publish(pevent_of(event));
 }
 
-static void swguard_pmu_start(struct perf_event *event, int flags)
+/* A sample's perf_adjust_period() can call ->stop() and ->start(), so both are on the hit path. */
+static void __hit_path swguard_pmu_start(struct perf_event *event, int flags)
 {
-	swguard_listener_start(listener_of(event));
+	swguard_perf_event_start(pevent_of(event));
 }
 
 /*
- * With PERF_EF_UPDATE, perf is changing the period and starts the event again
- * at once. Really stopping for that would lose the hits in between. So would stopping
- * because perf throttles the leader of the event's group.
+ * In two cases we only bring the count up to date, and keep counting, because stopping would
+ * lose hits. With PERF_EF_UPDATE, perf is changing the period and starts the event again at
+ * once. And newer kernels stop every member of a group whose leader they throttle.
  */
 static void __hit_path swguard_pmu_stop(struct perf_event *event, int flags)
 {
 	if ((flags & PERF_EF_UPDATE) || swguard_event_is_throttled(event))
-		swguard_listener_read(listener_of(event));
+		swguard_perf_event_read(pevent_of(event));
 	else
-		swguard_listener_stop(listener_of(event));
+		swguard_perf_event_stop(pevent_of(event));
 }
 
 static void __hit_path swguard_pmu_read(struct perf_event *event)
 {
-	swguard_listener_read(listener_of(event));
+	swguard_perf_event_read(pevent_of(event));
 }
 
 static void swguard_pmu_publish_here(void *info)
@@ -200,14 +218,17 @@ static void swguard_pmu_publish_here(void *info)
 
 	if (READ_ONCE(event->oncpu) != smp_processor_id())
 		return;
-	swguard_listener_read(listener_of(event));
-	swguard_listener_publish(listener_of(event));
+	swguard_perf_event_read(pevent_of(event));
+	swguard_perf_event_publish(pevent_of(event));
 }
 
-/* perf has filled in the page, but the count may have moved on since. */
+/*
+ * perf has just filled in the page, but from a count that may be out of date. Only the CPU that
+ * the event is scheduled on may write the page, and that can change, so ask every CPU.
+ */
 static void swguard_pmu_event_mapped(struct perf_event *event, struct mm_struct *mm)
 {
-	WRITE_ONCE(listener_of(event)->mapped, true);
+	WRITE_ONCE(pevent_of(event)->mapped, true);
 	on_each_cpu(swguard_pmu_publish_here, event, true);
 }
 
@@ -234,7 +255,7 @@ int swguard_pmu_init(void)
 	}
 	err = perf_pmu_register(&swguard_pmu, KBUILD_MODNAME, -1);
 	if (!err)
-		swguard_alias_init(swguard_pmu.dev);
+		swguard_sysfs_init(swguard_pmu.dev);
 	return err;
 }
 

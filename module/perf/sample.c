@@ -1,25 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Deciding that a sample is due, and handing it to perf.
+ * Handing a sample to perf.
  *
- * perf_event_overflow() is not exported, so the way in is perf_tp_event() with
- * a list of one event. Left to itself it would also count, and keep periods in
- * a way that a context switch or PERF_SAMPLE_PERIOD upsets. So we do both, and
- * call it only when a sample is due, set up to count that hit and sample it.
+ * perf_event_overflow() is not exported, so we call perf_tp_event() with a list of one event.
+ * That function would also count every hit and keep the period, but it costs several times what
+ * we do, and with PERF_SAMPLE_PERIOD it samples every hit whatever the period. So sample.h
+ * counts hits and keeps the period, and calls this file only when a sample is due. We then set
+ * the event up so that perf_swevent_event() counts that one hit and takes one sample.
+ *
+ * This leans on how kernel/events/core.c works inside. docs/backporting.md has a table of each
+ * assumption, the kernel function behind it, and the test that fails if it stops being true.
  */
 
+#include <linux/trace_events.h>
+
 #include "compat.h"
-#include "perf/nesting.h"
+#include "core/probe.h"
 #include "core/record.h"
+#include "perf/nesting.h"
 #include "perf/sample.h"
 #include "perf/wakeup.h"
 
+/* perf_trace_buf_update() takes the start of the raw data for a trace entry, and fills that in. */
+static_assert(offsetof(struct swguard_record, reserved) == 0);
+static_assert(sizeof(struct trace_entry) <= sizeof_field(struct swguard_record, reserved));
+
+/* Whether perf_swevent_event() reports the count that it was passed as the sample's period. */
 static __always_inline bool swguard_sample_reports_count(const struct perf_event *event)
 {
 	return (event->attr.sample_type & PERF_SAMPLE_PERIOD) && !event->attr.freq;
 }
 
-/* For such events perf reports the count that we passed as the period. Put that right. */
+/* The overflow handler of an event that swguard_sample_reports_count(). It corrects the period. */
 static void __hit_path swguard_sample_output(struct perf_event *event,
 					     struct perf_sample_data *data, struct pt_regs *regs)
 {
@@ -30,9 +42,9 @@ static void __hit_path swguard_sample_output(struct perf_event *event,
 }
 
 /*
- * Returns whether perf took the sample, and with it counted the hit. It drops
- * both silently while it has the PMU disabled, and the only trace of a sample
- * that it took is in hw.interrupts.
+ * Returns whether perf took the sample, and so also added @count to the event. While the PMU is
+ * disabled, perf_tp_event_match() drops both without telling the caller. We can tell because
+ * __perf_event_account_interrupt() makes hw.interrupts non-zero for each sample that is taken.
  */
 static __always_inline bool swguard_sample_call(struct swguard_sampler *sampler,
 						struct perf_event *event, u64 count,
@@ -43,13 +55,17 @@ static __always_inline bool swguard_sample_call(struct swguard_sampler *sampler,
 	if (unlikely(rctx < 0))
 		return false;
 	event->hw.interrupts = 0;
-	/* This also puts rctx, for which there is no export. */
-	perf_tp_event(0, count, sample->raw, sample->raw_size, sample->regs, &sampler->just_this,
+	/* perf_tp_event() puts rctx. perf_swevent_put_recursion_context() is not exported. */
+	perf_tp_event(0, count, sample->raw, sample->raw_size, sample->regs, &sampler->event_list,
 		      rctx, NULL);
 	return event->hw.interrupts;
 }
 
-/* Make perf see the end of a period. An NMI may nest in here, so put back what we found. */
+/*
+ * Take a sample by making it look to perf_swevent_event() as if this hit ends a period: that
+ * function overflows once hw.period_left is no longer negative, and reports hw.last_period. An
+ * NMI can sample the same event in the middle of this, so both are put back as they were.
+ */
 static noinline bool __hit_path swguard_sample_end_period(struct swguard_sampler *sampler,
 							  struct perf_event *event, u64 period,
 							  struct swguard_sample *sample)
@@ -59,7 +75,10 @@ static noinline bool __hit_path swguard_sample_end_period(struct swguard_sampler
 	u64 last_period = hw->last_period, recounted = 0;
 	bool taken;
 
-	/* A BPF program sees the period before swguard_sample_output() can correct it. */
+	/*
+	 * A BPF program sees the period before swguard_sample_output() can correct it. So pass
+	 * perf the whole period as the count, and first take back the hits that we have counted.
+	 */
 	if (unlikely(swguard_event_has_bpf(event)) && swguard_sample_reports_count(event))
 		recounted = period - 1;
 	local64_sub(recounted, &event->count);
@@ -88,80 +107,105 @@ static __always_inline bool swguard_sample_submit(struct swguard_sampler *sample
 }
 
 /*
- * perf disables an event whose refresh limit has run out only from a later
- * interrupt, and would sample without limit until then, so we stop it. An NMI
- * that finds a sample under way leaves the last one of the limit to it.
+ * Take a sample that counts against the limit set by PERF_EVENT_IOC_REFRESH.
+ *
+ * When event_limit reaches 0, __perf_event_overflow() only queues an irq_work to disable the
+ * event. Until that runs, 0 reads as "no limit", so we stop the event ourselves.
  */
 static noinline bool __hit_path swguard_sample_within_limit(struct swguard_sampler *sampler,
 							    struct perf_event *event, u64 period,
 							    struct swguard_sample *sample)
 {
-	u8 care = READ_ONCE(sampler->care);
+	u8 checks = READ_ONCE(sampler->checks);
 	bool taken;
 
-	if ((care & SWGUARD_CARE_LIMITED) && atomic_read(&event->event_limit) <= 1)
+	/*
+	 * If this NMI interrupted a sample of the same event, and at most one sample is left, take
+	 * none: the interrupted sample uses up the limit.
+	 */
+	if ((checks & SWGUARD_SAMPLER_IN_LIMITED) && atomic_read(&event->event_limit) <= 1)
 		return false;
-	WRITE_ONCE(sampler->care, care | SWGUARD_CARE_LIMITED);
+	WRITE_ONCE(sampler->checks, checks | SWGUARD_SAMPLER_IN_LIMITED);
 	taken = swguard_sample_submit(sampler, event, period, sample);
 	if (!atomic_read(&event->event_limit)) {
-		WRITE_ONCE(sampler->spent, true);
+		WRITE_ONCE(sampler->limit_reached, true);
 		event->pmu->stop(event, 0);
 	}
-	WRITE_ONCE(sampler->care, care);
+	WRITE_ONCE(sampler->checks, checks);
 	return taken;
 }
 
-/* For a sample that may be part of a loop, nested in another, or against a refresh limit. */
-static noinline bool __hit_path swguard_sample_carefully(struct swguard_sampler *sampler,
-							 struct perf_event *event, u64 period,
-							 struct swguard_hit *hit, bool may_storm)
+/*
+ * The slow way to take a sample. It is needed if the sample may be part of a storm, may nest in
+ * one of perf's own samples, sends SIGTRAP, or counts against a refresh limit.
+ */
+static noinline bool __hit_path swguard_sample_checked(struct swguard_sampler *sampler,
+						       struct perf_event *event, u64 period,
+						       struct swguard_sample *sample,
+						       const struct swguard_hit *hit,
+						       bool may_storm)
 {
 	bool limited = atomic_read(&event->event_limit) ||
-		       (READ_ONCE(sampler->care) & SWGUARD_CARE_LIMITED);
+		       (READ_ONCE(sampler->checks) & SWGUARD_SAMPLER_IN_LIMITED);
 	bool before = swguard_wakeup_is_pending(event), taken;
 
-	/* A refresh limit ends any loop by itself. */
+	/* An event with a refresh limit cannot loop, because it stops at the limit. */
 	may_storm &= !limited;
 	if ((may_storm && !swguard_storm_admit(hit)) ||
-	    swguard_nesting_would_spoil(&event->attr, hit))
+	    swguard_nesting_would_corrupt(&event->attr, hit))
 		return false;
 
 	swguard_wakeup_hold_trap(event, hit->level);
-	taken = limited ? swguard_sample_within_limit(sampler, event, period, &hit->sample) :
-			  swguard_sample_submit(sampler, event, period, &hit->sample);
+	taken = limited ? swguard_sample_within_limit(sampler, event, period, sample) :
+			  swguard_sample_submit(sampler, event, period, sample);
 	swguard_wakeup_release_trap(event, hit->level);
 
 	if (may_storm && taken)
-		swguard_storm_note(hit, swguard_wakeup_of(before, swguard_wakeup_is_pending(event),
-							  swguard_event_has_bpf(event)));
+		swguard_storm_account(hit,
+				      swguard_wakeup_of(before, swguard_wakeup_is_pending(event),
+							swguard_event_has_bpf(event)));
 	return taken;
 }
 
-static __makes_regs void __hit_path swguard_sample_make_regs(struct swguard_hit *hit)
+/* Make registers that point at the hit: a copy of the kind's, or else those of our own frame. */
+static __makes_regs void __hit_path swguard_sample_make_regs(struct swguard_sample *sample,
+							     const struct swguard_hit *hit)
 {
-	struct pt_regs *regs = &hit->sample.own_regs;
+	struct pt_regs *regs = &sample->own_regs;
 
 	if (hit->probe->kind->context_is_regs) {
-		*regs = *(struct pt_regs *)hit->context;
+		*regs = *swguard_hit_regs(hit);
 	} else {
 		*regs = (struct pt_regs){ };
 		perf_fetch_caller_regs(regs);
 		swguard_regs_start_above(regs, hit->frame);
 	}
 	instruction_pointer_set(regs, hit->ip);
-	hit->sample.regs = regs;
+	sample->regs = regs;
 }
 
+/**
+ * swguard_sample_take() - count a hit that ends a period, and sample it
+ * @sampler: the event's sampling state
+ * @event: the event
+ * @hit: the hit
+ * @period: the length of the period that has ended
+ * @sample: working space
+ *
+ * If no sample can be taken, the hit still counts in the event, and also in "unsampled".
+ *
+ * Context: Any, with the hit's slot held. Interrupts are off only for the call into perf.
+ */
 void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf_event *event,
-				    struct swguard_hit *hit, u64 period)
+				    struct swguard_hit *hit, u64 period,
+				    struct swguard_sample *sample)
 {
-	struct swguard_sample *sample = &hit->sample;
 	unsigned long flags;
 	bool taken;
 
-	sample->regs = (struct pt_regs *)hit->context;
+	sample->regs = swguard_hit_regs(hit);
 	if (!hit->probe->kind->context_is_regs || instruction_pointer(sample->regs) != hit->ip)
-		swguard_sample_make_regs(hit);
+		swguard_sample_make_regs(sample, hit);
 	if (event->attr.sample_type & PERF_SAMPLE_RAW) {
 		sample->raw = swguard_record_of(hit);
 		sample->raw_size = swguard_record_size(hit->record->size);
@@ -170,11 +214,12 @@ void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf
 		sample->raw_size = 0;
 	}
 
+	/* perf stops and deletes events by IPI, which must not come in the middle of a sample. */
 	local_irq_save(flags);
 	if (swguard_storm_possible(hit->level, flags))
-		taken = swguard_sample_carefully(sampler, event, period, hit, true);
-	else if (unlikely(atomic_read(&event->event_limit) || READ_ONCE(sampler->care)))
-		taken = swguard_sample_carefully(sampler, event, period, hit, false);
+		taken = swguard_sample_checked(sampler, event, period, sample, hit, true);
+	else if (unlikely(atomic_read(&event->event_limit) || READ_ONCE(sampler->checks)))
+		taken = swguard_sample_checked(sampler, event, period, sample, hit, false);
 	else
 		taken = swguard_sample_submit(sampler, event, period, sample);
 	if (unlikely(!taken)) {
@@ -184,36 +229,47 @@ void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf
 	local_irq_restore(flags);
 }
 
-/* perf asks for a new period by making period_left non-negative. Otherwise the old one goes on. */
-void swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *event)
+/*
+ * Between samples we keep hw.period_left at -1. perf makes it 0 or more for a new event and in
+ * PERF_EVENT_IOC_PERIOD, and a new period begins then. After a context switch it is still -1,
+ * and the interrupted period goes on.
+ */
+void __hit_path swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *event)
 {
-	s64 period = event->hw.sample_period, excess = local64_read(&sampler->left) - period;
+	s64 period = event->hw.sample_period, excess = local64_read(&sampler->hits_left) - period;
 
 	if (local64_read(&event->hw.period_left) >= 0) {
 		local64_set(&event->hw.period_left, -1);
 		event->hw.last_period = period;
 		sampler->every_hit = period == 1 && !event->attr.freq;
 		WRITE_ONCE(sampler->period, period);
-		local64_set(&sampler->left, period);
+		local64_set(&sampler->hits_left, period);
 	} else if (excess > 0) {
-		/* Sampling by frequency, and hits have become rarer. */
+		/*
+		 * The event samples by frequency, and perf's tick has shortened its period to less
+		 * than what is left of the current one. Cut the current period short too.
+		 */
 		WRITE_ONCE(sampler->period, sampler->period - excess);
-		local64_set(&sampler->left, period);
+		local64_set(&sampler->hits_left, period);
 	}
 }
 
+/* @parent is the sampler of the event that this one is inherited from, or NULL. */
 void swguard_sampler_init(struct swguard_sampler *sampler, struct perf_event *event,
 			  const struct swguard_sampler *parent)
 {
-	sampler->just_this.first = &event->hlist_entry;
-	sampler->care = swguard_event_sigtrap_lock(event) ? SWGUARD_CARE_SIGTRAP : 0;
+	sampler->event_list.first = &event->hlist_entry;
+	sampler->checks = swguard_event_sigtrap_lock(event) ? SWGUARD_SAMPLER_SIGTRAP : 0;
 	if (!swguard_sample_reports_count(event))
 		return;
+	/*
+	 * perf has copied the parent's overflow_handler, which is
+	 * swguard_sample_output() already.
+	 */
 	if (parent) {
 		sampler->output = parent->output;
 		return;
 	}
-	/* Children inherit the handler. */
 	sampler->output = event->overflow_handler;
 	event->overflow_handler = swguard_sample_output;
 }

@@ -3,49 +3,85 @@
 #define _SWGUARD_PERF_SAMPLE_H
 
 #include <linux/perf_event.h>
+#include <swguard/record.h>
 
-#include "core/probe.h"
+#include "compat.h"
+#include "core/hit.h"
 
-/* perf_tp_event() comes with trace events. */
+/* The kernel has perf_tp_event() only if it has both perf and trace events. */
 #define SWGUARD_CAN_SAMPLE	(IS_ENABLED(CONFIG_PERF_EVENTS) && IS_ENABLED(CONFIG_EVENT_TRACING))
 
-/* Reasons why a sample cannot go straight to perf. */
-#define SWGUARD_CARE_LIMITED	BIT(0)	/* one that counts against a refresh limit is under way */
-#define SWGUARD_CARE_SIGTRAP	BIT(1)	/* the event has attr.sigtrap */
+/* Bits of swguard_sampler.checks. */
+#define SWGUARD_SAMPLER_IN_LIMITED	BIT(0)	/* a sample under a refresh limit is being taken */
+#define SWGUARD_SAMPLER_SIGTRAP		BIT(1)	/* the event has attr.sigtrap */
 
-/* The sampling side of one perf event, whose pmu_private points here. */
+/**
+ * struct swguard_sampler - the sampling state of one perf event
+ * @hits_left: how many more hits end the current period. The hit that finds 1 here is
+ *             sampled, and starts the next period. It is never 0 once the event has started.
+ * @period: the length of the current period, which its sample reports
+ * @event_list: a list of this event alone, in the form that perf_tp_event() takes
+ * @every_hit: the event has a fixed period of 1, for which perf ignores hw.period_left
+ * @checks: SWGUARD_SAMPLER_* bits. While any is set, samples take swguard_sample_checked().
+ * @limit_reached: the refresh limit has run out, so the event must not be started again
+ *                 until perf has disabled it and added it anew
+ * @output: the overflow handler that swguard_sample_output() has replaced, or NULL
+ */
 struct swguard_sampler {
-	local64_t left;		/* hits until the next sample, that one included; never 0 */
-	u64 period;		/* what left started from */
-	struct hlist_head just_this;	/* the list that perf_tp_event() takes */
-	bool every_hit;		/* at a fixed period of 1, perf keeps no period of its own */
-	u8 care;		/* SWGUARD_CARE_* */
-	bool spent;		/* the limit ran out; perf will take the event off the CPU */
+	local64_t hits_left;
+	u64 period;
+	struct hlist_head event_list;
+	bool every_hit;
+	u8 checks;
+	bool limit_reached;
 	perf_overflow_handler_t output;
 };
 
-void swguard_sample_take(struct swguard_sampler *sampler, struct perf_event *event,
-			 struct swguard_hit *hit, u64 period);
+/**
+ * struct swguard_sample - the arguments of perf_tp_event() for one sample
+ * @regs: the registers that give the sample its address and call chain
+ * @own_regs: what @regs points at, if the hit has no suitable registers
+ * @raw: the raw data: the hit's record, or @no_record
+ * @raw_size: the length of @raw, or 0 if the event has no PERF_SAMPLE_RAW
+ * @no_record: takes the trace entry that perf writes even if it outputs no raw data
+ */
+struct swguard_sample {
+	struct pt_regs *regs, own_regs;
+	void *raw;
+	int raw_size;
+	u64 no_record[sizeof_field(struct swguard_record, reserved) / sizeof(u64)];
+};
 
-/* Count a hit, and sample it if it ends a period. However levels nest here, just one does. */
+void swguard_sample_take(struct swguard_sampler *sampler, struct perf_event *event,
+			 struct swguard_hit *hit, u64 period, struct swguard_sample *sample);
+
+/*
+ * Count a hit, and sample it if it ends a period. An interrupt can run this function for the
+ * same event at any point. The cmpxchg makes sure that exactly one hit ends each period.
+ */
 static __always_inline void swguard_sampler_hit(struct swguard_sampler *sampler,
 						struct perf_event *event, struct swguard_hit *hit)
 {
+	/*
+	 * This is declared here because the caller's frame has a stack canary already, and a
+	 * second in swguard_sample_take() would slow every sample. So would clearing own_regs.
+	 */
+	struct swguard_sample sample __uninitialized;
 	s64 left, next;
 	u64 period;
 
 	do {
-		left = local64_read(&sampler->left);
+		left = local64_read(&sampler->hits_left);
 		period = READ_ONCE(sampler->period);
 		next = left > 1 ? left - 1 : READ_ONCE(event->hw.sample_period);
-	} while (next != left && local64_cmpxchg(&sampler->left, left, next) != left);
+	} while (next != left && local64_cmpxchg(&sampler->hits_left, left, next) != left);
 
 	if (left > 1) {
 		local64_inc(&event->count);
 		return;
 	}
 	WRITE_ONCE(sampler->period, next);
-	swguard_sample_take(sampler, event, hit, period);
+	swguard_sample_take(sampler, event, hit, period, &sample);
 }
 
 void swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *event);

@@ -1,106 +1,137 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Ending the loops in which one output leads to the next.
+ * Ending storms: loops in which each output of a probe causes the next.
  *
- * An output (a sample, or the trace event) wakes its reader by an irq_work. If a
- * probe lies on the way of that irq_work, its hit makes another output, and so on
- * for ever. The guard does not see this, because each hit ends before the next
- * begins, and neither does perf's throttling, because each of our samples is the
- * first of its call. No rate tells such a loop from honest traffic on every
- * machine, so we test for its cause.
+ * An output (a sample, or the trace event) wakes its reader by an irq_work. If a probe is on
+ * code that delivers the irq_work, its hit makes another output, and so on for ever. The guard
+ * does not see this, because each hit ends before the next begins. perf's throttling does not
+ * see it either, because __perf_event_overflow() never throttles the first overflow of a call.
+ * No rate of hits tells a loop from heavy traffic on every machine, so we test for the cause.
  *
- * The inquiry. Once in a while, after an output that asked for a wakeup, we queue
- * an irq_work of our own, the echo, which queues itself again. One run of the echo
- * to the next is a round. The interrupted code gets no turn between rounds, so the
- * only thing that can cause a hit in round after round is the irq_work machinery
- * itself. With honest traffic the rounds are empty, and the inquiry ends after
- * three. A probe whose outputs ask for a wakeup in many rounds is feeding itself,
- * and has its outputs withheld until the loop has died.
+ * The loop check. After every WAKEUPS_PER_CHECK outputs that asked for a wakeup, we queue an
+ * irq_work of our own, check_work, which queues itself again. The time from one run of
+ * check_work to the next is a round. The interrupted code does not run between rounds, so only
+ * the delivery of irq_works can cause a hit in round after round. With ordinary traffic the
+ * rounds are empty, and the check ends after ROUNDS_LEFT_MAX of them. A probe whose outputs ask
+ * for a wakeup in BUSY_ROUNDS_MAX rounds is feeding itself. Its outputs are then withheld,
+ * which ends the loop.
  *
- * The plug. On PREEMPT_RT the irq_work runs in a thread, which preempts the task
- * that made the output. A probe on the way back to that task has it preempted
- * again before it has done anything. The echo cannot show that, but it can be
- * ended without a loss. irq_work wakes its thread at once only for the first item
- * of its list, and not at all for a lazy item, which waits for the tick. So when
- * a task is getting nowhere we put a lazy item first, and the task runs until then.
+ * Deferred wakeups, on PREEMPT_RT only. There the irq_work runs in a thread, which preempts the
+ * task that made the output. A probe on the way back to that task has the task preempted again
+ * before it has done anything. The loop check cannot find that loop, but it can be ended without
+ * losing a sample. irq_work_queue() wakes the thread at once only for the first item of its
+ * list, and not even then if the item is IRQ_WORK_LAZY, which waits for the tick. So when a task
+ * makes no progress we queue lazy_work first, and the task runs until the next tick.
  */
 
 #include <linux/sched/task_stack.h>
 #include <linux/timekeeping.h>
 
 #include "compat.h"
-#include "core/emit.h"
-#include "core/refusal_log.h"
+#include "core/context.h"
 #include "perf/storm.h"
 
-/* An inquiry costs honest traffic three interrupts, so hold one for this many wakeups. */
-#define WAKEUPS_PER_INQUIRY	64
+/*
+ * A check costs ordinary traffic ROUNDS_LEFT_MAX interrupts. Each wakeup is an interrupt
+ * already, so this interval adds about 5% to those, and still finds a loop at once.
+ */
+#define WAKEUPS_PER_CHECK	64
 
 /*
- * Each round takes a credit, and each output that asks for a wakeup gives one back.
- * The order of a list of irq_works reverses each time, so a loop with one output
- * a round can show as two and none in turn. This much credit bridges that.
+ * Each round takes one from rounds_left, and each output that asks for a wakeup gives one
+ * back, up to this many. irq_work runs its list in reverse order each time, so a loop with one
+ * output a round can show as two outputs and none, in turn. The check must outlast that gap.
  */
-#define CREDIT_MAX		3
+#define ROUNDS_LEFT_MAX		3
 
-/* Far more rounds than an honest interrupt or NMI can land in, of so short an inquiry. */
-#define STRIKES_MAX		16
+/* A check is over in microseconds. Unrelated interrupts cannot land in this many of its rounds. */
+#define BUSY_ROUNDS_MAX		16
 
-/* The last round's interrupt still has to return, so go on withholding for a while. */
-#define REST_NS			(100 * NSEC_PER_MSEC)
+/*
+ * The interrupt of the last round still has to return, and a hit on its way out would start the
+ * loop again. So outputs are withheld for this much longer, which is ample even in an emulator.
+ */
+#define WITHHOLD_NS		(100 * NSEC_PER_MSEC)
 
-/* The plug goes in after this many wakeups in a row, and stays for one whole tick at least. */
-#define STREAK_MAX		16
-#define PLUG_JIFFIES		2
+/* One system call can cause a few wakeups. This many without a return to user space is a stall. */
+#define STALLED_WAKEUPS_MAX	16
 
-/* No preemption makes this many outputs. A reader that is woken so rarely needs it at once. */
+/* The first jiffy may be nearly over, so it takes two to give the task one whole tick. */
+#define DEFER_JIFFIES		2
+
+/*
+ * One preemption makes fewer outputs than this. A reader that is woken more rarely than this is
+ * not in a loop, and its buffer may overflow if the wakeup is deferred.
+ */
 #define OUTPUTS_PER_WAKEUP	1024
 
-/* One CPU's. Only that CPU writes to it, and a race with an NMI costs one round at most. */
+/**
+ * struct swguard_storm - the state of storm detection on one CPU
+ * @check_work: the irq_work whose runs are the rounds of a loop check
+ * @work_task: on PREEMPT_RT, the irq_work thread. It is NULL until one of our works has run.
+ * @withhold_until: when probes that failed the last check may have outputs again
+ * @check: the number of the current or last check
+ * @round: the number of the current round of that check
+ * @wakeups: how many wakeups there have been since the last check began
+ * @rounds_left: how many more empty rounds end the check, or 0 between checks
+ * @lazy_work: the lazy irq_work that defers wakeups to the tick
+ * @defer_until: the jiffy at which wakeups stop being deferred
+ * @user_state: swguard_storm_user_state() at the last wakeup
+ * @outputs: how many outputs there have been since the last wakeup
+ * @stalled_wakeups: how many wakeups in a row found @user_state unchanged
+ *
+ * Only the owning CPU writes these. An NMI can race with a write, which at worst makes a check
+ * one round longer or shorter.
+ */
 struct swguard_storm {
-	struct irq_work echo;
-	struct task_struct *work_task;	/* on PREEMPT_RT, the irq_work thread */
-	u64 rest_until;
-	u32 inquiry;
+	struct irq_work check_work;
+	struct task_struct *work_task;
+	u64 withhold_until;
+	u32 check;
 	u16 round;
-	u8 wakeups;			/* since the last inquiry */
-	u8 credit;			/* 0 between inquiries */
+	u8 wakeups;
+	u8 rounds_left;
 
-	struct irq_work plug;
-	unsigned long plug_until;
-	unsigned long user_state;	/* see swguard_storm_user_state() */
-	u16 outputs;			/* since the last wakeup */
-	u16 streak;
+	struct irq_work lazy_work;
+	unsigned long defer_until;
+	unsigned long user_state;
+	u16 outputs;
+	u16 stalled_wakeups;
 };
 
 static DEFINE_PER_CPU(struct swguard_storm, storms);
 
-static void __hit_path swguard_storm_echo(struct irq_work *work)
+static void __hit_path swguard_storm_next_round(struct irq_work *work)
 {
-	struct swguard_storm *storm = container_of(work, struct swguard_storm, echo);
+	struct swguard_storm *storm = container_of(work, struct swguard_storm, check_work);
 	int rctx;
 
 	storm->work_task = current;
 	storm->round++;
-	if (storm->credit == 1)
-		storm->rest_until = ktime_get_mono_fast_ns() + REST_NS;
-	if (!storm->credit || !--storm->credit)
+	if (storm->rounds_left == 1)
+		storm->withhold_until = ktime_get_mono_fast_ns() + WITHHOLD_NS;
+	if (!storm->rounds_left || !--storm->rounds_left)
 		return;
-	/* Under the guard, as an output would queue it: a probe in there is no part of a loop. */
-	rctx = __swguard_get(&swguard_guard, swguard_caller_token(_THIS_IP_));
+	/*
+	 * An output calls irq_work_queue() under the guard, so a probe in that function cannot
+	 * loop. Hold the guard here too, or such a probe would be hit in every round.
+	 */
+	rctx = __swguard_get(&swguard_shared_guard, swguard_caller_token(_THIS_IP_));
 	irq_work_queue(work);
 	if (rctx >= 0)
-		__swguard_put(&swguard_guard, rctx);
+		__swguard_put(&swguard_shared_guard, rctx);
 }
 
-static void __hit_path swguard_storm_plug(struct irq_work *work)
+/* The lazy work does its job by being in the list. Running, it only notes which task ran it. */
+static void __hit_path swguard_storm_lazy_work(struct irq_work *work)
 {
-	container_of(work, struct swguard_storm, plug)->work_task = current;
+	container_of(work, struct swguard_storm, lazy_work)->work_task = current;
 }
 
 /*
- * On PREEMPT_RT other tasks and interrupts do run between rounds, and prove nothing.
- * NMI level counts, because that is where x86 runs the handler of a breakpoint.
+ * Whether a hit during a check can have been caused by the delivery of an irq_work. On
+ * PREEMPT_RT, other tasks and interrupts do run between rounds, so only hits in the irq_work
+ * thread count. That includes NMI level, where x86 runs the handler of a breakpoint.
  */
 static __always_inline bool swguard_storm_in_round(const struct swguard_storm *storm, int level)
 {
@@ -108,22 +139,27 @@ static __always_inline bool swguard_storm_in_round(const struct swguard_storm *s
 	       (level != SWGUARD_HARDIRQ && current == storm->work_task);
 }
 
+/* Returns false if the output must be withheld. Otherwise defers its wakeup, if that is needed. */
 bool __hit_path swguard_storm_admit(const struct swguard_hit *hit)
 {
-	const struct swguard_suspect *suspect = &raw_cpu_ptr(hit->probe->cpu)->suspect;
+	const struct swguard_probe_cpu *probe = raw_cpu_ptr(hit->probe->cpu);
 	struct swguard_storm *storm = raw_cpu_ptr(&storms);
 
-	if (unlikely(suspect->strikes == STRIKES_MAX) && suspect->inquiry == storm->inquiry &&
-	    swguard_storm_in_round(storm, hit->level) &&
-	    (storm->credit || ktime_get_mono_fast_ns() < storm->rest_until))
+	if (unlikely(probe->storm.busy_rounds == BUSY_ROUNDS_MAX) &&
+	    probe->storm.check == storm->check && swguard_storm_in_round(storm, hit->level) &&
+	    (storm->rounds_left || ktime_get_mono_fast_ns() < storm->withhold_until))
 		return false;
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) && unlikely(storm->streak >= STREAK_MAX)) {
-		/* The thread runs until its list is empty, so plug it only on its way to sleep. */
-		if (!time_before(jiffies, storm->plug_until))
-			storm->streak = 0;
-		else if (current != storm->work_task || !task_is_running(current))
-			irq_work_queue(&storm->plug);
-	}
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || likely(storm->stalled_wakeups < STALLED_WAKEUPS_MAX))
+		return true;
+
+	/*
+	 * The irq_work thread runs until its list is empty, and would never stop if its own hits
+	 * queued lazy_work. So that thread queues lazy_work only once it is going to sleep.
+	 */
+	if (!time_before(jiffies, storm->defer_until))
+		storm->stalled_wakeups = 0;
+	else if (current != storm->work_task || !task_is_running(current))
+		irq_work_queue(&storm->lazy_work);
 	return true;
 }
 
@@ -134,13 +170,19 @@ static __always_inline unsigned long swguard_storm_user_state(void)
 	unsigned long digest = 0;
 	size_t i;
 
+	BUILD_BUG_ON(sizeof(struct pt_regs) % sizeof(*words));
+	/*
+	 * Any odd factor lets each word change the digest. This one is a shift and a
+	 * subtraction.
+	 */
 	for (i = 0; i < sizeof(struct pt_regs) / sizeof(*words); i++)
 		digest = digest * 31 + words[i];
 	return digest;
 }
 
-static __always_inline void swguard_storm_follow_streak(struct swguard_storm *storm,
-							enum swguard_wakeup wakeup)
+/* Count the wakeups in a row between which the current task has not reached user space. */
+static __always_inline void swguard_storm_watch_progress(struct swguard_storm *storm,
+							 enum swguard_wakeup wakeup)
 {
 	unsigned long user_state;
 
@@ -150,55 +192,63 @@ static __always_inline void swguard_storm_follow_streak(struct swguard_storm *st
 	}
 	user_state = current->flags & PF_KTHREAD ? storm->user_state : swguard_storm_user_state();
 	if (user_state != storm->user_state || storm->outputs == OUTPUTS_PER_WAKEUP)
-		storm->streak = 0;
+		storm->stalled_wakeups = 0;
 	storm->user_state = user_state;
 	storm->outputs = 0;
-	if (storm->streak < STREAK_MAX && ++storm->streak == STREAK_MAX)
-		storm->plug_until = jiffies + PLUG_JIFFIES;
+	if (storm->stalled_wakeups < STALLED_WAKEUPS_MAX &&
+	    ++storm->stalled_wakeups == STALLED_WAKEUPS_MAX)
+		storm->defer_until = jiffies + DEFER_JIFFIES;
 }
 
-static __always_inline void swguard_storm_begin_inquiry(struct swguard_storm *storm,
-							enum swguard_wakeup wakeup)
+static __always_inline void swguard_storm_begin_check(struct swguard_storm *storm,
+						      enum swguard_wakeup wakeup)
 {
 	struct llist_node *before;
 
-	/* Vary the interval, so that we do not keep meeting a loop at the same point of it. */
+	/*
+	 * Shorten the next interval by up to 3, or checks could keep meeting a loop at
+	 * one point.
+	 */
 	storm->wakeups = storm->round % 4;
-	/* Without an interrupt of its own, irq_work runs once a tick, and cannot loop. */
-	if (!arch_irq_work_has_interrupt() || !irq_work_queue(&storm->echo))
+	/* Where irq_work has no interrupt of its own it runs once a tick, and cannot loop. */
+	if (!arch_irq_work_has_interrupt() || !irq_work_queue(&storm->check_work))
 		return;
-	/* We cannot see into BPF, but the list shows whether anything was queued before us. */
-	before = storm->echo.node.llist.next;
-	if (wakeup == SWGUARD_MAYBE_WAKEUP && (!before || before == &storm->plug.node.llist))
+	/*
+	 * We cannot see into BPF, but the list shows whether any irq_work was queued
+	 * before ours.
+	 */
+	before = storm->check_work.node.llist.next;
+	if (wakeup == SWGUARD_MAYBE_WAKEUP && (!before || before == &storm->lazy_work.node.llist))
 		return;
-	storm->inquiry++;
+	storm->check++;
 	storm->round = 0;
-	storm->credit = CREDIT_MAX;
+	storm->rounds_left = ROUNDS_LEFT_MAX;
 }
 
-void __hit_path swguard_storm_note(const struct swguard_hit *hit, enum swguard_wakeup wakeup)
+/* Take note of an output that was made: begin a check if one is due, or score the probe in it. */
+void __hit_path swguard_storm_account(const struct swguard_hit *hit, enum swguard_wakeup wakeup)
 {
-	struct swguard_suspect *suspect = &raw_cpu_ptr(hit->probe->cpu)->suspect;
+	struct swguard_probe_cpu *probe = raw_cpu_ptr(hit->probe->cpu);
 	struct swguard_storm *storm = raw_cpu_ptr(&storms);
 
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		swguard_storm_follow_streak(storm, wakeup);
+		swguard_storm_watch_progress(storm, wakeup);
 	if (wakeup == SWGUARD_NO_WAKEUP)
 		return;
-	if (!storm->credit) {
-		if (wakeup != SWGUARD_OLD_WAKEUP && ++storm->wakeups >= WAKEUPS_PER_INQUIRY)
-			swguard_storm_begin_inquiry(storm, wakeup);
+	if (!storm->rounds_left) {
+		if (wakeup != SWGUARD_OLD_WAKEUP && ++storm->wakeups >= WAKEUPS_PER_CHECK)
+			swguard_storm_begin_check(storm, wakeup);
 		return;
 	}
 	if (!swguard_storm_in_round(storm, hit->level))
 		return;
 
-	storm->credit += storm->credit < CREDIT_MAX;
-	if (suspect->inquiry != storm->inquiry)
-		*suspect = (struct swguard_suspect){ .inquiry = storm->inquiry };
-	if (suspect->round != storm->round && suspect->strikes < STRIKES_MAX) {
-		suspect->round = storm->round;
-		suspect->strikes++;
+	storm->rounds_left += storm->rounds_left < ROUNDS_LEFT_MAX;
+	if (probe->storm.check != storm->check)
+		probe->storm = (typeof(probe->storm)){ .check = storm->check };
+	if (probe->storm.round != storm->round && probe->storm.busy_rounds < BUSY_ROUNDS_MAX) {
+		probe->storm.round = storm->round;
+		probe->storm.busy_rounds++;
 	}
 }
 
@@ -206,21 +256,21 @@ void swguard_storm_init(void)
 {
 	int cpu;
 
-	/* The echo has no flags, like the work of perf, so it goes the same way. */
+	/* Like perf's own irq_work, check_work has no flags, so both are delivered the same way. */
 	for_each_possible_cpu(cpu) {
-		per_cpu_ptr(&storms, cpu)->echo = IRQ_WORK_INIT(swguard_storm_echo);
-		per_cpu_ptr(&storms, cpu)->plug = IRQ_WORK_INIT_LAZY(swguard_storm_plug);
+		per_cpu_ptr(&storms, cpu)->check_work = IRQ_WORK_INIT(swguard_storm_next_round);
+		per_cpu_ptr(&storms, cpu)->lazy_work = IRQ_WORK_INIT_LAZY(swguard_storm_lazy_work);
 	}
 }
 
-/* No probe is left to give an echo credit, so each stops within three rounds. */
+/* No probe is left to add to rounds_left, so each check ends within ROUNDS_LEFT_MAX rounds. */
 void swguard_storm_uninit(void)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		irq_work_sync(&per_cpu_ptr(&storms, cpu)->echo);
-		irq_work_sync(&per_cpu_ptr(&storms, cpu)->plug);
+		irq_work_sync(&per_cpu_ptr(&storms, cpu)->check_work);
+		irq_work_sync(&per_cpu_ptr(&storms, cpu)->lazy_work);
 	}
 	/* irq_work_sync() can return while a work that queued itself again is still running. */
 	synchronize_rcu();

@@ -4,19 +4,27 @@
 
 #include <linux/irqflags.h>
 
+#include "core/hit.h"
 #include "core/probe.h"
 
-/* What an output did about waking its reader. */
+/**
+ * enum swguard_wakeup - what an output did about waking its reader
+ * @SWGUARD_NO_WAKEUP: it asked for no wakeup
+ * @SWGUARD_OLD_WAKEUP: an earlier output's wakeup was still waiting to be delivered
+ * @SWGUARD_NEW_WAKEUP: it queued a wakeup
+ * @SWGUARD_MAYBE_WAKEUP: it went to code that we cannot see into, such as a BPF program
+ */
 enum swguard_wakeup {
 	SWGUARD_NO_WAKEUP,
-	SWGUARD_OLD_WAKEUP,	/* one was waiting to be delivered already */
+	SWGUARD_OLD_WAKEUP,
 	SWGUARD_NEW_WAKEUP,
-	SWGUARD_MAYBE_WAKEUP,	/* it went to code that we cannot see into, such as BPF */
+	SWGUARD_MAYBE_WAKEUP,
 };
 
 /*
- * Whether the hit can be part of the delivery of a wakeup. That is an interrupt,
- * except on PREEMPT_RT, where a thread preempts whichever task is running.
+ * Whether the delivery of a wakeup can have caused this hit. An interrupt delivers wakeups, and
+ * runs at task level only on its way in and out, with interrupts off. On PREEMPT_RT a thread
+ * delivers them, so any hit can be part of a loop.
  */
 static __always_inline bool swguard_storm_possible(int level, unsigned long irq_flags)
 {
@@ -24,9 +32,12 @@ static __always_inline bool swguard_storm_possible(int level, unsigned long irq_
 	       irqs_disabled_flags(irq_flags);
 }
 
-/* For such a hit, before and after each output. Hold the guard, with interrupts off. */
+/*
+ * If swguard_storm_possible(), call the first of these before each output of the hit and the
+ * second after it. The caller holds the guard and has interrupts off.
+ */
 bool swguard_storm_admit(const struct swguard_hit *hit);
-void swguard_storm_note(const struct swguard_hit *hit, enum swguard_wakeup wakeup);
+void swguard_storm_account(const struct swguard_hit *hit, enum swguard_wakeup wakeup);
 
 void swguard_storm_init(void);
 void swguard_storm_uninit(void);

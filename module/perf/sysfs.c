@@ -6,7 +6,8 @@
 
 #include "perf/sysfs.h"
 
-struct swguard_alias {
+/* One file. It has its own copies of the name and id, because it can outlive its first probe. */
+struct swguard_sysfs_name {
 	struct device_attribute attr;
 	u32 id;
 	char name[SWGUARD_NAME_MAX + 1];
@@ -14,66 +15,72 @@ struct swguard_alias {
 
 static struct attribute *no_attrs[] = { NULL };
 
-const struct attribute_group swguard_alias_group = {
+/* The PMU is registered with this empty group, which makes the directory. */
+const struct attribute_group swguard_sysfs_events_group = {
 	.name = "events",
 	.attrs = no_attrs,
 };
 
 static struct device *device;
 
-void swguard_alias_init(struct device *pmu_device)
+void swguard_sysfs_init(struct device *pmu_device)
 {
 	device = pmu_device;
 }
 
-static ssize_t swguard_alias_show(struct device *dev, struct device_attribute *attr, char *page)
+static ssize_t swguard_sysfs_show_name(struct device *dev, struct device_attribute *attr,
+				       char *page)
 {
-	struct swguard_alias *alias = container_of(attr, struct swguard_alias, attr);
+	struct swguard_sysfs_name *file = container_of(attr, struct swguard_sysfs_name, attr);
 
-	return sysfs_emit(page, "probe=%u\n", READ_ONCE(alias->id));
+	return sysfs_emit(page, "probe=%u\n", READ_ONCE(file->id));
 }
 
-int swguard_alias_add(struct swguard_probe *probe)
+int swguard_sysfs_add_name(struct swguard_probe *probe)
 {
-	struct swguard_alias *alias = kzalloc(sizeof(*alias), GFP_KERNEL);
+	struct swguard_sysfs_name *file = kzalloc(sizeof(*file), GFP_KERNEL);
 	int err;
 
-	if (!alias)
+	if (!file)
 		return -ENOMEM;
-	strscpy(alias->name, probe->name, sizeof(alias->name));
-	alias->id = probe->id;
-	sysfs_attr_init(&alias->attr.attr);
-	alias->attr.attr.name = alias->name;
-	alias->attr.attr.mode = 0444;
-	alias->attr.show = swguard_alias_show;
+	strscpy(file->name, probe->name, sizeof(file->name));
+	file->id = probe->id;
+	sysfs_attr_init(&file->attr.attr);
+	file->attr.attr.name = file->name;
+	file->attr.attr.mode = 0444;
+	file->attr.show = swguard_sysfs_show_name;
 
-	err = sysfs_add_file_to_group(&device->kobj, &alias->attr.attr, swguard_alias_group.name);
+	err = sysfs_add_file_to_group(&device->kobj, &file->attr.attr,
+				      swguard_sysfs_events_group.name);
 	if (err)
-		kfree(alias);
+		kfree(file);
 	else
-		probe->alias = alias;
+		probe->sysfs_name = file;
 	return err;
 }
 
-/* Hand the file on to a probe of the same name. Unlike remove and add, this cannot fail. */
-void swguard_alias_move(struct swguard_probe *to, struct swguard_probe *from)
+/*
+ * Give the file to the probe that replaces @from. Unlike removing and adding it, this
+ * cannot fail.
+ */
+void swguard_sysfs_move_name(struct swguard_probe *to, struct swguard_probe *from)
 {
-	swap(to->alias, from->alias);
-	WRITE_ONCE(to->alias->id, to->id);
+	swap(to->sysfs_name, from->sysfs_name);
+	WRITE_ONCE(to->sysfs_name->id, to->id);
 }
 
-void swguard_alias_remove(struct swguard_probe *probe)
+void swguard_sysfs_remove_name(struct swguard_probe *probe)
 {
-	if (!probe->alias)
+	if (!probe->sysfs_name)
 		return;
-	sysfs_remove_file_from_group(&device->kobj, &probe->alias->attr.attr,
-				     swguard_alias_group.name);
-	kfree(probe->alias);
-	probe->alias = NULL;
+	sysfs_remove_file_from_group(&device->kobj, &probe->sysfs_name->attr.attr,
+				     swguard_sysfs_events_group.name);
+	kfree(probe->sysfs_name);
+	probe->sysfs_name = NULL;
 }
 
-/* Whether some PMU, ours included, has this name. They are all on the bus that ours is on. */
-bool swguard_alias_is_pmu(const char *name)
+/* Whether any PMU, ours included, has this name. Every PMU is a device on the same bus. */
+bool swguard_sysfs_has_pmu(const char *name)
 {
 	struct device *found = bus_find_device_by_name(device->bus, NULL, name);
 

@@ -1,13 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* function:[MODULE:]GLOB, with the guard in place of ftrace's own recursion check. */
+/*
+ * The kind "function": function:[MODULE:]GLOB, a callback on ftrace's call site at the entry of
+ * each function that matches. The guard takes the place of ftrace's own recursion check.
+ *
+ * A glob without MODULE: has one hook, whose filter ftrace matches by name. Any other target is
+ * looked up by us and given to ftrace by address, with a hook for vmlinux and for each module.
+ */
 
 #include <linux/ctype.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "core/cause.h"
 #include "core/emit.h"
-#include "control/kind_list.h"
-#include "control/parse.h"
+#include "core/hook.h"
+#include "sources/kinds.h"
+#include "sources/syntax.h"
 #include "sources/traceable.h"
 
 struct swguard_function {
@@ -15,6 +23,8 @@ struct swguard_function {
 	struct ftrace_ops ops;
 	struct ftrace_hash *empty_filter;	/* see swguard_function_match() */
 };
+
+SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_function, hook);
 
 #define function_of(h)	container_of(h, struct swguard_function, hook)
 #define ops_of(h)	(&function_of(h)->ops)
@@ -25,12 +35,18 @@ static void __hit_path swguard_function_hit(unsigned long ip, unsigned long pare
 	struct swguard_probe *probe = container_of(ops, struct swguard_function, ops)->hook.probe;
 
 	if (unlikely(!swguard_ftrace_rcu_watching())) {
-		/* Listeners rely on RCU. Such code cannot be preempted. */
+		/*
+		 * The outputs rely on RCU, so drop the hit. Code that RCU does not watch cannot be
+		 * preempted, so the per-CPU counter is safe to use without the guard.
+		 */
 		swguard_probe_count(probe, SWGUARD_MISSED);
 		return;
 	}
-	/* The registers lie in ftrace's frame, so a call chain starts above that too. */
-	swguard_emit_hit(probe, fregs, 0, ip,
+	/*
+	 * fregs is in the frame of ftrace's trampoline, so a chain that starts above
+	 * it skips that.
+	 */
+	SWGUARD_EMIT_HIT(probe, fregs, 0, ip,
 			 SWGUARD_FTRACE_HAS_ARGS ? (unsigned long)fregs : swguard_frame());
 }
 
@@ -46,7 +62,7 @@ static void __hit_path swguard_function_fill(struct swguard_record *record,
 /* ftrace would take a leading ! for "all but these", and a leading digit for an index. */
 static int swguard_function_parse(struct swguard_target *target, char *text, const char **cause)
 {
-	int err = swguard_parse_module(target, &text, cause);
+	int err = swguard_syntax_module(target, &text, cause);
 	const char *c = text;
 
 	if (err)
@@ -57,7 +73,7 @@ static int swguard_function_parse(struct swguard_target *target, char *text, con
 		return swguard_fail(cause, -EINVAL,
 				    "the target is not a function's name, or a glob");
 	target->symbol = text;
-	if (!*target->module && swguard_parse_is_glob(text))
+	if (!*target->module && swguard_syntax_is_glob(text))
 		target->form = SWGUARD_BY_FTRACE_GLOB;
 	return 0;
 }
@@ -77,10 +93,12 @@ static struct ftrace_hash *swguard_function_filter(struct swguard_hook *hook)
 }
 
 /*
- * If an allocation fails while ftrace_set_filter() matches, it installs what it has
- * so far and reports success. If that is nothing, the filter means every function,
- * and we can tell, as ftrace has a single object for all empty filters. If it is
- * a part we cannot tell, so match again, which adds whatever is missing.
+ * Set the hook's filter from its glob. If an allocation fails while ftrace_set_filter() is
+ * matching, that function installs the matches that it has so far, and reports success.
+ *
+ * If it has none, the empty filter would mean every function. We can detect that, because
+ * ftrace uses one object for all empty filters, whose address we saved in empty_filter.
+ * We cannot detect a filter that is only short, so we match a second time, without a reset.
  */
 static int swguard_function_match(struct swguard_hook *hook)
 {
@@ -99,12 +117,15 @@ static struct swguard_hook *swguard_function_alloc(struct swguard_probe *probe, 
 	if (!hook)
 		return NULL;
 	ops_of(hook)->func = swguard_function_hit;
-	/* kernel.ftrace_enabled=0 would stop the counts in silence. This flag has it refused. */
+	/*
+	 * With FTRACE_OPS_FL_PERMANENT, kernel.ftrace_enabled=0 fails, and cannot stop
+	 * the counts.
+	 */
 	ops_of(hook)->flags = SWGUARD_FTRACE_FLAGS | FTRACE_OPS_FL_PERMANENT;
 	return hook;
 }
 
-/* Register a hook whose filter has been set, unless err says that it has not. Frees it if not. */
+/* Register and add a hook. @err is the result of setting its filter. Any error frees the hook. */
 static int swguard_function_register(struct swguard_hook *hook, int err, const char **cause)
 {
 	err = err ?: register_ftrace_function(ops_of(hook));
@@ -132,13 +153,19 @@ static int swguard_function_attach_glob(struct swguard_probe *probe, const char 
 	return swguard_function_register(hook, err, cause);
 }
 
-/* Hooks whose filters are being filled: one for vmlinux, and two at most for each module. */
+/*
+ * The hooks whose filters are being filled. Each module can have two: for init code,
+ * and the rest.
+ */
 struct swguard_function_search {
 	struct swguard_probe *probe;
 	struct list_head hooks;
 };
 
-/* Code that is freed at one time shares a hook, so that no filter ever holds a dead address. */
+/*
+ * Add one function to a filter. Functions share a hook only if the kernel frees them at the same
+ * time, so that the hook can be dropped whole, and no filter ever holds a dead address.
+ */
 static int swguard_function_visit(const struct swguard_symbol *symbol, void *data)
 {
 	bool in_init = symbol->mod && within_module_init(symbol->start, symbol->mod);
@@ -204,7 +231,7 @@ const struct swguard_kind swguard_function_kind = {
 	.lockdown = LOCKDOWN_TRACEFS,
 	.names_functions = true,
 	.hook_size = sizeof(struct swguard_function),
-	.detach_max = 1,	/* ftrace has no call for a batch, and waits for each ops */
+	.detach_max = 1,	/* ftrace waits for each ops in turn, so a batch saves nothing */
 	.parse = swguard_function_parse,
 	.attach = swguard_function_attach,
 	.detach = swguard_function_detach,

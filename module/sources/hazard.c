@@ -2,10 +2,10 @@
 /*
  * The places where the kernel accepts a k(ret)probe, and then does not survive it.
  *
- * tracefs keeps clear of them by refusing every function that ftrace cannot
- * trace. That takes thousands of harmless ones with it, such as strlen(), so we
- * refuse by class. Where the kernel's layout shows the class we use that, and
- * otherwise the family of names. "make survey" tries all the rest on real kernels.
+ * tracefs avoids these places by refusing every function that ftrace cannot trace. That also
+ * refuses thousands of harmless functions, such as strlen(), so we refuse only known classes
+ * of places. A class is recognised from the kernel's layout where that is possible, and
+ * otherwise by a family of names. "make survey" probes all other places on real kernels.
  */
 
 #include <linux/uaccess.h>
@@ -16,7 +16,7 @@
 
 #define NOT_A_FUNCTION	"this is no function, but a label, a stub or a template that the kernel copies or patches"
 
-/* What a class of names is dangerous with. */
+/* Flags of a class: which sorts of probe are fatal there, and where its names count. */
 #define WITH_FTRACE	BIT(0)	/* a probe that runs from ftrace's call site */
 #define WITH_BREAKPOINT	BIT(1)	/* any other probe */
 #define WITH_RETURN	BIT(2)	/* a kretprobe of either sort */
@@ -68,7 +68,10 @@ static const char *swguard_hazard_class_of(const char *name, unsigned int with, 
 	const char * const *pattern;
 	char stem[64];
 
-	/* Drop the suffix, but not a leading dot. No name that we match is too long for this. */
+	/*
+	 * Drop a suffix such as .isra.0, but keep a leading dot. Every name in the classes fits in
+	 * stem, so it does no harm that a longer name is cut.
+	 */
 	strscpy(stem, name, sizeof(stem));
 	*strchrnul(stem + 1, '.') = '\0';
 	for (class = classes; class < classes + ARRAY_SIZE(classes); class++) {
@@ -81,7 +84,7 @@ static const char *swguard_hazard_class_of(const char *name, unsigned int with, 
 	return NULL;
 }
 
-/* For a name that has not been looked up: only the classes that no probe survives. */
+/* Check a name that has not been looked up yet. Only the classes with WITH_ANY can match. */
 const char *swguard_hazard_by_name(const char *name)
 {
 	return swguard_hazard_class_of(name, WITH_FTRACE, false);
@@ -94,8 +97,12 @@ static bool swguard_hazard_follows_padding(unsigned long start)
 	return swguard_symbol_at(start - 1, &before) && str_has_prefix(before.name, "__pfx_");
 }
 
-/* Where the kernel puts named padding before its functions, a symbol that has none is a label. */
-static bool swguard_hazard_is_label(const struct swguard_place *place)
+/*
+ * A module's symbol table says which symbols are labels. For vmlinux, a kernel with function
+ * padding has a __pfx_ symbol before each real function, so a symbol without one is a label.
+ * sprint_symbol() serves as a known function, to see whether this kernel has such padding.
+ */
+static bool swguard_hazard_is_label(const struct swguard_kprobe_place *place)
 {
 	const struct swguard_symbol *symbol = place->symbol;
 
@@ -120,7 +127,7 @@ static bool swguard_hazard_ends_its_mapping(const struct swguard_symbol *functio
 	       copy_from_kernel_nofault(&byte, (void *)(extent.start + extent.size), 1);
 }
 
-const char *swguard_hazard(const struct swguard_place *place)
+const char *swguard_hazard(const struct swguard_kprobe_place *place)
 {
 	const struct swguard_symbol *symbol = place->symbol;
 	unsigned int with = place->on_ftrace ? WITH_FTRACE : WITH_BREAKPOINT;
@@ -129,7 +136,7 @@ const char *swguard_hazard(const struct swguard_place *place)
 	if (place->on_return)
 		with |= WITH_RETURN;
 	why = swguard_hazard_class_of(symbol->name, with, symbol->mod) ?:
-	      swguard_hazard_class_of(place->alias, with, symbol->mod);
+	      swguard_hazard_class_of(place->given_name, with, symbol->mod);
 	if (why)
 		return why;
 	if (swguard_hazard_is_label(place))

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* kprobe:[MODULE:]SYMBOL[+OFFSET], or kprobe:ADDRESS */
+/* The kind "kprobe": kprobe:[MODULE:]SYMBOL[+OFFSET], or kprobe:ADDRESS. */
 
 #include "core/emit.h"
-#include "control/kind_list.h"
+#include "sources/kinds.h"
 #include "sources/kprobe_site.h"
 
 struct swguard_kprobe {
@@ -10,12 +10,15 @@ struct swguard_kprobe {
 	struct kprobe kprobe;
 };
 
+SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_kprobe, site.hook);
+
 #define kprobe_of(h)	(&container_of(h, struct swguard_kprobe, site.hook)->kprobe)
 
 static int __hit_path swguard_kprobe_hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	swguard_emit_hit(container_of(kprobe, struct swguard_kprobe, kprobe)->site.hook.probe, regs,
-			 0, (unsigned long)kprobe->addr, 0);
+	struct swguard_kprobe *own = container_of(kprobe, struct swguard_kprobe, kprobe);
+
+	SWGUARD_EMIT_HIT(own->site.hook.probe, regs, 0, (unsigned long)kprobe->addr, 0);
 	return 0;
 }
 
@@ -25,10 +28,10 @@ static void __hit_path swguard_kprobe_fill(struct swguard_record *record,
 	int i;
 
 	for (i = 0; i < SWGUARD_RECORD_ARGS; i++)
-		record->args[i] = swguard_regs_argument((struct pt_regs *)hit->context, i);
+		record->args[i] = swguard_regs_argument(swguard_hit_regs(hit), i);
 }
 
-static struct kprobe *swguard_kprobe_enrol(struct swguard_hook *hook, unsigned long addr)
+static struct kprobe *swguard_kprobe_register(struct swguard_hook *hook, unsigned long addr)
 {
 	struct kprobe *kprobe = kprobe_of(hook);
 
@@ -41,7 +44,7 @@ static struct kprobe *swguard_kprobe_enrol(struct swguard_hook *hook, unsigned l
 static int swguard_kprobe_attach(struct swguard_probe *probe, struct module *only,
 				 const char **cause)
 {
-	return swguard_kprobe_site_attach(probe, only, swguard_kprobe_enrol, cause);
+	return swguard_kprobe_site_attach(probe, only, swguard_kprobe_register, cause);
 }
 
 static void swguard_kprobe_detach(struct list_head *hooks)

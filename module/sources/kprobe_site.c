@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the kprobe and kretprobe kinds share: from a target to the addresses that
- * it means. Given a name, register_kprobe() would take the first function that
- * has it, and let an offset run on into the next.
+ * What the kprobe and kretprobe kinds share: finding the addresses that a target means, checking
+ * each, and arming a probe there. We pass kprobes an address, because given a name
+ * register_kprobe() takes the first function that has it, and lets an offset run past its end.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -11,12 +11,13 @@
 #include <linux/slab.h>
 
 #include "compat.h"
+#include "core/cause.h"
+#include "core/module_list.h"
+#include "core/symbols.h"
 #include "sources/hazard.h"
 #include "sources/kprobe_site.h"
-#include "core/module_list.h"
-#include "control/parse.h"
 #include "sources/off_switches.h"
-#include "core/symbols.h"
+#include "sources/syntax.h"
 #include "sources/traceable.h"
 
 #define NOT_CODE	"no function that stays in memory is there: it is data, or code that is freed"
@@ -35,19 +36,21 @@ static bool swguard_kprobe_site_is_symbol(const char *text)
 
 int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const char **cause)
 {
+	unsigned long address;
 	int err;
 
 	if (!strncasecmp(text, "0x", 2) && !strchr(text, ':')) {
 		target->form = SWGUARD_BY_ADDRESS;
-		if (kstrtoul(text, 16, (unsigned long *)&target->number))
+		if (kstrtoul(text, 16, &address))
 			return swguard_fail(cause, -EINVAL, "the address is not a 0x number");
+		target->number = address;
 		return 0;
 	}
-	err = swguard_parse_module(target, &text, cause);
+	err = swguard_syntax_module(target, &text, cause);
 	if (err)
 		return err;
 	target->symbol = strsep(&text, "+");
-	if (text && swguard_parse_number(text, &target->number))
+	if (text && swguard_syntax_number(text, &target->number))
 		return swguard_fail(cause, -EINVAL, "the offset is not a decimal or 0x number");
 	if (!swguard_kprobe_site_is_symbol(target->symbol))
 		return swguard_fail(cause, -EINVAL, "the target is not the name of a symbol");
@@ -58,9 +61,9 @@ int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const c
 }
 
 /*
- * Have kprobes look a name up, for names that the walk of symbols.c cannot see. The
- * kprobe is never armed, and has its address even if it is refused. Returns 0 if
- * there is no such name.
+ * Returns the address of NAME+OFFSET, or 0 if there is no such name. This is for the names that
+ * core/symbols.c cannot find. register_kprobe() looks the name up, and fills in kprobe.addr even
+ * if it then refuses the place. The kprobe is never armed.
  */
 static unsigned long swguard_kprobe_site_look_up(const char *name, unsigned int offset)
 {
@@ -75,16 +78,23 @@ static unsigned long swguard_kprobe_site_look_up(const char *name, unsigned int 
 	return addr;
 }
 
-/* The same for the start of the symbol: kprobes steps over a landing pad at a function's entry. */
+/* Find the whole symbol, because kprobe.addr can lie past a landing pad at the function's start. */
 static bool swguard_kprobe_site_find_alias(const char *name, struct swguard_symbol *symbol)
 {
 	return swguard_symbol_at(swguard_kprobe_site_look_up(name, 0), symbol);
 }
 
-/* One attach. With a non-zero address, only the function that holds it is wanted. */
+/**
+ * struct swguard_kprobe_search - the state of one swguard_kprobe_site_attach()
+ * @probe: the probe
+ * @register_at: the kind's function that registers a kprobe or a kretprobe
+ * @cause: where to put the reason for an error
+ * @address: if not 0, the only address to probe. Other functions of its name are skipped.
+ * @armed: how many hooks have been added
+ */
 struct swguard_kprobe_search {
 	struct swguard_probe *probe;
-	swguard_kprobe_register enrol;
+	swguard_kprobe_register_fn register_at;
 	const char **cause;
 	unsigned long address;
 	unsigned int armed;
@@ -102,31 +112,36 @@ static int swguard_kprobe_site_explain(int err, const char **cause)
 	}
 }
 
-/* In two steps, so that the notice comes before the first hit, and not with a refusal. */
+/*
+ * The kprobe is registered disabled, and enabled afterwards. So the notice about a place that
+ * ftrace cannot trace is logged only if kprobes accepts the place, but before a hit can crash.
+ */
 static int swguard_kprobe_site_arm(struct swguard_kprobe_search *search,
-				   const struct swguard_place *place, unsigned long addr)
+				   const struct swguard_kprobe_place *place, unsigned long addr)
 {
 	struct module *mod = place->symbol->mod;
 	struct swguard_kprobe_site *site;
+	struct swguard_hook *hook;
 	struct kprobe *kprobe;
 	int err;
 
-	site = swguard_hook_alloc(search->probe, mod, mod && within_module_init(addr, mod));
-	if (!site)
+	hook = swguard_hook_alloc(search->probe, mod, mod && within_module_init(addr, mod));
+	if (!hook)
 		return -ENOMEM;
+	site = container_of(hook, struct swguard_kprobe_site, hook);
 	site->on_ftrace = place->on_ftrace;
-	err = swguard_switches_get(site->on_ftrace, search->cause);
+	err = swguard_off_switches_get(site->on_ftrace, search->cause);
 	if (err) {
-		kfree(site);
+		kfree(hook);
 		return err;
 	}
-	kprobe = search->enrol(&site->hook, addr);
+	kprobe = search->register_at(hook, addr);
 	if (IS_ERR(kprobe)) {
-		swguard_switches_put(site->on_ftrace);
-		kfree(site);
+		swguard_off_switches_put(site->on_ftrace);
+		kfree(hook);
 		return swguard_kprobe_site_explain(PTR_ERR(kprobe), search->cause);
 	}
-	swguard_hook_add(&site->hook);
+	swguard_hook_add(hook);
 	search->armed++;
 
 	if (!place->traceable && IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
@@ -136,13 +151,14 @@ static int swguard_kprobe_site_arm(struct swguard_kprobe_search *search,
 	return err ? swguard_fail(search->cause, err, "kprobes cannot arm the probe") : 0;
 }
 
+/* Check the place in one copy of the function, and arm a probe there. */
 static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *data)
 {
 	struct swguard_kprobe_search *search = data;
 	struct swguard_probe *probe = search->probe;
-	struct swguard_place place = {
+	struct swguard_kprobe_place place = {
 		.symbol = symbol,
-		.alias = search->address ? symbol->name : probe->target.symbol,
+		.given_name = search->address ? symbol->name : probe->target.symbol,
 		.on_return = probe->kind->record_kind == SWGUARD_KIND_KRETPROBE,
 	};
 	unsigned long offset = search->address ? search->address - symbol->start :
@@ -167,6 +183,7 @@ static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *
 	return swguard_kprobe_site_arm(search, &place, symbol->start + offset);
 }
 
+/* Returns the address of a SWGUARD_BY_ADDRESS target, or 0. @symbol is only working space. */
 static unsigned long swguard_kprobe_site_address(const struct swguard_target *target,
 						 struct swguard_symbol *symbol)
 {
@@ -176,12 +193,18 @@ static unsigned long swguard_kprobe_site_address(const struct swguard_target *ta
 		return target->number;
 	if (swguard_kprobe_site_find_alias(target->symbol, symbol))
 		return symbol->start + target->number;
-	/* Where _text lies before the first symbol that kallsyms covers, aim past it. */
+	/*
+	 * On arm64, _text lies before the range in which kallsyms resolves addresses. Ask for an
+	 * address that is well inside the kernel's code instead, and take the distance off again.
+	 */
 	base = swguard_kprobe_site_look_up(target->symbol, SZ_1M);
 	return base ? base - SZ_1M + target->number : 0;
 }
 
-/* Going by the function's name leaves out all code that has no lasting symbol, such as BPF's. */
+/*
+ * Find the function at the address, and then search for it by name. The search finds only the
+ * code of vmlinux and of modules, so an address in a BPF program or a trampoline is refused.
+ */
 static int swguard_kprobe_site_attach_address(struct swguard_kprobe_search *search)
 {
 	static struct swguard_symbol symbol;	/* under swguard_registry_mutex */
@@ -193,7 +216,7 @@ static int swguard_kprobe_site_attach_address(struct swguard_kprobe_search *sear
 	return err ?: search->armed ? 0 : swguard_fail(search->cause, -EINVAL, NOT_CODE);
 }
 
-/* No function has this as its first name. It may be another name of one in vmlinux. */
+/* core/symbols.c knows only the first name of each address in vmlinux. Try the name as an alias. */
 static int swguard_kprobe_site_attach_alias(struct swguard_kprobe_search *search)
 {
 	static struct swguard_symbol symbol;	/* under swguard_registry_mutex */
@@ -209,9 +232,11 @@ static int swguard_kprobe_site_attach_alias(struct swguard_kprobe_search *search
 }
 
 int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
-			       swguard_kprobe_register enrol, const char **cause)
+			       swguard_kprobe_register_fn register_at, const char **cause)
 {
-	struct swguard_kprobe_search search = { .probe = probe, .enrol = enrol, .cause = cause };
+	struct swguard_kprobe_search search = {
+		.probe = probe, .register_at = register_at, .cause = cause
+	};
 	const struct swguard_target *target = &probe->target;
 	int copies, err;
 
@@ -239,5 +264,5 @@ void swguard_kprobe_site_release(struct list_head *hooks)
 	struct swguard_kprobe_site *site;
 
 	list_for_each_entry(site, hooks, hook.node)
-		swguard_switches_put(site->on_ftrace);
+		swguard_off_switches_put(site->on_ftrace);
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* kretprobe:[MODULE:]SYMBOL, or kretprobe:ADDRESS */
+/* The kind "kretprobe": kretprobe:[MODULE:]SYMBOL, or kretprobe:ADDRESS. */
 
+#include "core/cause.h"
 #include "core/emit.h"
-#include "control/kind_list.h"
+#include "sources/kinds.h"
 #include "sources/kprobe_site.h"
 
 struct swguard_kretprobe {
@@ -10,25 +11,27 @@ struct swguard_kretprobe {
 	struct kretprobe kretprobe;
 };
 
+SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_kretprobe, site.hook);
+
 #define kretprobe_of(h)	(&container_of(h, struct swguard_kretprobe, site.hook)->kretprobe)
 
 static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct kretprobe *kretprobe = get_kretprobe(call);
+	struct swguard_kretprobe *own;
 
-	/* The probe can be removed while a call is under way. */
+	/* The kretprobe may have been unregistered since the probed function was entered. */
 	if (unlikely(!kretprobe))
 		return 0;
-	swguard_emit_hit(container_of(kretprobe, struct swguard_kretprobe,
-				      kretprobe)->site.hook.probe,
-			 regs, 0, swguard_kretprobe_caller(call, regs), 0);
+	own = container_of(kretprobe, struct swguard_kretprobe, kretprobe);
+	SWGUARD_EMIT_HIT(own->site.hook.probe, regs, 0, swguard_kretprobe_caller(call, regs), 0);
 	return 0;
 }
 
 static void __hit_path swguard_kretprobe_fill(struct swguard_record *record,
 					      const struct swguard_hit *hit)
 {
-	record->retval = regs_return_value((struct pt_regs *)hit->context);
+	record->retval = regs_return_value(swguard_hit_regs(hit));
 }
 
 static int swguard_kretprobe_parse(struct swguard_target *target, char *text, const char **cause)
@@ -40,7 +43,7 @@ static int swguard_kretprobe_parse(struct swguard_target *target, char *text, co
 	return err;
 }
 
-static struct kprobe *swguard_kretprobe_enrol(struct swguard_hook *hook, unsigned long addr)
+static struct kprobe *swguard_kretprobe_register(struct swguard_hook *hook, unsigned long addr)
 {
 	struct kretprobe *kretprobe = kretprobe_of(hook);
 
@@ -53,7 +56,7 @@ static struct kprobe *swguard_kretprobe_enrol(struct swguard_hook *hook, unsigne
 static int swguard_kretprobe_attach(struct swguard_probe *probe, struct module *only,
 				    const char **cause)
 {
-	return swguard_kprobe_site_attach(probe, only, swguard_kretprobe_enrol, cause);
+	return swguard_kprobe_site_attach(probe, only, swguard_kretprobe_register, cause);
 }
 
 static void swguard_kretprobe_detach(struct list_head *hooks)
@@ -68,7 +71,10 @@ static void swguard_kretprobe_detach(struct list_head *hooks)
 	swguard_kprobe_site_release(hooks);
 }
 
-/* Calls that found no free instance, and calls whose entry kprobes dropped. */
+/*
+ * A call is missed if no kretprobe instance was free, or if kprobes dropped the hit at
+ * its entry.
+ */
 static u64 swguard_kretprobe_missed(struct swguard_hook *hook)
 {
 	struct kretprobe *kretprobe = kretprobe_of(hook);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The kernel has two switches that stop k(ret)probes without a word to their owners.
+ * The kernel has two switches that stop k(ret)probes without telling their owners.
  *
- * kernel.ftrace_enabled=0 stops those that run from ftrace's call sites. ftrace
- * refuses it while an ops with FTRACE_OPS_FL_PERMANENT is registered, so we keep
- * one, the anchor, on a function that nothing calls.
+ * kernel.ftrace_enabled=0 stops the kprobes that run from ftrace's call sites. ftrace
+ * refuses that switch while an ops with FTRACE_OPS_FL_PERMANENT is registered, so we
+ * register such an ops on a function that nothing calls.
  *
- * Writing 0 to kprobes/enabled in debugfs stops them all, and can be neither refused
- * nor read by a module. So we keep a kprobe, the canary, on another function that
+ * Writing 0 to kprobes/enabled in debugfs stops every kprobe, and a module can neither
+ * refuse nor read that switch. So we keep a kprobe, the canary, on another function that
  * nothing calls, and look whether the kernel has put the original instruction back.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
@@ -16,6 +16,7 @@
 #include <linux/workqueue.h>
 
 #include "compat.h"
+#include "core/cause.h"
 #include "sources/decoy.h"
 #include "sources/off_switches.h"
 #include "sources/traceable.h"
@@ -29,46 +30,47 @@ static bool reported_off;
 #ifdef CONFIG_KPROBES_ON_FTRACE
 
 /* Under swguard_registry_mutex. */
-static unsigned int anchor_users;
-static struct ftrace_ops anchor;
+static unsigned int permanent_ops_users;
+static struct ftrace_ops permanent_ops;
 
-static void swguard_anchor_hit(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-			       struct ftrace_regs *fregs)
+/* Never called, but an ops has to have a callback. */
+static void swguard_permanent_ops_hit(unsigned long ip, unsigned long parent_ip,
+				      struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
 }
 
-static int swguard_anchor_get(const char **cause)
+static int swguard_permanent_ops_get(const char **cause)
 {
 	static struct swguard_symbol decoy;
 	int err = -ENOENT;
 
-	if (anchor_users++)
+	if (permanent_ops_users++)
 		return 0;
-	anchor = (struct ftrace_ops){
-		.func = swguard_anchor_hit, .flags = FTRACE_OPS_FL_PERMANENT
+	permanent_ops = (struct ftrace_ops){
+		.func = swguard_permanent_ops_hit, .flags = FTRACE_OPS_FL_PERMANENT
 	};
 	if (swguard_symbol_at((unsigned long)swguard_decoy_traced, &decoy))
-		err = swguard_traceable_add(&anchor, &decoy);
-	err = err ?: register_ftrace_function(&anchor);
+		err = swguard_traceable_add(&permanent_ops, &decoy);
+	err = err ?: register_ftrace_function(&permanent_ops);
 	if (!err)
 		return 0;
-	swguard_ftrace_free_filter(&anchor);
-	anchor_users--;
+	swguard_ftrace_free_filter(&permanent_ops);
+	permanent_ops_users--;
 	return swguard_fail(cause, err, swguard_traceable_explain(err));
 }
 
-static void swguard_anchor_put(void)
+static void swguard_permanent_ops_put(void)
 {
-	if (--anchor_users)
+	if (--permanent_ops_users)
 		return;
-	unregister_ftrace_function(&anchor);
-	swguard_ftrace_free_filter(&anchor);
+	unregister_ftrace_function(&permanent_ops);
+	swguard_ftrace_free_filter(&permanent_ops);
 }
 
 #else
 
-static int swguard_anchor_get(const char **cause) { return 0; }
-static void swguard_anchor_put(void) { }
+static int swguard_permanent_ops_get(const char **cause) { return 0; }
+static void swguard_permanent_ops_put(void) { }
 
 #endif
 
@@ -88,7 +90,7 @@ static bool swguard_canary_check(void)
 	return off;
 }
 
-/* For the log's sake: somebody who only runs perf never reads the listing. */
+/* Check once a second, so that the log tells a user who runs perf and never reads the listing. */
 static void swguard_canary_watch(struct work_struct *work)
 {
 	swguard_canary_check();
@@ -122,27 +124,27 @@ static void swguard_canary_put(void)
 	unregister_kprobe(&canary);
 }
 
-int swguard_switches_get(bool on_ftrace, const char **cause)
+int swguard_off_switches_get(bool on_ftrace, const char **cause)
 {
 	int err = swguard_canary_get(cause);
 
 	if (err || !on_ftrace)
 		return err;
-	err = swguard_anchor_get(cause);
+	err = swguard_permanent_ops_get(cause);
 	if (err)
 		swguard_canary_put();
 	return err;
 }
 
-void swguard_switches_put(bool on_ftrace)
+void swguard_off_switches_put(bool on_ftrace)
 {
 	if (on_ftrace)
-		swguard_anchor_put();
+		swguard_permanent_ops_put();
 	swguard_canary_put();
 }
 
-/* For a probe that has hooks. */
-bool swguard_switches_have_stopped(const struct swguard_probe *probe)
+/* Whether the probe is a k(ret)probe, and kprobes are switched off. The probe has a hook. */
+bool swguard_off_switches_have_stopped(const struct swguard_probe *probe)
 {
 	u8 kind = probe->kind->record_kind;
 

@@ -4,14 +4,17 @@
 
 #include "core/probe.h"
 
-/* All with swguard_registry_mutex. Each k(ret)probe's hook has a get. */
-int swguard_switches_get(bool on_ftrace, const char **cause);
-void swguard_switches_put(bool on_ftrace);
+/*
+ * The callers of all three hold swguard_registry_mutex. Each hook of a k(ret)probe makes one get
+ * before it is registered, and one put after it is unregistered.
+ */
+int swguard_off_switches_get(bool on_ftrace, const char **cause);
+void swguard_off_switches_put(bool on_ftrace);
 
 #ifdef CONFIG_KPROBES
-bool swguard_switches_have_stopped(const struct swguard_probe *probe);
+bool swguard_off_switches_have_stopped(const struct swguard_probe *probe);
 #else
-static inline bool swguard_switches_have_stopped(const struct swguard_probe *probe)
+static inline bool swguard_off_switches_have_stopped(const struct swguard_probe *probe)
 {
 	return false;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* syscall:CALL */
+/* The kind "syscall": syscall:CALL, the entry of a system call, from the tracepoint sys_enter. */
 
-#include "control/kind_list.h"
+#include "sources/kinds.h"
 #include "sources/syscall_table.h"
 
 static struct swguard_syscall_table entries __read_mostly;
@@ -11,16 +11,21 @@ static void __hit_path swguard_syscall_hit(void *table, struct pt_regs *regs, lo
 	swguard_syscall_table_hit(table, regs, nr, nr);
 }
 
-/* Only the registers: what an argument points at may not be mapped, and we cannot sleep. */
+/* Record only the registers. What an argument points at may need a page fault, which can sleep. */
 static void __hit_path swguard_syscall_fill(struct swguard_record *record,
 					    const struct swguard_hit *hit)
 {
 	unsigned long *args = (unsigned long *)record->syscall.args;
 	int i;
 
+	/* syscall_get_arguments() writes six longs, which have to fit in the record's array. */
+	BUILD_BUG_ON(sizeof(record->syscall.args) < 6 * sizeof(*args));
 	record->syscall.nr = hit->value;
-	syscall_get_arguments(current, (struct pt_regs *)hit->context, args);
-	/* Where a long is narrower, widen them in place, from the last down. */
+	syscall_get_arguments(current, swguard_hit_regs(hit), args);
+	/*
+	 * On a 32-bit kernel, widen the arguments in place. Going backwards overwrites
+	 * none unread.
+	 */
 	for (i = SWGUARD_RECORD_ARGS - 1; !IS_ENABLED(CONFIG_64BIT) && i >= 0; i--)
 		record->syscall.args[i] = args[i];
 	swguard_syscall_mark_compat(record);

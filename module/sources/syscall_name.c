@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From what users call a system call to its number. */
+/* Parsing the target of a syscall: or sysret: probe, which names a call or gives its number. */
 
 #include <linux/bitmap.h>
 #include <linux/ctype.h>
@@ -7,12 +7,14 @@
 #include <asm/unistd.h>
 
 #include "compat.h"
-#include "control/parse.h"
+#include "core/cause.h"
+#include "sources/syntax.h"
 #include "sources/syscall_name.h"
 
 /*
- * First the names in <asm/unistd.h>. Then those of the functions in the kernel's
- * table of calls, which tracefs uses, and a few of which differ: newfstat, umount.
+ * compat/Kbuild generates this table. The names in <asm/unistd.h> come first. The names of the
+ * functions in the kernel's table of calls follow. tracefs uses those, and a few of them differ
+ * from the first set, such as newfstat and umount.
  */
 static const struct swguard_call {
 	const char *name;
@@ -32,12 +34,12 @@ int swguard_syscall_name_parse(struct swguard_target *target, char *text, const 
 		return 0;
 	}
 	if (isdigit(text[0]) || text[0] == '-') {
-		if (swguard_parse_number(text, &target->number) || target->number >= NR_syscalls)
+		if (swguard_syntax_number(text, &target->number) || target->number >= NR_syscalls)
 			return swguard_fail(cause, -EINVAL, "no system call has this number");
 		return 0;
 	}
 	text += str_has_prefix(text, "sys_");
-	if (swguard_parse_is_glob(text)) {
+	if (swguard_syntax_is_glob(text)) {
 		target->form = SWGUARD_TO_EXPAND;
 		target->symbol = text;
 		return 0;
@@ -51,8 +53,8 @@ int swguard_syscall_name_parse(struct swguard_target *target, char *text, const 
 	return swguard_fail(cause, -ENOENT, "no such system call");
 }
 
-int swguard_syscall_names_expand(const char *kind, const char *prefix, const char *glob,
-				 swguard_line_taker take, void *data)
+int swguard_syscall_name_each(const char *kind, const char *prefix, const char *glob,
+			      swguard_add_line_fn add_line, void *data)
 {
 	DECLARE_BITMAP(taken, NR_syscalls) = { };
 	const struct swguard_call *call;
@@ -66,7 +68,7 @@ int swguard_syscall_names_expand(const char *kind, const char *prefix, const cha
 		    __test_and_set_bit(call->nr, taken))
 			continue;
 		scnprintf(text, sizeof(text), "%s:%s", kind, call->name);
-		err = take(text, data);
+		err = add_line(text, data);
 		if (err)
 			return err;
 	}
@@ -74,8 +76,8 @@ int swguard_syscall_names_expand(const char *kind, const char *prefix, const cha
 }
 
 int swguard_syscall_name_expand(const struct swguard_kind *kind,
-				const struct swguard_target *target, swguard_line_taker take,
+				const struct swguard_target *target, swguard_add_line_fn add_line,
 				void *data)
 {
-	return swguard_syscall_names_expand(kind->name, "", target->symbol, take, data);
+	return swguard_syscall_name_each(kind->name, "", target->symbol, add_line, data);
 }

@@ -4,16 +4,16 @@
 
 #include "core/probe.h"
 
-/* The number of the target "*". */
+/* The target.number of syscall:* and sysret:*. */
 #define SWGUARD_ANY_CALL	(-1L)
 
 int swguard_syscall_name_parse(struct swguard_target *target, char *text, const char **cause);
 int swguard_syscall_name_expand(const struct swguard_kind *kind,
-				const struct swguard_target *target, swguard_line_taker take,
+				const struct swguard_target *target, swguard_add_line_fn add_line,
 				void *data);
 
-/* Give take() the line KIND:CALL for each call that matches the glob with the prefix before it. */
-int swguard_syscall_names_expand(const char *kind, const char *prefix, const char *glob,
-				 swguard_line_taker take, void *data);
+/* Call add_line() with "KIND:CALL" for each call whose name, after the prefix, matches the glob. */
+int swguard_syscall_name_each(const char *kind, const char *prefix, const char *glob,
+			      swguard_add_line_fn add_line, void *data);
 
 #endif /* _SWGUARD_SOURCES_SYSCALL_NAME_H */

@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the syscall and sysret kinds share: probes by the number of their call. */
+/*
+ * What the syscall and sysret kinds share. Each kind has one callback, which runs for every
+ * system call, and finds the call's probes in a table.
+ */
 
 #include <linux/slab.h>
 
+#include "core/cause.h"
 #include "sources/syscall_table.h"
 #include "sources/tracepoint.h"
 
+struct swguard_probe swguard_several_probes = { .target.number = LONG_MIN };
+
+/* The slow way, for a call that has several probes, is out of range, or is of another ABI. */
 void __hit_path swguard_syscall_table_hit_each(struct swguard_syscall_table *table,
 					       struct pt_regs *regs, long value, unsigned long nr)
 {
@@ -19,13 +26,11 @@ void __hit_path swguard_syscall_table_hit_each(struct swguard_syscall_table *tab
 
 static void swguard_syscall_table_update_slot(struct swguard_syscall_table *table, long slot)
 {
-	/* Stand-ins for several probes. An even slot gets the odd number, and so never matches. */
-	static struct swguard_probe crowd[2] = { { .target.number = 1 }, { .target.number = 0 } };
 	struct hlist_node *first = table->by_number[slot].first;
-	struct swguard_probe *shortcut = first ? swguard_site_probe(first) : NULL;
+	struct swguard_probe *shortcut = first ? swguard_probe_of_site_node(first) : NULL;
 
 	if (!hlist_empty(&table->any) || (first && first->next))
-		shortcut = &crowd[slot % 2];
+		shortcut = &swguard_several_probes;
 	rcu_assign_pointer(table->shortcut[slot], shortcut);
 }
 

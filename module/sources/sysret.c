@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sysret:CALL */
+/* The kind "sysret": sysret:CALL, the return of a system call, from the tracepoint sys_exit. */
 
-#include "control/kind_list.h"
+#include "sources/kinds.h"
 #include "sources/syscall_table.h"
 
 static struct swguard_syscall_table exits __read_mostly;
@@ -14,7 +14,7 @@ static void __hit_path swguard_sysret_hit(void *table, struct pt_regs *regs, lon
 static void __hit_path swguard_sysret_fill(struct swguard_record *record,
 					   const struct swguard_hit *hit)
 {
-	record->sysret.nr = syscall_get_nr(current, (struct pt_regs *)hit->context);
+	record->sysret.nr = syscall_get_nr(current, swguard_hit_regs(hit));
 	record->sysret.ret = hit->value;
 	swguard_syscall_mark_compat(record);
 }

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Naming a function to ftrace by its address, which is quick, and reports every error. */
+/*
+ * Giving a function to ftrace by its address. ftrace_set_filter() by name looks up the name of
+ * every call site in the kernel, and hides a failed allocation. ftrace_set_filter_ip() does
+ * neither of those.
+ */
 
 #include "compat.h"
 #include "sources/traceable.h"
 
-/* ftrace answers -EINVAL for an address that is not one of its call sites. */
+/* Try each offset at which the call site can be. ftrace answers -EINVAL at any other address. */
 static int swguard_traceable_set(struct ftrace_ops *ops, const struct swguard_symbol *symbol,
 				 bool remove)
 {
@@ -24,7 +28,10 @@ int swguard_traceable_add(struct ftrace_ops *ops, const struct swguard_symbol *s
 	return err == -EINVAL ? -ENOENT : err;
 }
 
-/* ftrace_location() is not exported. Removing a call site from an empty filter gives -ENOENT. */
+/*
+ * ftrace_location() is not exported. So try to remove the function from an empty filter, which
+ * gives -ENOENT if the function has a call site, and -EINVAL if it has none.
+ */
 int swguard_traceable(const struct swguard_symbol *symbol)
 {
 	static struct ftrace_ops empty;

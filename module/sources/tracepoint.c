@@ -1,22 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
-/* tracepoint:[SYSTEM:]TP */
+/* The kind "tracepoint": tracepoint:[SYSTEM:]TP. */
 
 #include <linux/hashtable.h>
 #include <linux/slab.h>
 #include <linux/trace_events.h>
 
+#include "core/cause.h"
 #include "core/emit.h"
-#include "control/kind_list.h"
+#include "core/hook.h"
 #include "core/module_list.h"
-#include "control/parse.h"
+#include "sources/kinds.h"
+#include "sources/syntax.h"
 #include "sources/syscall_name.h"
 #include "sources/tracepoint.h"
 
-/*
- * All probes of a tracepoint share one callback. The kernel copies its array of
- * callbacks at each change, and waits for a grace period when two become one.
+/**
+ * struct swguard_tracepoint_site - our one registration on a tracepoint
+ * @probes: the tracepoint's probes, through site_node
+ * @tracepoint: the tracepoint
+ * @node: in the hash table "sites"
+ *
+ * All probes of a tracepoint share one callback. A callback for each would be slow to add and
+ * remove: the kernel copies its array of callbacks at every change, and waits for a grace
+ * period whenever two callbacks become one.
  */
-struct swguard_site {
+struct swguard_tracepoint_site {
 	struct hlist_head probes;
 	struct tracepoint *tracepoint;
 	struct hlist_node node;
@@ -24,23 +32,32 @@ struct swguard_site {
 
 struct swguard_tracepoint {
 	struct swguard_hook hook;
-	struct swguard_site *site;
+	struct swguard_tracepoint_site *site;
 };
+
+SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_tracepoint, hook);
 
 #define site_of(h)	(container_of(h, struct swguard_tracepoint, hook)->site)
 
-/* By tracepoint. Under swguard_registry_mutex. */
+/*
+ * The sites, keyed by their tracepoint's address, under swguard_registry_mutex. 256 buckets keep
+ * the chains to about four at the limit of probes.
+ */
 static DEFINE_HASHTABLE(sites, 8);
 
-/* Called with the tracepoint's own arguments after data, which is what kCFI forbids. */
+/*
+ * A tracepoint passes its own arguments after @data, and we ignore them. kCFI forbids a call
+ * through the wrong prototype, which is why this kind is refused on such a kernel.
+ */
 void __hit_path swguard_tracepoint_hit(void *data)
 {
-	struct swguard_site *site = data;
-	/* Under the tracepoint's own protection, which is not always plain RCU. */
+	struct swguard_tracepoint_site *site = data;
+	/* The tracepoint protects the list as it does its callbacks: by RCU, or by SRCU. */
 	struct hlist_node *first = rcu_dereference_raw(hlist_first_rcu(&site->probes));
 
 	if (likely(first && !rcu_access_pointer(hlist_next_rcu(first))))
-		swguard_emit_hit(swguard_site_probe(first), NULL, 0, _RET_IP_, swguard_frame());
+		SWGUARD_EMIT_HIT(swguard_probe_of_site_node(first), NULL, 0, _RET_IP_,
+				 swguard_frame());
 	else
 		swguard_emit_each(&site->probes, NULL, 0, _RET_IP_, swguard_frame());
 }
@@ -67,11 +84,14 @@ static void swguard_tracepoint_step(struct tracepoint *tracepoint, void *data)
 	walk->result = walk->result ?: walk->visit(tracepoint, walk->mod, walk->data);
 }
 
-/* Visit the matches in one module, or with NULL everywhere, until a visit returns non-zero. */
+/*
+ * Call visit() for each tracepoint that matches, until it returns non-zero. The search covers
+ * the module @only, or vmlinux and all modules if @only is NULL.
+ */
 static int swguard_tracepoint_each(struct module *only, const char *glob,
 				   swguard_tracepoint_visitor visit, void *data)
 {
-	struct swguard_tracepoint_walk walk = { glob, swguard_parse_is_glob(glob), visit, data };
+	struct swguard_tracepoint_walk walk = { glob, swguard_syntax_is_glob(glob), visit, data };
 	unsigned long __maybe_unused index, i;
 
 	if (!only)
@@ -87,7 +107,10 @@ static int swguard_tracepoint_each(struct module *only, const char *glob,
 	return walk.result;
 }
 
-/* A tracepoint does not know its system. The trace event that was made from it does. */
+/*
+ * A struct tracepoint does not name its system, so look for a trace event SYSTEM:TP
+ * that uses it.
+ */
 static bool swguard_tracepoint_is_in(struct tracepoint *tracepoint, const char *system)
 {
 	struct trace_event_file *file;
@@ -112,7 +135,8 @@ struct swguard_tracepoint_search {
 	unsigned int count;
 };
 
-static int swguard_tracepoint_note(struct tracepoint *tracepoint, struct module *mod, void *data)
+static int swguard_tracepoint_count_match(struct tracepoint *tracepoint, struct module *mod,
+					  void *data)
 {
 	struct swguard_tracepoint_search *search = data;
 
@@ -129,7 +153,7 @@ static struct swguard_tracepoint_search swguard_tracepoint_search(struct module 
 {
 	struct swguard_tracepoint_search search = { .system = system };
 
-	swguard_tracepoint_each(only, name, swguard_tracepoint_note, &search);
+	swguard_tracepoint_each(only, name, swguard_tracepoint_count_match, &search);
 	return search;
 }
 
@@ -145,22 +169,23 @@ static int swguard_tracepoint_parse(struct swguard_target *target, char *text, c
 	/* Systems have names such as xhci-hcd and 9p. */
 	if ((system && (!*system || strpbrk(system, "=,"))) || !*text || strpbrk(text, "=,:"))
 		return swguard_fail(cause, -EINVAL, "expected tracepoint:[SYSTEM:]TP");
-	if (system && swguard_parse_is_glob(system) && strcmp(system, "*"))
+	if (system && swguard_syntax_is_glob(system) && strcmp(system, "*"))
 		return swguard_fail(cause, -EINVAL, "a system is a whole name, or a lone *");
 	target->system = system ?: "";
 	target->symbol = text;
-	if (swguard_parse_is_glob(text))
+	if (swguard_syntax_is_glob(text))
 		target->form = SWGUARD_TO_EXPAND;
 	return 0;
 }
 
 struct swguard_tracepoint_expansion {
 	const char *system;
-	swguard_line_taker take;
+	swguard_add_line_fn add_line;
 	void *data;
 };
 
-static int swguard_tracepoint_offer(struct tracepoint *tracepoint, struct module *mod, void *data)
+static int swguard_tracepoint_add_line(struct tracepoint *tracepoint, struct module *mod,
+				       void *data)
 {
 	struct swguard_tracepoint_expansion *expansion = data;
 	const char *system = strcmp(expansion->system, "*") ? expansion->system : "";
@@ -170,28 +195,32 @@ static int swguard_tracepoint_offer(struct tracepoint *tracepoint, struct module
 		return 0;
 	scnprintf(line, sizeof(line), "tracepoint:%s%s%s", system, *system ? ":" : "",
 		  tracepoint->name);
-	return expansion->take(line, expansion->data);
+	return expansion->add_line(line, expansion->data);
 }
 
 static int swguard_tracepoint_expand(const struct swguard_kind *kind,
-				     const struct swguard_target *target, swguard_line_taker take,
-				     void *data)
+				     const struct swguard_target *target,
+				     swguard_add_line_fn add_line, void *data)
 {
-	struct swguard_tracepoint_expansion expansion = { target->system, take, data };
+	struct swguard_tracepoint_expansion expansion = { target->system, add_line, data };
 	const char *glob = target->symbol;
 
-	/* tracefs's events for single system calls, which are not tracepoints. */
+	/*
+	 * tracefs's events sys_enter_CALL and sys_exit_CALL are not tracepoints, but
+	 * our other kinds.
+	 */
 	if (IS_ENABLED(CONFIG_FTRACE_SYSCALLS) &&
 	    (!strcmp(target->system, "syscalls") || str_has_prefix(glob, "sys_enter_") ||
 	     str_has_prefix(glob, "sys_exit_")))
-		return swguard_syscall_names_expand("syscall", "sys_enter_", glob, take, data) ?:
-		       swguard_syscall_names_expand("sysret", "sys_exit_", glob, take, data);
-	return swguard_tracepoint_each(NULL, glob, swguard_tracepoint_offer, &expansion);
+		return swguard_syscall_name_each("syscall", "sys_enter_", glob, add_line, data) ?:
+		       swguard_syscall_name_each("sysret", "sys_exit_", glob, add_line, data);
+	return swguard_tracepoint_each(NULL, glob, swguard_tracepoint_add_line, &expansion);
 }
 
-static struct swguard_site *swguard_site_get(struct tracepoint *tracepoint)
+/* Find the tracepoint's site, or make one and register it. Returns an ERR_PTR() on failure. */
+static struct swguard_tracepoint_site *swguard_tracepoint_site_get(struct tracepoint *tracepoint)
 {
-	struct swguard_site *site;
+	struct swguard_tracepoint_site *site;
 	int err;
 
 	hash_for_each_possible(sites, site, node, (unsigned long)tracepoint)
@@ -217,7 +246,7 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 	const struct swguard_target *target = &probe->target;
 	struct swguard_tracepoint_search search;
 	struct swguard_hook *hook;
-	struct swguard_site *site;
+	struct swguard_tracepoint_site *site;
 
 	if (SWGUARD_KCFI)
 		return swguard_fail(cause, -EOPNOTSUPP,
@@ -233,7 +262,7 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 				    "the name is not unique: give the SYSTEM: of one of the tracepoints");
 
 	hook = swguard_hook_alloc(probe, search.mod, false);
-	site = hook ? swguard_site_get(search.found) : ERR_PTR(-ENOMEM);
+	site = hook ? swguard_tracepoint_site_get(search.found) : ERR_PTR(-ENOMEM);
 	if (IS_ERR(site)) {
 		kfree(hook);
 		return swguard_fail(cause, PTR_ERR(site), "the tracepoint cannot be enabled");
@@ -247,7 +276,7 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 static void swguard_tracepoint_detach(struct list_head *hooks)
 {
 	struct swguard_hook *hook;
-	struct swguard_site *site;
+	struct swguard_tracepoint_site *site;
 	struct hlist_node *next;
 	HLIST_HEAD(unused);
 
@@ -260,7 +289,10 @@ static void swguard_tracepoint_detach(struct list_head *hooks)
 		hash_del(&site->node);
 		hlist_add_head(&site->node, &unused);
 	}
-	/* Not plain RCU: newer kernels run callbacks preemptibly. */
+	/*
+	 * synchronize_rcu() would not be enough, because newer kernels run callbacks
+	 * preemptibly.
+	 */
 	tracepoint_synchronize_unregister();
 	hlist_for_each_entry_safe(site, next, &unused, node)
 		kfree(site);

@@ -4,9 +4,13 @@
 
 #include <linux/tracepoint.h>
 
+/* The callback that we register on every probed tracepoint. */
 void swguard_tracepoint_hit(void *data);
 
-/* With swguard_registry_mutex, which keeps a module's tracepoint from going. */
+/*
+ * Returns the first tracepoint of this name, or NULL. The caller holds swguard_registry_mutex,
+ * which keeps the tracepoint's module from being freed.
+ */
 struct tracepoint *swguard_tracepoint_find(const char *name);
 
 #endif /* _SWGUARD_SOURCES_TRACEPOINT_H */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counting: stats, perf events, and the kernel's own events beside them. */
 
+#include <limits.h>
+
 #include "fixtures.h"
 
 FIXTURE_EACH()
@@ -228,6 +230,31 @@ TEST(wild_call_numbers_count_only_as_any_call)
 		ASSERT_EQ(0, probes("-every\n-every_ret"));
 		must(ioctl(first, PERF_EVENT_IOC_ENABLE, 0));
 	}
+}
+
+/* With a probe on "*", every slot of the table holds the sentinel, whose own number is LONG_MIN. */
+TEST(no_call_number_matches_the_tables_sentinel)
+{
+	static const long numbers[] = { LONG_MIN, LONG_MIN + 1, INT_MIN, -1, -2, 0, 1 };
+	int any[2];
+
+	ASSERT_EQ(0, probes("any0=syscall:*\nany1=sysret:*\n"));
+	for (int i = 0; i < 2; i++)
+		any[i] = event_on_self(counting(text("any%d", i), 0));
+	for (int n = 0; n < ARRAY_SIZE(numbers); n++) {
+		for (int i = 0; i < 2; i++) {
+			u64 before = event_count(any[i]);
+
+			/* If the low bits name a real call, these arguments make it fail. */
+			EXPECT_EQ(-1, syscall(numbers[n], -1, 0, 0));
+			/* The other hit is that of a read() of the count. */
+			EXPECT_EQ(before + 2, event_count(any[i]))
+				TH_LOG("call %ld", numbers[n]);
+		}
+	}
+	for (int i = 0; i < 2; i++)
+		close(any[i]);
+	ASSERT_EQ(0, probes("-any0\n-any1"));
 }
 
 #ifdef __x86_64__

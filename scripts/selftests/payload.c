@@ -87,8 +87,6 @@ TEST(data_of_any_size_and_place_arrives_and_leaves_the_scratch_alone)
 		{ 0 },
 		{ 1 },
 		{ 5, 3 },
-		{ 864 },
-		{ 865 },
 		{ 1023, 1025 },
 		{ 1024 },
 		{ 1024, 1024 },

@@ -98,7 +98,7 @@ static int covered(const char *must_reach)
 FIXTURE(sweep) { };
 FIXTURE_VARIANT(sweep) { u64 config1, period; const char *must_reach; };
 FIXTURE_VARIANT_ADD(sweep, counting) { 0, 0, "swguard_tracepoint_hit" };
-FIXTURE_VARIANT_ADD(sweep, live) { LIVE, 0, "swguard_listener_publish" };
+FIXTURE_VARIANT_ADD(sweep, live) { LIVE, 0, "swguard_perf_event_publish" };
 FIXTURE_VARIANT_ADD(sweep, every_hit_sampled) { 0, 1, "swguard_record_build" };
 FIXTURE_VARIANT_ADD(sweep, every_third_sampled) { 0, 3, "swguard_sample_take" };
 

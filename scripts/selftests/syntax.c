@@ -88,12 +88,12 @@ TEST_F(file, has_no_hit_path_that_can_be_probed)
 		"swguard_syscall_hit",
 		"swguard_function_hit",
 		"swguard_record_build",
-		"swguard_listener_publish",
+		"swguard_perf_event_publish",
 		"swguard_sample_take",
-		"swguard_recursion_note",
-		"swguard_trace_fire",
+		"swguard_refusal_log_add",
+		"swguard_hit_event_fire",
 		"swguard_storm_admit",
-		"swguard_storm_note",
+		"swguard_storm_account",
 		"swguard_nesting_in_sample",
 	};
 	const char *traceable;

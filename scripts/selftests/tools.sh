@@ -43,7 +43,10 @@ perf_record_shows_task_address_and_chain() {
 	for probe in $levelled; do
 		expect 8 "^fire 5 swguard/$probe/: .* swg_ioctl " out
 	done
-	[ "$(uname -m)" != x86_64 ] || expect 0 'swguard_(emit|sample|listener)' out
+	# No frame of swguard.ko shows, whatever its functions are called.
+	awk '$4 == "[swguard]" { print $3 }' symbols >ours
+	expect 1 '^swguard_emit$' ours
+	[ "$(uname -m)" != x86_64 ] || expect 0 " ($(xargs <ours | tr ' ' '|'))( |\$)" out
 	perf script -G -F event,ip | name_addresses >out
 	expect 8 'swguard/kp/: swg_target$' out
 	expect 8 'swguard/krp/: swg_fire_here$' out

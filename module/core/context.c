@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The shared recursion contexts: get, put and the scratch buffers.
+ *
+ * <swguard/guard.h> implements a guard, with one slot for each level of each CPU. This
+ * file has the one instance that every probe emits through, and that other modules reach
+ * with swguard_get_recursion_context(). Because the instance is shared, no probe can fire
+ * inside the handler of any other at the same level, however the two are connected.
+ *
+ * Holding a slot gives three things:
+ *  - Preemption is off, so the holder stays on its CPU, and is an RCU reader.
+ *  - The slot's buffers are the holder's alone. An interrupt runs at another level and
+ *    uses other buffers, so a record can be built with interrupts on.
+ *  - The slot names its holder, so a refused hit can log what it ran into.
+ *
+ * The probes' own way through the guard is inline, in core/emit.h. The exported functions
+ * below are documented in <swguard/swguard.h>.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/export.h>
+
+#include "core/context.h"
+#include "core/hit.h"
+#include "core/percpu.h"
+
+DEFINE_SWGUARD(swguard_shared_guard);
+
+/* Held while a refusal is reported. See swguard_refusal_begin(). */
+DEFINE_SWGUARD(swguard_reporting_guard);
+
+struct swguard_buffers __percpu *swguard_buffers __read_mostly;
+
+static DEFINE_PER_CPU(struct swguard_probe_cpu, swguard_direct_cpu);
+
+/* This probe is not in the registry, so it has no id, no hook and no perf event. */
+struct swguard_probe swguard_direct_probe = {
+	.cpu = &swguard_direct_cpu,
+	.name = "[direct]",
+	.hooks = LIST_HEAD_INIT(swguard_direct_probe.hooks),
+};
+
+static noinline void __hit_path swguard_context_refused(void)
+{
+	swguard_refusal_end(swguard_refusal_begin(&swguard_direct_probe, __swguard_level()));
+}
+
+int __hit_path swguard_get_recursion_context(void)
+{
+	int rctx;
+
+	/* Built into the kernel, this can be called before our initcall has made the buffers. */
+	if (IS_BUILTIN(CONFIG_SWGUARD) && !READ_ONCE(swguard_buffers))
+		return -1;
+	rctx = __swguard_get(&swguard_shared_guard, swguard_caller_token(_RET_IP_));
+	if (unlikely(rctx < 0))
+		swguard_context_refused();
+	return rctx;
+}
+EXPORT_SYMBOL_GPL(swguard_get_recursion_context);
+
+void __hit_path swguard_put_recursion_context(int rctx)
+{
+	const char *fault = __swguard_try_put(&swguard_shared_guard, rctx);
+
+	WARN_ONCE(fault, "swguard: put %s, in %pS\n", fault, (void *)_RET_IP_);
+}
+EXPORT_SYMBOL_GPL(swguard_put_recursion_context);
+
+__hit_path void *swguard_scratch(int rctx)
+{
+	if (WARN_ON_ONCE(rctx < 0 || rctx >= SWGUARD_NR_LEVELS))
+		return NULL;
+	return swguard_context_buffers(rctx)->scratch;
+}
+EXPORT_SYMBOL_GPL(swguard_scratch);
+
+/* The buffers are allocated, because the static per-CPU data of all modules shares 8 KiB. */
+int swguard_context_init(void)
+{
+	WRITE_ONCE(swguard_buffers,
+		   swguard_alloc_percpu(SWGUARD_NR_LEVELS * sizeof(struct swguard_buffers)));
+	if (swguard_buffers)
+		return 0;
+	pr_err("no memory for the scratch buffers\n");
+	return -ENOMEM;
+}
+
+void swguard_context_uninit(void)
+{
+	/*
+	 * Built into the kernel, we get here only if our initcall fails. Other code can still
+	 * call the exported functions after that, and may hold a slot now, so keep the buffers.
+	 */
+	if (!IS_BUILTIN(CONFIG_SWGUARD))
+		free_percpu(swguard_buffers);
+}

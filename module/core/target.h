@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The TARGET of a line "[NAME=]KIND:TARGET", after the kind has parsed it. */
+#ifndef _SWGUARD_CORE_TARGET_H
+#define _SWGUARD_CORE_TARGET_H
+
+/**
+ * enum swguard_form - how to read the symbol and the number of a target
+ * @SWGUARD_BY_NAME: the symbol is a name, and the number is an offset or a system call
+ * @SWGUARD_BY_ADDRESS: the number is an address, or an offset from _text or _stext
+ * @SWGUARD_BY_FTRACE_GLOB: the symbol is a glob. A single probe counts every function
+ *                          that ftrace matches, in modules that are loaded later too.
+ * @SWGUARD_TO_EXPAND: the symbol is a glob, which is replaced by a probe for each match.
+ *                     No probe ever has a target of this form.
+ */
+enum swguard_form {
+	SWGUARD_BY_NAME,
+	SWGUARD_BY_ADDRESS,
+	SWGUARD_BY_FTRACE_GLOB,
+	SWGUARD_TO_EXPAND,
+};
+
+/**
+ * struct swguard_target - what a probe points at
+ * @text: the target as it was written, and as it is listed
+ * @module: the module that the probe is confined to, or ""
+ * @system: a tracepoint's trace system, or ""
+ * @symbol: the name or glob of the function or tracepoint, or ""
+ * @number: an offset, an address, or the number of a system call
+ * @form: how to read @symbol and @number
+ *
+ * Two probes of one kind have the same target if @module, @symbol and @number are equal.
+ */
+struct swguard_target {
+	const char *text, *module, *system, *symbol;
+	long number;
+	enum swguard_form form;
+};
+
+#define SWGUARD_NO_TARGET \
+	((struct swguard_target){ .text = "", .module = "", .system = "", .symbol = "" })
+
+#endif /* _SWGUARD_CORE_TARGET_H */

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kind "created": a probe that another module makes, and fires by calling the functions
+ * below. They are documented in <swguard/swguard.h>. control/create.c makes such probes.
+ */
+
+#include <linux/export.h>
+
+#include "core/emit.h"
+#include "sources/kinds.h"
+
+bool __hit_path swguard_emit(struct swguard_probe *probe, const void *data, size_t size)
+{
+	return SWGUARD_EMIT_HIT(probe, data, size, _RET_IP_, swguard_frame());
+}
+EXPORT_SYMBOL_GPL(swguard_emit);
+
+void __hit_path swguard_emit_held(struct swguard_probe *probe, int rctx, const void *data,
+				  size_t size)
+{
+	if (WARN_ONCE(rctx != __swguard_level() || !raw_cpu_read(swguard_shared_guard.holder[rctx]),
+		      "swguard: emit without a hold, in %pS\n", (void *)_RET_IP_))
+		return;
+	if (swguard_emit_count(probe, rctx))
+		swguard_emit_output_held(probe, data, size, _RET_IP_, swguard_frame(), rctx);
+}
+EXPORT_SYMBOL_GPL(swguard_emit_held);
+
+const struct swguard_kind swguard_created_kind = {
+	.name = "created",
+	.record_kind = SWGUARD_KIND_CREATED,
+	.lockdown = LOCKDOWN_NONE,
+};

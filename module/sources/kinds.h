@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kinds of probe. Each is defined in the file of its name, if the kernel supports it. */
+#ifndef _SWGUARD_SOURCES_KINDS_H
+#define _SWGUARD_SOURCES_KINDS_H
+
+#include "core/kind.h"
+
+extern const struct swguard_kind swguard_created_kind;
+extern const struct swguard_kind swguard_function_kind;
+extern const struct swguard_kind swguard_kprobe_kind;
+extern const struct swguard_kind swguard_kretprobe_kind;
+extern const struct swguard_kind swguard_syscall_kind;
+extern const struct swguard_kind swguard_sysret_kind;
+extern const struct swguard_kind swguard_tracepoint_kind;
+
+#endif /* _SWGUARD_SOURCES_KINDS_H */

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The pieces of syntax that the targets of several kinds share. */
+#ifndef _SWGUARD_SOURCES_SYNTAX_H
+#define _SWGUARD_SOURCES_SYNTAX_H
+
+#include <linux/ctype.h>
+#include <linux/string.h>
+
+#include "core/target.h"
+
+/* Whether c can be part of a C identifier. The kernel's isalnum() also takes Latin-1 letters. */
+static inline bool swguard_syntax_is_word(char c)
+{
+	return c == '_' || (isascii(c) && isalnum(c));
+}
+
+static inline bool swguard_syntax_is_glob(const char *text)
+{
+	return strpbrk(text, "*?[");
+}
+
+int swguard_syntax_number(const char *text, long *number);
+int swguard_syntax_module(struct swguard_target *target, char **text, const char **cause);
+
+#endif /* _SWGUARD_SOURCES_SYNTAX_H */
