@@ -1,43 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a hit adds, beside each peer. */
 
-#include "measure.h"
 #include "live_reader.h"
+#include "measure.h"
+#include "peers.h"
+#include "reports.h"
 
-#define HITS		(BATCH * BATCHES)
 #define SAMPLE_TYPE	(PERF_SAMPLE_IP | PERF_SAMPLE_TID)
 
 static double bare;
-
-/* An event on another call counts nothing, and one on any call counts a few more. */
-static double cost_of_event(struct perf_event_attr attr, const char *who, bool idle)
-{
-	struct ring ring = ring_on_self(attr, attr.sample_period ? 256 : 0);
-	u64 samples = 0, count;
-	double cost = cost_of_call(attr.sample_period ? &ring : NULL, &samples);
-
-	count = event_count(ring.fd);
-	require(idle ? !count : count >= HITS && count < HITS + 4 * BATCHES, who);
-	/* The kernel's own event takes its first sample early. */
-	if (attr.sample_period)
-		require(samples - HITS / attr.sample_period <= 1, who);
-	ring_close(&ring);
-	return cost;
-}
-
-double cost_of_probe(const char *target, u64 config1, u64 period, u64 sample_type)
-{
-	struct perf_event_attr attr;
-	double cost;
-
-	must(probes("timed=%s", target));
-	attr = sampling("timed", period, sample_type);
-	attr.config1 = config1;
-	cost = cost_of_event(attr, target, strstr(target, "umask"));
-	require(strstr(target, "umask") || stats("timed").admitted >= HITS, "stats");
-	must(probes("-timed"));
-	return cost;
-}
 
 static double ours(const char *target)
 {

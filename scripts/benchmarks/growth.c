@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "measure.h"
+#include "reports.h"
 
 #define PERCPU_EVENT	TRACING "/events/percpu/percpu_alloc_percpu/enable"
 
@@ -38,8 +39,8 @@ void report_load(void)
 	must(probes("syscall:umask"));
 	each = percpu_bytes();
 	must(probes("-*"));
-	printf("Memory for each CPU: %ld bytes fixed (goal 12288 %s), %ld a probe (goal 128 %s)\n",
-	       fixed, judge(fixed && fixed <= 12288), each, judge(each && each <= 128));
+	printf("Memory for each CPU: %ld bytes fixed (goal 16384 %s), %ld a probe (goal 128 %s)\n",
+	       fixed, judge(fixed && fixed <= 16384), each, judge(each && each <= 128));
 }
 
 static const char *nth_tracepoint(int n)

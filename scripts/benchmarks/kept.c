@@ -2,6 +2,8 @@
 /* What each keeps of one tracepoint, when interrupts and NMIs land inside its handler. */
 
 #include "measure.h"
+#include "peers.h"
+#include "reports.h"
 
 static u64 workload(void)
 {

@@ -7,12 +7,13 @@
 #include <swguard/kunit.h>
 
 #include "compat/test.h"
-#include "target.h"
+#include "noise.h"
 
 static DEFINE_MUTEX(mutex);
 static struct hrtimer timer;
 static struct swg_noise noise;
 static struct swg_landings landings;
+static void (*fire_here)(void *);
 static u32 dice;
 
 static enum hrtimer_restart swg_noise_tick(struct hrtimer *timer)
@@ -22,9 +23,9 @@ static enum hrtimer_restart swg_noise_tick(struct hrtimer *timer)
 
 	if (regs && instruction_pointer(regs) - noise.watch < NOISE_SPAN)
 		landings.landed[instruction_pointer(regs) - noise.watch] = 1;
-	swg_fire_here(&fire);
+	fire_here(&fire);
 	if (noise.flags & NOISE_NMI)
-		swguard_run_at(SWGUARD_NMI, swg_fire_here, &fire);
+		swguard_run_at(SWGUARD_NMI, fire_here, &fire);
 
 	/* From now, not from the last expiry, so that the task always gets its turn. */
 	dice = dice * 1664525 + 1013904223;
@@ -33,7 +34,7 @@ static enum hrtimer_restart swg_noise_tick(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-int swg_noise_set(const struct swg_noise *wanted)
+int swg_noise_set(const struct swg_noise *wanted, void (*fire)(void *))
 {
 	mutex_lock(&mutex);
 	if (noise.min_ns)
@@ -41,6 +42,7 @@ int swg_noise_set(const struct swg_noise *wanted)
 	noise.min_ns = 0;
 	if (wanted->min_ns) {
 		noise = *wanted;
+		fire_here = fire;
 		hrtimer_setup(&timer, swg_noise_tick, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);
 		hrtimer_start(&timer, noise.min_ns, HRTIMER_MODE_REL_PINNED_HARD);

@@ -8,6 +8,7 @@
 #include <swguard/kunit.h>
 
 #include "compat/test.h"
+#include "noise.h"
 #include "target.h"
 
 #define CREATE_TRACE_POINTS
@@ -121,8 +122,9 @@ static long swg_ioctl(struct file *file, unsigned int command, unsigned long arg
 	case SWG_FIRE:
 		return copy_from_user(&fire, user, sizeof(fire)) ? -EFAULT : swg_fire(&fire);
 	case SWG_NOISE:
-		return copy_from_user(&noise, user, sizeof(noise)) ? -EFAULT :
-								     swg_noise_set(&noise);
+		if (copy_from_user(&noise, user, sizeof(noise)))
+			return -EFAULT;
+		return swg_noise_set(&noise, swg_fire_here);
 	case SWG_TOTALS:
 		return swg_totals(user);
 	case SWG_LANDINGS:
@@ -155,7 +157,7 @@ static int __init swg_target_init(void)
 static void __exit swg_target_exit(void)
 {
 	debugfs_remove(file);
-	swg_noise_set(&(struct swg_noise){ });
+	swg_noise_set(&(struct swg_noise){ }, NULL);
 }
 
 module_init(swg_target_init);

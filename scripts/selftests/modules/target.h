@@ -12,7 +12,4 @@ long swg_sleeper(void);
 void swg_fire_here(void *fire);
 void swg_fault(void);
 
-int swg_noise_set(const struct swg_noise *noise);
-int swg_noise_landings(struct swg_landings __user *landings);
-
 #endif /* _SWG_TARGET_H */

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of the benchmark. Each prints one table of docs/performance.md. */
+#ifndef _BENCH_REPORTS_H
+#define _BENCH_REPORTS_H
+
+void report_costs(void);
+void report_growth(void);
+void report_kept(void);
+void report_cpus(void);
+
+/* This one loads swguard, to see how much memory that takes, and so has to run first. */
+void report_load(void);
+
+#endif /* _BENCH_REPORTS_H */
