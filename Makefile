@@ -13,11 +13,17 @@ usable = $(if $(word 2,$1)$(findstring :,$1),$(error The kernel's build system c
 # Only a KDIR that was given names the kernel to test.
 kdir = $(abspath $(call usable,$(call home,$(or $(KDIR),/lib/modules/$(shell uname -r)/build))))
 
+# Kbuild, for this directory. Unless told otherwise it uses the compiler that built the kernel.
+kbuild = $(if $(LLVM)$(filter command,$(origin CC)),,toolchain=$$(scripts/toolchain $(kdir)) &&) \
+	$(MAKE) -C $(kdir) M=$(call usable,$(CURDIR)) $$toolchain
+
 all:		## build swguard.ko against KDIR (default: the running kernel's headers)
 	@test -e $(kdir)/Makefile || { echo "No kernel headers in $(kdir)." \
 		"Install them, or name a built kernel with KDIR=." >&2; exit 1; }
-	+@$(if $(LLVM)$(filter command,$(origin CC)),,toolchain=$$(scripts/toolchain $(kdir)) &&) \
-		$(MAKE) -C $(kdir) M=$(call usable,$(CURDIR)) $$toolchain modules
+	+@$(kbuild) modules
+
+compile_commands.json: all	## the same, and a database for clangd; KDIR needs the kernel's source
+	+@$(kbuild) $@
 
 install: all	## install the modules, headers and Module.symvers (DESTDIR, PREFIX)
 	@scripts/install $(CURDIR) $(kdir) "$(call home,$(DESTDIR))" "$(call home,$(PREFIX))"
@@ -32,7 +38,7 @@ torture:	## traffic, churn and hotplug all at once (MINUTES=10, SEED=n)
 survey:		## probe every symbol that tracefs would refuse, and see that the kernel lives
 bench:		## compare costs with perf, ftrace and BPF
 coverage:	## line coverage of module/, by the kernel's gcov
-lint:		## checkpatch, W=1, sparse, kernel-doc and shellcheck
+lint:		## checkpatch, W=1, sparse, kernel-doc, shellcheck, and the rules of the layout
 dist:		## a source tarball, in dist/
 deb:		## a DKMS package, in dist/
 
@@ -41,13 +47,14 @@ $(scripted):
 	@scripts/$@
 
 clean:		## remove what was built here; cached kernels stay
-	rm -rf build dist Module.symvers modules.order module/features.h module/syscall_names.h
+	rm -rf build dist compile_commands.json Module.symvers modules.order module/features.h \
+		module/syscall_names.h
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
 		-o -name '*.mod.c' -o -name '*.feature' -o -name '.*.cmd' -o -name '.*.d' \) \
 		-exec rm {} +
 
 help:		## this list
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z_.]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo 'Guests boot KERNEL=name, a tree to build with KSRC=dir, or KDIR=dir with KIMAGE=file.'
 

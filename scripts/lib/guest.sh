@@ -104,11 +104,7 @@ guest_kvm_works() {
 	return 1
 }
 
-# Sets QEMU to a command line. The caller may set:
-#   GUEST_CPUS    how many are present, of twice as many possible (4)
-#   GUEST_MEMORY  in MiB (1536)
-#   GUEST_TCG     parallel, for a thread for each CPU; or icount, for a clock of instructions
-#   GUEST_APPEND  more for the kernel's command line
+# Pack the initramfs, and set QEMU to a whole command line, by the GUEST_* variables of all.sh.
 guest_prepare() {
 	local cpus=${GUEST_CPUS:-4} cpu=qemu64
 	local append="panic=-1 oops=panic panic_on_warn=1 loglevel=5 log_buf_len=4M printk.devkmsg=on"

@@ -1,11 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# The kernels that we test on: find, build and cache them.
-#
-# kernel_select and the kernel_use_* functions describe one kernel in:
-#   K_NAME   its name              K_DIR    what modules are built against
-#   K_ARCH   x86_64, i386, arm64   K_IMAGE  what QEMU boots
-#   K_MAKE   arguments for make    K_SRC    its source tree, if there is one
+# The kernels that we test on: find, build and cache them. kernel_select and the kernel_use_*
+# functions choose one kernel, and describe it in the K_* variables that all.sh lists.
 
 # shellcheck source=scripts/lib/debian.sh
 . "$TOP/scripts/lib/debian.sh"

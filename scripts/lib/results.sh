@@ -25,7 +25,6 @@ results_begin() {
 }
 
 # results_run SECONDS SETUP ITEM...: leaves results.ktap and count in the guest's directory.
-# EPILOGUE is a command to run in the guest after the tests.
 results_run() {
 	local status=0 passed failed skipped summary
 

@@ -47,7 +47,7 @@ prepare_clang_kernel() {
 	touch "$1/ready"
 }
 
-# builds_for_clang NAME MAKE_VARIABLE: through a ~ that no shell has expanded.
+# builds_for_clang NAME MAKE_VARIABLE [TARGET]: through a ~ that no shell has expanded.
 builds_for_clang() {
 	local kernel
 
@@ -56,7 +56,7 @@ builds_for_clang() {
 	copy_sources "$WORK/sources"
 	ln -s "$kernel" "$WORK/linux"
 	# shellcheck disable=SC2088
-	HOME=$WORK KBUILD_MODPOST_WARN=1 make -C "$WORK/sources" -j"$JOBS" 'KDIR=~/linux'
+	HOME=$WORK KBUILD_MODPOST_WARN=1 make -C "$WORK/sources" -j"$JOBS" 'KDIR=~/linux' "${@:3}"
 	readelf -p .comment "$WORK/sources/swguard.ko" >"$WORK/comment"
 	expect + clang "$WORK/comment"
 }
@@ -67,6 +67,51 @@ a_kernel_built_with_llvm_is_built_for() {
 
 a_kernel_built_with_clang_alone_is_built_for() {
 	builds_for_clang clang CC=clang
+}
+
+compile_commands_name_the_checkouts_files() {
+	builds_for_clang clang CC=clang compile_commands.json
+	expect 1 "\"file\": \"$WORK/sources/module/core/context.c\"" "$WORK/sources/compile_commands.json"
+}
+
+# exports DIR NAMESPACE: what swguard.ko exports in that namespace.
+exports() {
+	awk -F '\t' -v namespace="$2" '$3 ~ /(^|\/)swguard$/ && $5 == namespace { print $2 }' \
+		"$1/Module.symvers" | sort
+}
+
+# The kernel has KUnit, which must not be enough to bring the internal exports.
+internals_are_exported_only_to_our_suites() {
+	kernel_use_named "$DEFAULT_KERNEL"
+	sed -n 's/^ \* \(swguard_[a-z_]*\)() - .*/\1/p' "$TOP/include/swguard/swguard.h" | sort >"$WORK/public"
+	expect + . "$WORK/public"
+
+	build_stage plain
+	build_modules
+	exports "$OUT" '' | diff "$WORK/public" -
+	expect 0 SWGUARD_INTERNAL "$OUT/Module.symvers"
+
+	build_stage
+	build_test_modules
+	exports "$OUT" '' | diff "$WORK/public" -
+	[[ $(exports "$OUT" SWGUARD_INTERNAL) ]]
+}
+
+# breaks_structure FILE HEADER COMPLAINT
+breaks_structure() {
+	rm -rf "$WORK/sources"
+	copy_sources "$WORK/sources"
+	echo "#include \"$2\"" >>"$WORK/sources/module/$1"
+	fails "$3" "$WORK/sources/scripts/structure"
+}
+
+an_include_against_the_design_is_named() {
+	"$TOP/scripts/structure"
+	breaks_structure sources/kprobe.c perf/pmu.h 'sources/kprobe.c may not include module/perf/pmu.h'
+	breaks_structure core/record.c perf/storm.h 'core/record.c may not include'
+	breaks_structure perf/pmu.c sources/kinds.h 'perf/pmu.c may not include'
+	breaks_structure fields/hit_event.c ../control/parse.h 'fields/hit_event.c may not include'
+	breaks_structure core/refusal_log.c core/probe.h 'tsort: module/core/refusal_log$'
 }
 
 the_scripts_take_a_quoted_tilde() {
@@ -130,7 +175,8 @@ set +e
 set -- a_path_with_a_space_gets_one_clear_error a_kernel_built_with_llvm_is_built_for \
 	a_kernel_built_with_clang_alone_is_built_for the_scripts_take_a_quoted_tilde \
 	a_failed_step_shows_the_line_that_failed package_lists_that_failed_are_not_kept \
-	a_new_selftest_runs_without_being_listed
+	a_new_selftest_runs_without_being_listed compile_commands_name_the_checkouts_files \
+	internals_are_exported_only_to_our_suites an_include_against_the_design_is_named
 echo "1..$#"
 for case; do
 	tap_case "$case" in_fresh_directory "$case"
