@@ -262,10 +262,7 @@ void swguard_sampler_init(struct swguard_sampler *sampler, struct perf_event *ev
 	sampler->checks = swguard_event_sigtrap_lock(event) ? SWGUARD_SAMPLER_SIGTRAP : 0;
 	if (!swguard_sample_reports_count(event))
 		return;
-	/*
-	 * perf has copied the parent's overflow_handler, which is
-	 * swguard_sample_output() already.
-	 */
+	/* perf has copied the parent's overflow_handler, which is swguard_sample_output(). */
 	if (parent) {
 		sampler->output = parent->output;
 		return;
