@@ -14,15 +14,29 @@ static struct hrtimer timer;
 static struct swg_noise noise;
 static struct swg_landings landings;
 static void (*fire_here)(void *);
+static u64 __percpu *firings_begun;
+static u64 last_interrupted;
 static u32 dice;
+
+/*
+ * Only the first interrupt of a firing is noted. An interrupt can send the rest of the firing down
+ * a retry path, where a second one lands too seldom for the landings ever to cover that path.
+ */
+static void swg_noise_note_landing(struct pt_regs *regs)
+{
+	u64 firing = this_cpu_read(*firings_begun);
+
+	if (regs && firing != last_interrupted &&
+	    instruction_pointer(regs) - noise.watch < NOISE_SPAN)
+		landings.landed[instruction_pointer(regs) - noise.watch] = 1;
+	last_interrupted = firing;
+}
 
 static enum hrtimer_restart swg_noise_tick(struct hrtimer *timer)
 {
 	struct swg_fire fire = { .count = 1, .size = noise.size };
-	struct pt_regs *regs = get_irq_regs();
 
-	if (regs && instruction_pointer(regs) - noise.watch < NOISE_SPAN)
-		landings.landed[instruction_pointer(regs) - noise.watch] = 1;
+	swg_noise_note_landing(get_irq_regs());
 	fire_here(&fire);
 	if (noise.flags & NOISE_NMI)
 		swguard_run_at(SWGUARD_NMI, fire_here, &fire);
@@ -34,7 +48,7 @@ static enum hrtimer_restart swg_noise_tick(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-int swg_noise_set(const struct swg_noise *wanted, void (*fire)(void *))
+int swg_noise_set(const struct swg_noise *wanted, void (*fire)(void *), u64 __percpu *begun)
 {
 	mutex_lock(&mutex);
 	if (noise.min_ns)
@@ -43,6 +57,7 @@ int swg_noise_set(const struct swg_noise *wanted, void (*fire)(void *))
 	if (wanted->min_ns) {
 		noise = *wanted;
 		fire_here = fire;
+		firings_begun = begun;
 		hrtimer_setup(&timer, swg_noise_tick, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);
 		hrtimer_start(&timer, noise.min_ns, HRTIMER_MODE_REL_PINNED_HARD);

@@ -124,7 +124,7 @@ static long swg_ioctl(struct file *file, unsigned int command, unsigned long arg
 	case SWG_NOISE:
 		if (copy_from_user(&noise, user, sizeof(noise)))
 			return -EFAULT;
-		return swg_noise_set(&noise, swg_fire_here);
+		return swg_noise_set(&noise, swg_fire_here, &totals.fired[SWGUARD_TASK]);
 	case SWG_TOTALS:
 		return swg_totals(user);
 	case SWG_LANDINGS:
@@ -157,7 +157,7 @@ static int __init swg_target_init(void)
 static void __exit swg_target_exit(void)
 {
 	debugfs_remove(file);
-	swg_noise_set(&(struct swg_noise){ }, NULL);
+	swg_noise_set(&(struct swg_noise){ }, NULL, NULL);
 }
 
 module_init(swg_target_init);
