@@ -24,7 +24,7 @@ static int expect_refused(struct __test_metadata *_metadata, const char *kind,
 		for (int i = 0; patterns[i]; i++) {
 			if (seen[i] == 4 || fnmatch(patterns[i], strchr(line, ' ') + 3, 0) ||
 			    sscanf(line, "%llx %c %511s", &address, &type, name) != 3 ||
-			    !strchr("tT", type))
+			    !strchr("tTwW", type))
 				continue;
 			EXPECT_GT(0, probes("p=%s:%s", kind, name)) TH_LOG("%s", name);
 			EXPECT_GT(0, probes("q=%s:%#llx", kind, address)) TH_LOG("%s", name);
