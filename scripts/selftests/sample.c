@@ -95,7 +95,8 @@ TEST_F(each, sampled_by_frequency_has_periods_that_add_up)
 
 	attr.freq = 1;
 	ring = ring_on_self(attr, 16);
-	while (now_ns() < end || longest < 2) {
+	/* Go on until perf has raised the period, or until the periods are far behind the hits. */
+	while (now_ns() < end || (longest < 2 && hits - sum < 1000000)) {
 		for_each_level(level)
 			HIT(level, 32);
 		hits += 32 * SOURCE->levels;
@@ -140,6 +141,8 @@ TEST_F(each, is_sampled_in_a_child_with_its_own_remainder)
 	int samples = 0;
 	pid_t child;
 
+	/* Without an event that is not inherited, perf hands the child the parent's own event. */
+	event_on_self(counting("client", 0));
 	attr.inherit = 1;
 	ring = ring_map(must(event_open(attr, 0, 0)), attr.sample_type, 1);
 	child = spawn(hit_nine, (void *)SOURCE);
