@@ -41,6 +41,12 @@ static int swg_rare(int n)
 /* objtool would look for the jump that leads there. */
 STACK_FRAME_NON_STANDARD(swg_rare);
 
+#ifdef CONFIG_CFI_CLANG
+/* The function's kCFI preamble also has a name that ends in .cold. */
+int swg_rare_preamble(int n) __asm__("__cfi_swg_relay.cold");
+STACK_FRAME_NON_STANDARD(swg_rare_preamble);
+#endif
+
 /* Named as gcc names a specialised copy, here of a function that has no other. */
 static noinline __used int swg_cloned(int n) __asm__("swg_gone.isra.0");
 static int swg_cloned(int n)
