@@ -7,6 +7,8 @@
 #include <linux/module.h>
 #include <linux/objtool.h>
 
+#include "compat.h"
+
 #define CREATE_TRACE_POINTS
 #include "twin_trace.h"
 
@@ -41,7 +43,7 @@ static int swg_rare(int n)
 /* objtool would look for the jump that leads there. */
 STACK_FRAME_NON_STANDARD(swg_rare);
 
-#ifdef CONFIG_CFI_CLANG
+#if SWGUARD_KCFI
 /* The function's kCFI preamble also has a name that ends in .cold. */
 int swg_rare_preamble(int n) __asm__("__cfi_swg_relay.cold");
 STACK_FRAME_NON_STANDARD(swg_rare_preamble);

@@ -2,6 +2,8 @@
 
 #include <linux/module.h>
 
+#include "compat.h"
+
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM swg_a
 #include "twin.h"
