@@ -23,14 +23,18 @@ swguard-sources-$(CONFIG_KRETPROBES) += kretprobe
 swguard-sources-$(CONFIG_FTRACE_SYSCALLS) += syscall syscall_name syscall_table sysret
 swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += function traceable
 
-swguard-fields-y := hit_event
+swguard-fields-y := entry fetch filter_parse hit_event parse
+ifdef CONFIG_PERF_EVENTS
+swguard-fields-$(CONFIG_KPROBE_EVENTS) += event_mutex format probe_event
+endif
 
 ifdef CONFIG_PERF_EVENTS
 swguard-perf-y := event pmu sysfs
 swguard-perf-$(CONFIG_EVENT_TRACING) += nesting sample storm
 endif
 
-swguard-control-y := advice attach create kind_list module_notifier parse transaction
+swguard-control-y := advice attach create kind_list kprobe_events module_notifier parse publish \
+	transaction
 swguard-control-$(CONFIG_DEBUG_FS) += debugfs probes_file stats
 
 obj-$(CONFIG_SWGUARD) += swguard.o

@@ -17,6 +17,7 @@
 #include <linux/ptrace.h>
 #include <linux/rcupdate.h>
 #include <linux/string.h>
+#include <linux/trace_events.h>
 #include <asm/unistd.h>
 
 /* This comes last, because in older kernels it does not include all that it needs. */
@@ -55,7 +56,7 @@
 #endif
 
 /* Tracing selects CONFIG_GLOB. Without that, match_wildcard() has * and ?, but not [a-z]. */
-static inline bool swguard_glob_match(const char *glob, const char *text)
+static __always_inline bool swguard_glob_match(const char *glob, const char *text)
 {
 	return IS_REACHABLE(CONFIG_GLOB) ? glob_match(glob, text) : match_wildcard(glob, text);
 }
@@ -105,6 +106,63 @@ static inline bool swguard_syscall_is_sigreturn(long nr)
 		return true;
 #endif
 	return nr == __NR_rt_sigreturn;
+}
+
+/*
+ * Whether a system call that is returning has replaced the registers that held its arguments. An
+ * exec that succeeds does so, and so does a sigreturn, which returns as call number -1.
+ */
+static __always_inline bool swguard_syscall_lost_args(long nr, long ret)
+{
+#if defined(CONFIG_X86_64) && defined(CONFIG_IA32_EMULATION)
+	if (in_ia32_syscall())
+		return nr < 0 || (!ret && nr == __NR_ia32_execve);
+#endif
+	return nr < 0 || (!ret && (nr == __NR_execve || nr == __NR_execveat));
+}
+
+/* Trace events */
+
+/*
+ * Whether a probe can have a trace event of its own. A compile probe cannot see exports, but
+ * trace_add_event_call() was exported for TRACE_CUSTOM_EVENT(). perf is needed by
+ * fields/event_mutex.c, and kprobe events by swguard_clear_stale_traces().
+ */
+#if defined(HAVE_CUSTOM_EVENTS) && defined(CONFIG_PERF_EVENTS) && defined(CONFIG_KPROBE_EVENTS)
+#define SWGUARD_CAN_ADD_EVENTS	1
+
+/*
+ * An eprobe would keep a pointer to our event without telling us, and so outlive it. The kernel
+ * puts no eprobe on an event that has this flag, and uses the flag for nothing else.
+ */
+#define SWGUARD_EVENT_FL_NO_EPROBE	TRACE_EVENT_FL_EPROBE
+
+/*
+ * The id of a removed trace event goes to the next new event, which would misread any entries that
+ * are left. So the kernel marks each trace buffer in which the removed event was ever enabled. It
+ * exports no call that clears the marked buffers, but does so after any attempt to delete a kprobe
+ * event. No kprobe event can have the name below, because our static event has it.
+ */
+#define swguard_clear_stale_traces()	((void)kprobe_event_delete("swguard/swguard_hit"))
+#else
+#define SWGUARD_CAN_ADD_EVENTS		0
+#define SWGUARD_EVENT_FL_NO_EPROBE	0
+#define swguard_clear_stale_traces()	do { } while (0)
+#define trace_add_event_call(...)	(-EOPNOTSUPP)
+#define trace_remove_event_call(...)	(-EOPNOTSUPP)
+#endif
+
+/* How many arguments a tracepoint has, or INT_MAX. Only a module says, and only for BPF's sake. */
+static inline int swguard_tracepoint_nr_args(struct module *mod, struct tracepoint *tracepoint)
+{
+#if defined(CONFIG_MODULES) && defined(CONFIG_BPF_EVENTS)
+	unsigned int i;
+
+	for (i = 0; mod && i < mod->num_bpf_raw_events; i++)
+		if (mod->bpf_raw_events[i].tp == tracepoint)
+			return mod->bpf_raw_events[i].num_args;
+#endif
+	return INT_MAX;
 }
 
 /* ftrace */

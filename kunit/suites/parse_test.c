@@ -46,6 +46,17 @@ static const struct {
 	  "tracepoint_x=tracepoint:a_system_with_a_name_that_is_far_too_long_to_go_with_it:x" },
 	{ "\xef\xbb\xbf  My_Name = KProbe :\tvfs_read + 4  # why",
 	  "my_name=kprobe:vfs_read+4" },
+	{ "a = syscall:read  n = +0 ( $arg2 ) : u8\ts=$comm IF(n>1)  &&  s == 'x  #y' # it's why",
+	  "a=syscall:read n=+0($arg2):u8 s=$comm if(n>1) && s == 'x  #y'" },
+	{ "sysret:* Iffy=$retval", "sysret_all=sysret:* Iffy=$retval" },
+	{ "p = kprobe:f maxactive=$arg1", "p=kprobe:f maxactive=$arg1" },
+	{ "p:probe/Vfs_read _text+123 n=$arg3:u64 +8($arg1)",
+	  "vfs_read=kprobe:_text+123 n=$arg3:u64 arg2=+8($arg1)" },
+	{ "p vfs_read", "kprobe_vfs_read=kprobe:vfs_read" },
+	{ "p:group/ ext4:f+4", "kprobe_ext4_f_4=kprobe:ext4:f+4" },
+	{ "p:x f%return $retval if arg1 != 0", "x=kretprobe:f arg1=$retval if arg1 != 0" },
+	{ "r10:kprobes/x f+0 r=$retval", "x=kretprobe:f maxactive=10 r=$retval" },
+	{ "r0:x f", "x=kretprobe:f" },
 }, bad_lines[] = {
 	{ "kprobe" }, { "kprobe:" }, { ":vfs_read" }, { "uprobe:x" }, { "=kprobe:f" },
 	{ "1x=kprobe:f" }, { "a-b=kprobe:f" }, { "a b=kprobe:f" }, { "a=b=kprobe:f" },
@@ -60,9 +71,86 @@ static const struct {
 	{ "kprobe:caf\xc3\xa9" }, { "-" }, { "--x" }, { "-*x" },
 };
 
-static void list_command(char *buf, size_t size, const struct swguard_command *command)
+/* Each cause has to name the word that is wrong, or the form that we lack. */
+static const struct {
+	const char *line, *cause;
+} bad_fields[] = {
+	{ "syscall:read n", "at n: expected FIELD=" },
+	{ "syscall:read 1n=$arg1", "at 1n=$arg1: a field's name" },
+	{ "syscall:read n=$arg1 n=$arg2", "at n=$arg2: another field" },
+	{ "syscall:read common_pid=$pid", "at common_pid=$pid: the trace event needs" },
+	{ "syscall:read abcdefghijklmnopqrstuvwxyz_012345=$pid", "at most 32 characters" },
+	{ "syscall:read n=", "a shell replaces" },
+	{ "syscall:read n=:u64", "a shell replaces" },
+	{ "syscall:read n=$arg0", "numbered from $arg1" },
+	{ "syscall:read n=$arg7", "$arg1 to $arg6" },
+	{ "syscall:read n=$retval", "only a kretprobe or a sysret" },
+	{ "sysret:read n=$duration", "only a kretprobe has" },
+	{ "function:f n=%sp", "only a kprobe or a kretprobe" },
+	{ "kprobe:f n=%nonesuch", "the registers are" },
+	{ "kprobe:f n=+0($arg1", "expected +OFF(FETCH)" },
+	{ "kprobe:f n=+x($arg1)", "the offset" },
+	{ "kprobe:f n=+4294967296($arg1)", "the offset" },
+	{ "kprobe:f n=+0(+0(+0(+0(+0($arg1)))))", "at most 4 deep" },
+	{ "kprobe:f n=+0($comm)", "$comm is a string" },
+	{ "kprobe:f n=$comm:u8", "$comm is a string" },
+	{ "kprobe:f n=$pid:string", "not addresses" },
+	{ "kprobe:f n=$arg1:int", "the type \"int\"" },
+	{ "kprobe:f n=$arg1:", "the type \"\"" },
+	{ "kprobe:f maxactive=3", "only a kretprobe" },
+	{ "swguard=kprobe:f n=$pid", "swguard_hit is taken" },
+	{ "p:x f $stack", "$stack" },
+	{ "p:x f @jiffies", "@SYM" },
+	{ "p:x f \\1", "immediate" },
+	{ "p:x f $arg*", "$arg*" },
+	{ "p:x f count", "BTF" },
+	{ "p:x f +0($arg1):u8[4]", "an array" },
+	{ "p:x f +0($arg1):b1@2/32", "a bitfield" },
+	{ "p:x f $arg1:symstr", "\"symstr\"" },
+	{ "p:x f $arg1:%pd", "\"%pd\"" },
+	{ "p:x /bin/sh:0x10", "a uprobe" },
+	{ "f:x vfs_read", "fprobe" },
+	{ "p:x", "expected p:NAME SYMBOL" },
+	{ "r4097:x f", "at most 4096" },
+	{ "-:group/", "a whole group" },
+	{ "-a b", "at b: " },
+	{ "kprobe:f if n > 1", "at n: expected the name of a field" },
+	{ "kprobe:f n=$pid if", "at the end: expected the name of a field" },
+	{ "kprobe:f n=$pid if n", "at the end: expected ==" },
+	{ "kprobe:f n=$pid if n = 1", "at =: expected ==" },
+	{ "kprobe:f n=$pid if n && n", "a field alone" },
+	{ "kprobe:f n=$pid if n > 4k", "at 4k: the field is a number" },
+	{ "kprobe:f n=$pid if n > 18446744073709551616", "at most 64 bits" },
+	{ "kprobe:f n=$pid if n == 'a'", "at 'a': the field is a number" },
+	{ "kprobe:f n=$pid if n ~ 1", "~ is for strings" },
+	{ "kprobe:f n=$pid if n > -1", "at -1: the field is unsigned" },
+	{ "kprobe:f n=$pid:u8 if n > 256", "at 256: the field's type cannot" },
+	{ "kprobe:f n=$pid:s8 if n < 128", "at 128: the field's type cannot" },
+	{ "kprobe:f n=$pid:s8 if n > -129", "at -129: the field's type cannot" },
+	{ "kprobe:f s=$comm if s == sh", "at sh: the field is a string" },
+	{ "kprobe:f s=$comm if s < 'a'", "==, != or ~" },
+	{ "kprobe:f s=$comm if s == 'a", "a quote is not closed" },
+	{ "kprobe:f n=$pid if (n > 1", "at the end: expected &&, || or )" },
+	{ "kprobe:f n=$pid if n > 1)", "at ): no parenthesis is open" },
+	{ "kprobe:f n=$pid if n > 1 and n < 5", "at and: expected && or ||" },
+};
+
+/* Room for a listed line that is too long, so that a test can see that. */
+#define LISTED_SIZE	(SWGUARD_LINE_MAX + 2)
+
+static char *list_command(char *buf, const struct swguard_command *command)
 {
-	scnprintf(buf, size, "%s=%s:%s", command->name, command->kind->name, command->target.text);
+	swguard_parse_list(buf, LISTED_SIZE, command->name, command->kind, &command->target,
+			   command->fields);
+	return buf;
+}
+
+static void *must_allocate(struct kunit *test, size_t size)
+{
+	void *memory = kunit_kzalloc(test, size, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, memory);
+	return memory;
 }
 
 static int parse(struct kunit *test, const char *line)
@@ -77,15 +165,14 @@ static int parse(struct kunit *test, const char *line)
 static void good_lines_are_understood(struct kunit *test)
 {
 	struct swguard_command *command = test->priv;
-	char listed[SWGUARD_LINE_MAX + 1];
+	char *listed = must_allocate(test, LISTED_SIZE);
 	size_t i;
 
 	NEED_ALL_KINDS(test);
 	for (i = 0; i < ARRAY_SIZE(good_lines); i++) {
 		KUNIT_ASSERT_EQ_MSG(test, parse(test, good_lines[i].line), 0, "%s",
 				    good_lines[i].line);
-		list_command(listed, sizeof(listed), command);
-		KUNIT_EXPECT_STREQ(test, (char *)listed, good_lines[i].listed);
+		KUNIT_EXPECT_STREQ(test, list_command(listed, command), good_lines[i].listed);
 	}
 	KUNIT_ASSERT_EQ(test, parse(test, "kprobe:f+010"), 0);
 	KUNIT_EXPECT_EQ(test, command->target.number, 10);
@@ -93,6 +180,9 @@ static void good_lines_are_understood(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, command->target.number, 31);
 	KUNIT_ASSERT_EQ(test, parse(test, " - Some "), 0);
 	KUNIT_EXPECT_STREQ(test, (char *)command->name, "some");
+	KUNIT_ASSERT_EQ(test, parse(test, "-:kprobes/Other"), 0);
+	KUNIT_EXPECT_STREQ(test, (char *)command->name, "other");
+	KUNIT_EXPECT_TRUE(test, command->verb == SWGUARD_REMOVE);
 }
 
 static void bad_lines_are_refused_with_a_cause(struct kunit *test)
@@ -102,6 +192,61 @@ static void bad_lines_are_refused_with_a_cause(struct kunit *test)
 	for (i = 0; i < ARRAY_SIZE(bad_lines); i++)
 		KUNIT_EXPECT_LT_MSG(test, parse(test, bad_lines[i].line), 0, "%s",
 				    bad_lines[i].line);
+}
+
+static void bad_fields_are_refused_by_name(struct kunit *test)
+{
+	const char *line, *cause;
+	size_t i;
+
+	NEED_ALL_KINDS(test);
+	for (i = 0; i < ARRAY_SIZE(bad_fields); i++) {
+		line = bad_fields[i].line;
+		cause = "";
+		KUNIT_EXPECT_EQ_MSG(test, swguard_parse_line(test->priv, line, strlen(line), &cause),
+				    -EINVAL, "%s", line);
+		KUNIT_EXPECT_TRUE_MSG(test, strstr(cause, bad_fields[i].cause), "%s: %s", line,
+				      cause);
+	}
+}
+
+/* Parse a line that has @count copies of a piece in its middle. Each copy may use its number. */
+static int parse_repeated(struct kunit *test, const char *start, const char *piece, int count,
+			  const char *end)
+{
+	size_t size = 2 * SWGUARD_LINE_MAX, len;
+	char *line = must_allocate(test, size);
+
+	len = scnprintf(line, size, "%s", start);
+	while (count--)
+		len += scnprintf(line + len, size - len, piece, count);
+	scnprintf(line + len, size - len, "%s", end);
+	return parse(test, line);
+}
+
+static void each_limit_is_exact(struct kunit *test)
+{
+	static const struct {
+		const char *start, *piece, *end;
+		int most, err;
+	} limits[] = {
+		{ "syscall:read", " f%d=$pid", "", 16, -E2BIG },
+		{ "syscall:read n=$pid if n > 0", " || n == %d", "", 15, -E2BIG },
+		{ "syscall:read s=$comm if s == '", "x", "'", 255, -EINVAL },
+		{ "a=syscall:read n=$pid if ", "!", "n>0", 1024 - 28, -E2BIG },
+		/* The listing adds "syscall_read=", and has to load again. */
+		{ "syscall:read n=$pid if ", "!", "n>0", 1024 - 26 - 13, -E2BIG },
+		{ "p:a f $pid if ", "!", "arg1>0", 1024 - 30, -E2BIG },
+		{ "syscall:read n=$pid if ", "(", "n>0))))))))))))))))))))))))))))))))", 32, -EINVAL },
+	};
+	size_t i;
+
+	NEED_ALL_KINDS(test);
+	for (i = 0; i < 2 * ARRAY_SIZE(limits); i++)
+		KUNIT_EXPECT_EQ_MSG(test,
+				    parse_repeated(test, limits[i / 2].start, limits[i / 2].piece,
+						   limits[i / 2].most + i % 2, limits[i / 2].end),
+				    i % 2 ? limits[i / 2].err : 0, "case %zu", i);
 }
 
 static const char *const fragments[] = {
@@ -123,32 +268,102 @@ static const char *const fragments[] = {
 	"period",     "abcdefghijklmnopqrstuvwxyz_0123456789",
 };
 
-/* Mostly a kind and a few fragments; sometimes many, and sometimes with a random byte. */
+static const char * const field_fragments[] = {
+	" if ", " a=", "=", "$arg", "$comm", "%sp", "+0(", "-u8(", "(", ")", ":", ":string", ":s8", "!",
+	"&&", "||", "==", "~", "<", "&", "'", "\"", " ", "-", "0x", "1", "a", "#", "maxactive=", "/",
+};
+
+/* A line with fields that is valid, or would be for another kind. */
+static size_t generate_fields(u32 *state, char *line, size_t size)
+{
+	static const char * const heads[] = {
+		"kretprobe:f", "x=kprobe:f", "sysret:read", "tracepoint:t", "function:f*", "p:g/x f",
+		"r7 f",
+	};
+	static const char * const values[] = {
+		"$arg1", "$arg2:s8", "$pid", "$retval:u16", "+8($arg1):x32", "-u1(+0($arg3)):symbol",
+	};
+	static const char * const terms[] = {
+		"a > 1", "!(a&0x7f)", "s == 'x y'", "s~\"!*#\"", "(a != 0 || !s != '')",
+	};
+	size_t len = scnprintf(line, size, "%s a=%s s=$comm", PICK(state, heads), PICK(state, values));
+	int most = support_random(state, 16) ? 3 : 18, n, i;
+
+	for (n = support_random(state, most); n; n--)
+		len += scnprintf(line + len, size - len, " f%d=%s", n, PICK(state, values));
+	for (n = support_random(state, most), i = 0; i < n; i++)
+		len += scnprintf(line + len, size - len, "%s%s",
+				 !i ? " if " : support_random(state, 2) ? "&&" : " || ",
+				 PICK(state, terms));
+	return len;
+}
+
+/* Put a fragment in place of a few bytes, anywhere in the line. */
+static size_t mutate(u32 *state, char *line, size_t len, size_t size)
+{
+	const char *fragment = PICK(state, field_fragments);
+	size_t at = support_random(state, len + 1), added = strlen(fragment);
+	size_t dropped = min_t(size_t, support_random(state, 4), len - at);
+
+	if (len + added >= size)
+		return len;
+	memmove(line + at + added, line + at + dropped, len - at - dropped + 1);
+	memcpy(line + at, fragment, added);
+	return len + added - dropped;
+}
+
+/*
+ * Either a kind and a few fragments, or fields with a few mutations. Sometimes there are many of
+ * those, and sometimes there is a random byte.
+ */
 static size_t generate_line(u32 *state, char *line, size_t size)
 {
-	int pieces = support_random(state, support_random(state, 32) ? 5 : 60);
-	size_t len = scnprintf(line, size, "%s", fragments[support_random(state, 8)]);
+	int pieces = support_random(state, support_random(state, 32) ? 5 : 200);
+	size_t len;
 
-	while (pieces--)
-		len += scnprintf(line + len, size - len, "%s", PICK(state, fragments));
+	if (support_random(state, 2)) {
+		len = generate_fields(state, line, size);
+		for (pieces /= 2; pieces; pieces--)
+			len = mutate(state, line, len, size);
+	} else {
+		len = scnprintf(line, size, "%s", fragments[support_random(state, 8)]);
+		while (pieces--)
+			len += scnprintf(line + len, size - len, "%s", PICK(state, fragments));
+	}
 	if (!support_random(state, 4))
 		line[support_random(state, len)] = support_random(state, 256);
 	return len;
 }
 
+/* A hit follows the exits without checking them, so each has to lead forwards, or end the filter. */
+static bool filter_is_safe(const struct swguard_fields *fields)
+{
+	int i, to;
+
+	for (i = 0; fields && i < 2 * fields->nr_comparisons; i++) {
+		to = fields->comparisons[i / 2].exits[i % 2];
+		if (fields->comparisons[i / 2].field >= fields->nr_fetches ||
+		    (to != SWGUARD_EXIT_PASS && to != SWGUARD_EXIT_REJECT &&
+		     (to <= i / 2 || to >= fields->nr_comparisons)))
+			return false;
+	}
+	return true;
+}
+
 /* Each input ends where its allocation does, so that KASAN sees any read past it. */
 static void generated_lines_parse_back_or_are_refused(struct kunit *test)
 {
-	struct swguard_command *command = test->priv;
-	char *buffer = kunit_kzalloc(test, 512, GFP_KERNEL), line[300], listed[2][400];
-	unsigned int accepted = 0, i;
+	struct swguard_command *command = test->priv, *again = must_allocate(test, sizeof(*again));
+	const size_t size = 2 * SWGUARD_LINE_MAX;
+	char *buffer = must_allocate(test, size), *line = must_allocate(test, size);
+	char *listed = must_allocate(test, LISTED_SIZE), *relisted = must_allocate(test, LISTED_SIZE);
+	unsigned int accepted = 0, filters = 0, i;
 	u32 state = support_seed(test);
 
 	NEED_ALL_KINDS(test);
-	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, buffer);
 	for (i = 0; i < fuzz_inputs; i++) {
-		size_t len = generate_line(&state, line, sizeof(line));
-		const char *input = memcpy(buffer + 512 - len, line, len), *cause = NULL;
+		size_t len = generate_line(&state, line, size);
+		const char *input = memcpy(buffer + size - len, line, len), *cause = NULL;
 
 		cond_resched();
 		if (swguard_parse_line(command, input, len, &cause)) {
@@ -159,16 +374,18 @@ static void generated_lines_parse_back_or_are_refused(struct kunit *test)
 		if (command->verb != SWGUARD_ADD)
 			continue;
 		accepted++;
-		list_command(listed[0], sizeof(listed[0]), command);
-		if (swguard_parse_line(command, listed[0], strlen(listed[0]), &cause))
-			break;
-		list_command(listed[1], sizeof(listed[1]), command);
-		if (strcmp(listed[0], listed[1]))
+		filters += command->fields && command->fields->nr_comparisons;
+		list_command(listed, command);
+		if (swguard_parse_line(again, listed, strlen(listed), &cause) ||
+		    strcmp(listed, list_command(relisted, again)) ||
+		    !swguard_fields_equal(command->fields, again->fields) ||
+		    !filter_is_safe(command->fields))
 			break;
 	}
 	KUNIT_ASSERT_EQ_MSG(test, i, fuzz_inputs, "at \"%s\"", line);
-	KUNIT_EXPECT_GT(test, accepted, fuzz_inputs / 50);
-	kunit_info(test, "%u inputs, %u of them probes\n", i, accepted);
+	KUNIT_EXPECT_GT(test, accepted - filters, fuzz_inputs / 50);
+	KUNIT_EXPECT_GT(test, filters, fuzz_inputs / 50);
+	kunit_info(test, "%u inputs, %u of them probes, %u with a filter\n", i, accepted, filters);
 }
 
 static int apply(const char *text)
@@ -201,6 +418,7 @@ static void generate_write(u32 *state, char *text, size_t size)
 		"syscall:umask", "syscall:sys_umask", " SYSRET : umask ", "sysret:getsid # x",
 		"kprobe:do_mkdirat_not_there", "kprobe:kernel_restart", "syscall:swapoff",
 		"tracepoint:syscalls:sys_enter_getsid", "syscall:nonesuch", "kprobe:not_loaded:f",
+		"syscall:umask m=$arg1", "syscall:umask m=$arg1:u8 if m > 1", "syscall:umask m=$retval",
 	};
 	static const char * const others[] = { "", "# note" };
 	static const char * const ends[] = { "\n", "\r\n" };
@@ -243,7 +461,7 @@ static void a_listing_loads_again_and_a_refused_write_changes_nothing(struct kun
 {
 	unsigned int taken = 0, refused = 0;
 	u32 state = support_seed(test);
-	char text[256], *before, *after;
+	char text[320], *before, *after;
 
 	NEED_ALL_KINDS(test);
 	while (taken < 25 || refused < 25) {
@@ -278,6 +496,8 @@ static void parse_exit(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(good_lines_are_understood),
 	KUNIT_CASE(bad_lines_are_refused_with_a_cause),
+	KUNIT_CASE(bad_fields_are_refused_by_name),
+	KUNIT_CASE(each_limit_is_exact),
 	KUNIT_CASE(generated_lines_parse_back_or_are_refused),
 	KUNIT_CASE(a_listing_loads_again_and_a_refused_write_changes_nothing),
 	{}

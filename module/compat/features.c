@@ -12,6 +12,7 @@
 #include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
+#include <linux/trace_events.h>
 #endif
 
 #ifdef TRY_BARE_NAMESPACE
@@ -64,6 +65,11 @@ void (*try)(void) = ct_cpuidle_enter;
 #ifdef TRY_GET_KRETPROBE
 #include <linux/kprobes.h>
 void *try = get_kretprobe;
+#endif
+
+#ifdef TRY_CUSTOM_EVENTS
+#include <linux/trace_events.h>
+int try = TRACE_EVENT_FL_CUSTOM;
 #endif
 
 #ifdef TRY_PERF_PENDING_WORK

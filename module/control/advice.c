@@ -6,6 +6,7 @@
 #include <linux/path.h>
 #include <linux/sched.h>
 
+#include "compat.h"
 #include "control/advice.h"
 #include "control/attach.h"
 #include "core/module_list.h"
@@ -76,6 +77,8 @@ void swguard_advise(struct swguard_probe *probe)
 			probe->name, clash);
 	if (never)
 		pr_warn("probe %s will never be hit: %s\n", probe->name, never);
+	if (probe->fields && !SWGUARD_CAN_ADD_EVENTS)
+		pr_notice_once("this kernel lets no module add a trace event, so fields come packed in the data of swguard_hit\n");
 	if (swguard_attach_is_waiting(probe))
 		pr_notice("probe %s is waiting for module %s\n", probe->name, probe->target.module);
 	else

@@ -1,16 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parsing one line. The line's kind parses the target. Nothing here changes any state. */
+/*
+ * Parsing one line, and listing a probe as a line again. The line's kind parses the target, and
+ * fields/parse.c what follows it. Nothing here changes any state.
+ */
 
 #include <linux/ctype.h>
 #include <linux/string.h>
 
 #include "control/kind_list.h"
+#include "control/kprobe_events.h"
 #include "control/parse.h"
 #include "core/cause.h"
 #include "core/suite_exports.h"
+#include "core/word.h"
+#include "fields/parse.h"
 #include "sources/syntax.h"
 
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
+#define MAXACTIVE	"maxactive="
+#define TOO_LONG	"the line is longer than 1024 bytes"
 
 /* With one of these as NAME, the perf tool reads swguard/NAME/ as a term, and not as an event. */
 static const char * const perf_terms[] = {
@@ -33,7 +41,7 @@ int swguard_parse_name(char *name, const char *text, const char **cause)
 		if (i == SWGUARD_NAME_MAX)
 			return swguard_fail(cause, -ENAMETOOLONG,
 					    "the name is longer than 63 characters");
-		if (!swguard_syntax_is_word(text[i]))
+		if (!swguard_is_word(text[i]))
 			break;
 		name[i] = tolower(text[i]);
 	}
@@ -56,7 +64,7 @@ static int swguard_parse_name_from(struct swguard_command *command, const char *
 		if (*c == '*')
 			len += scnprintf(name + len, sizeof(name) - len, "all");
 		else
-			name[len++] = swguard_syntax_is_word(*c) ? *c : '_';
+			name[len++] = swguard_is_word(*c) ? *c : '_';
 	}
 	if (len > SWGUARD_NAME_MAX)
 		return swguard_fail(cause, -ENAMETOOLONG,
@@ -87,39 +95,126 @@ static int swguard_parse_default_name(struct swguard_command *command, const cha
 }
 
 /*
- * Copy the line to @clean without a byte-order mark, a comment or blanks. A blank may stand only
- * at either end, next to one of "=:+", or after a leading "-".
+ * Copy the line to @clean without a byte-order mark, a comment, or blanks at either end. Each other
+ * run of blanks becomes one space. A quoted string is copied as it is, and may hold UTF-8.
  */
 static int swguard_parse_clean(char *clean, const char *line, size_t len, const char **cause)
 {
 	const char *end = line + len;
-	bool after_blank = false;
-	size_t n = 0;
+	char quote = '\0', *to = clean;
 
 	if (len >= strlen(BYTE_ORDER_MARK) &&
 	    !memcmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		line += strlen(BYTE_ORDER_MARK);
 	if (end - line > SWGUARD_LINE_MAX)
-		return swguard_fail(cause, -E2BIG, "the line is longer than 256 bytes");
+		return swguard_fail(cause, -E2BIG, TOO_LONG);
 	if (memchr(line, '\0', end - line))
 		return swguard_fail(cause, -EINVAL, "a NUL byte: is this UTF-16, and not UTF-8?");
 
-	for (; line < end && *line != '#'; line++) {
-		if (is_blank(*line)) {
-			after_blank = true;
+	for (; line < end && (quote || *line != '#'); line++) {
+		if (!quote && is_blank(*line)) {
+			if (to > clean && to[-1] != ' ')
+				*to++ = ' ';
 			continue;
 		}
-		if (!isascii(*line) || !isprint(*line))
+		if (isascii(*line) ? !isprint(*line) && *line != '\t' : !quote)
 			return swguard_fail(cause, -EINVAL,
 					    "a character that is not printable ASCII");
-		if (after_blank && n && !strchr("=:+", *line) && !strchr("=:+", clean[n - 1]) &&
-		    !(n == 1 && clean[0] == '-'))
-			return swguard_fail(cause, -EINVAL,
-					    "a space inside a name or target: one probe a line");
-		clean[n++] = *line;
-		after_blank = false;
+		quote = swguard_parse_quote(quote, *line);
+		*to++ = *line;
 	}
-	clean[n] = '\0';
+	if (quote)
+		return swguard_fail(cause, -EINVAL, "a quote is not closed");
+	to -= to > clean && to[-1] == ' ';
+	*to = '\0';
+	return 0;
+}
+
+static int swguard_parse_translate(struct swguard_command *command, const char **cause)
+{
+	int err;
+
+	strscpy(command->pieces, command->clean, sizeof(command->pieces));
+	err = swguard_kprobe_events_translate(command->clean, sizeof(command->clean),
+					      command->pieces, cause);
+	if (!err && strlen(command->clean) > SWGUARD_LINE_MAX)
+		return swguard_fail(cause, -E2BIG, "in swguard's syntax, " TOO_LONG);
+	return err;
+}
+
+/*
+ * Take the blanks out of [NAME=]KIND:TARGET or -NAME, where they may stand next to one of "=:+" and
+ * after the "-". Any other blank ends that part. Returns the rest of the line.
+ */
+static const char *swguard_parse_split(char *line)
+{
+	char *from, *to = line;
+
+	for (from = line; *from; from++) {
+		if (*from != ' ')
+			*to++ = *from;
+		else if (!strchr("=:+", to[-1]) && !strchr("=:+", from[1]) &&
+			 !(to == line + 1 && *line == '-'))
+			break;
+	}
+	from = skip_spaces(from);
+	*to = '\0';
+	return from;
+}
+
+/* If the tail begins with maxactive=N, take that. With any other value it would be a field. */
+static int swguard_parse_maxactive(struct swguard_command *command, const char **cause)
+{
+	const char *word = command->tail, *number = word + str_has_prefix(word, MAXACTIVE);
+	size_t len = strcspn(number, " ");
+	char digits[sizeof("65535")] = "";
+
+	if (number == word || !isdigit(*number))
+		return 0;
+	if (command->kind->record_kind != SWGUARD_KIND_KRETPROBE)
+		return swguard_fail_at(cause, -EINVAL, word, "only a kretprobe has instances");
+	if (len < sizeof(digits))
+		memcpy(digits, number, len);
+	if (kstrtou16(digits, 10, &command->target.maxactive) ||
+	    command->target.maxactive > SWGUARD_MAXACTIVE_MAX)
+		return swguard_fail_at(cause, -EINVAL, word, "expected a number of at most 4096");
+	command->tail = skip_spaces(number + len);
+	return 0;
+}
+
+/*
+ * Write the line that adds a probe, as snprintf() does. @fields may be NULL. For a probe that has
+ * been parsed, the line has at most SWGUARD_LINE_MAX bytes, and parses to the same probe.
+ */
+int swguard_parse_list(char *line, size_t size, const char *name, const struct swguard_kind *kind,
+		       const struct swguard_target *target, const struct swguard_fields *fields)
+{
+	char maxactive[sizeof(" " MAXACTIVE "65535")] = "";
+
+	if (target->maxactive)
+		scnprintf(maxactive, sizeof(maxactive), " " MAXACTIVE "%u", target->maxactive);
+	return snprintf(line, size, "%s=%s:%s%s%s%s", name, kind->name, target->text, maxactive,
+			fields ? " " : "", fields ? fields->text : "");
+}
+EXPORT_SYMBOL_FOR_SUITES(swguard_parse_list);
+
+static int swguard_parse_tail(struct swguard_command *command, const char **cause)
+{
+	int err = swguard_parse_maxactive(command, cause);
+
+	if (err || !*command->tail)
+		return err;
+	err = swguard_fields_parse(&command->parsed_fields, command->tail, command->kind,
+				   &command->target, cause);
+	if (err)
+		return err;
+	command->fields = &command->parsed_fields;
+	if (!strcmp(command->name, "swguard"))
+		return swguard_fail(cause, -EINVAL,
+				    "a probe with fields cannot be named swguard: swguard_hit is taken");
+	if (swguard_parse_list(NULL, 0, command->name, command->kind, &command->target,
+			       command->fields) > SWGUARD_LINE_MAX)
+		return swguard_fail(cause, -E2BIG, "with its default name, " TOO_LONG);
 	return 0;
 }
 
@@ -155,7 +250,8 @@ static int swguard_parse_probe(struct swguard_command *command, const char **cau
 	command->kind = swguard_kind_list_find(kind, cause);
 	if (IS_ERR(command->kind))
 		return PTR_ERR(command->kind);
-
+	if (strlen(text) > SWGUARD_TARGET_MAX)
+		return swguard_fail(cause, -E2BIG, "the target is longer than 256 bytes");
 	command->target = SWGUARD_NO_TARGET;
 	command->target.text = text;
 	strscpy(command->pieces, text, sizeof(command->pieces));
@@ -169,8 +265,9 @@ static int swguard_parse_probe(struct swguard_command *command, const char **cau
 		return swguard_fail(cause, -EINVAL,
 				    "this glob makes a probe for each match, so it takes no NAME=");
 	}
-	return name ? swguard_parse_name(command->name, name, cause) :
-		      swguard_parse_default_name(command, cause);
+	err = name ? swguard_parse_name(command->name, name, cause) :
+		     swguard_parse_default_name(command, cause);
+	return err ?: swguard_parse_tail(command, cause);
 }
 
 int swguard_parse_line(struct swguard_command *command, const char *line, size_t len,
@@ -178,8 +275,14 @@ int swguard_parse_line(struct swguard_command *command, const char *line, size_t
 {
 	int err = swguard_parse_clean(command->clean, line, len, cause);
 
+	if (!err && swguard_kprobe_events_owns(command->clean))
+		err = swguard_parse_translate(command, cause);
 	if (err)
 		return err;
+	command->fields = NULL;
+	command->tail = swguard_parse_split(command->clean);
+	if (command->clean[0] == '-' && *command->tail)
+		return swguard_fail_at(cause, -EINVAL, command->tail, "a line removes one probe");
 	if (!command->clean[0]) {
 		command->verb = SWGUARD_NOTHING;
 		return 0;

@@ -3,6 +3,7 @@
 #define _SWGUARD_CONTROL_PARSE_H
 
 #include "core/probe.h"
+#include "fields/fields.h"
 
 /**
  * enum swguard_verb - what a line asks for
@@ -22,20 +23,36 @@ enum swguard_verb {
  * @name: the probe to add or remove, for SWGUARD_ADD and SWGUARD_REMOVE
  * @kind: the kind, for SWGUARD_ADD and SWGUARD_ADD_EACH
  * @target: the target, for the same two. Its strings point into @clean and @pieces.
- * @clean: the line without its blanks and comment
- * @pieces: a copy of the target's text, which the kind's parse() cuts up
+ * @tail: the text that follows the target, or "". It points into @clean.
+ * @fields: for SWGUARD_ADD, &@parsed_fields if the probe has fields, and else NULL
+ * @clean: the line in our own syntax, without its comment and needless blanks
+ * @pieces: a copy of text that has to be cut up
+ * @parsed_fields: the room for @fields
  */
 struct swguard_command {
 	enum swguard_verb verb;
 	char name[SWGUARD_NAME_MAX + 1];
 	const struct swguard_kind *kind;
 	struct swguard_target target;
-	char clean[SWGUARD_LINE_MAX + 1];
+	const char *tail;
+	const struct swguard_fields *fields;
+	char clean[SWGUARD_LINE_MAX + 2];	/* a translation that fills this is too long */
 	char pieces[SWGUARD_LINE_MAX + 1];
+	struct swguard_fields parsed_fields;
 };
+
+/* Given the quote that is open before the character @c, or NUL, returns the one open after it. */
+static inline char swguard_parse_quote(char quote, char c)
+{
+	if (quote)
+		return c == quote ? '\0' : quote;
+	return c == '"' || c == '\'' ? c : '\0';
+}
 
 int swguard_parse_line(struct swguard_command *command, const char *line, size_t len,
 		       const char **cause);
+int swguard_parse_list(char *line, size_t size, const char *name, const struct swguard_kind *kind,
+		       const struct swguard_target *target, const struct swguard_fields *fields);
 int swguard_parse_name(char *name, const char *text, const char **cause);
 
 #endif /* _SWGUARD_CONTROL_PARSE_H */

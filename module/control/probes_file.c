@@ -11,6 +11,7 @@
 
 #include "control/attach.h"
 #include "control/module_notifier.h"
+#include "control/parse.h"
 #include "control/probes_file.h"
 #include "control/transaction.h"
 #include "core/registry.h"
@@ -48,6 +49,7 @@ static void swguard_probes_file_show_state(struct seq_file *m, struct swguard_pr
 
 int swguard_probes_file_show(struct seq_file *m, void *unused)
 {
+	static char line[SWGUARD_LINE_MAX + 1];	/* under swguard_registry_mutex */
 	struct swguard_probe *probe;
 
 	if (mutex_lock_killable(&swguard_registry_mutex))
@@ -58,7 +60,9 @@ int swguard_probes_file_show(struct seq_file *m, void *unused)
 			seq_printf(m, "# %s was created by a module\n", probe->name);
 			continue;
 		}
-		seq_printf(m, "%s=%s:%s\n", probe->name, probe->kind->name, probe->target.text);
+		swguard_parse_list(line, sizeof(line), probe->name, probe->kind, &probe->target,
+				   probe->fields);
+		seq_printf(m, "%s\n", line);
 		swguard_probes_file_show_state(m, probe);
 	}
 	mutex_unlock(&swguard_registry_mutex);
@@ -131,7 +135,7 @@ ssize_t swguard_probes_file_write(struct file *file, const char __user *buf, siz
 
 		if (!copy_from_user(start, buf, sizeof(start)))
 			swguard_config_error_log(start, sizeof(start),
-						 "the write is longer than 256 KiB");
+						 "the write is longer than 1 MiB");
 		err = -E2BIG;
 		goto out;
 	}

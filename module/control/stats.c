@@ -11,9 +11,9 @@
 /* The least width of a column of counts. It fits the longest heading and any 32-bit number. */
 #define NUMBER_WIDTH	10
 
-/* In the order that swguard_stats_read() fills a row. The first four also name the levels. */
+/* In the order that swguard_stats_read() fills a row. */
 static const char * const columns[] = {
-	"task", "softirq", "hardirq", "nmi", "refused", "missed", "unsampled"
+	"task", "softirq", "hardirq", "nmi", "refused", "missed", "unsampled", "filtered"
 };
 
 static void swguard_stats_read(struct swguard_probe *probe, u64 *row)
@@ -27,7 +27,8 @@ static void swguard_stats_read(struct swguard_probe *probe, u64 *row)
 	}
 	*row++ = refused;
 	*row++ = swguard_attach_missed(probe);
-	*row = swguard_probe_total(probe, SWGUARD_UNSAMPLED);
+	*row++ = swguard_probe_total(probe, SWGUARD_UNSAMPLED);
+	*row = swguard_probe_total(probe, SWGUARD_FILTERED);
 }
 
 static int swguard_stats_name_width(void)
@@ -96,8 +97,8 @@ static void swguard_stats_show_refusal_row(struct seq_file *m, struct swguard_re
 	/* Pairs with the release in swguard_refusal_log_add(). */
 	unsigned int depth = smp_load_acquire(&row->depth), i;
 
-	seq_printf(m, "%-7s %-*s %*lld ", columns[row->level], width, refused, NUMBER_WIDTH,
-		   (s64)atomic64_read(&row->count));
+	seq_printf(m, "%-7s %-*s %*lld ", swguard_level_name(row->level), width, refused,
+		   NUMBER_WIDTH, (s64)atomic64_read(&row->count));
 	if (row->holder_id)
 		seq_printf(m, "%s\n", row->holder_name);
 	else

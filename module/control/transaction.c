@@ -6,43 +6,43 @@
  *  1. Each line is parsed, and puts probes on the list "added" or "removed". This step works
  *     on names alone, and attaches nothing.
  *  2. All that can fail is done: each added probe gets its id, its sysfs file and its hooks.
- *  3. The added probes are published and the removed ones withdrawn, under one lock. Only
- *     after that are the removed probes detached.
+ *  3. The added probes are published and the removed ones withdrawn, with their trace events: see
+ *     publish.c. Only after that are the removed probes detached.
  * An error or a fatal signal before the end of step 3 discards the added probes, and leaves
  * the removed ones untouched.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/sched/signal.h>
+#include <linux/slab.h>
 
 #include "control/advice.h"
 #include "control/attach.h"
 #include "control/parse.h"
+#include "control/publish.h"
 #include "control/transaction.h"
 #include "core/cause.h"
 #include "core/registry.h"
 #include "core/suite_exports.h"
+#include "fields/probe_event.h"
 #include "perf/sysfs.h"
 
 /**
  * struct swguard_transaction - one change to the set of probes, under swguard_registry_mutex
- * @added: the new probes, through batch_node
- * @removed: the published probes that are to go, through batch_node
+ * @change: the probes that are added and removed, and the last error
  * @nr_probes: how many probes there will be if the transaction commits
- * @all_removed: a line "-*" has put every published probe that it covers on @removed
+ * @all_removed: a line "-*" has put every published probe that it covers on the list
  * @killable: a fatal signal fails the transaction
  * @matches: how many lines the glob that is being expanded has made
- * @cause: the reason for the last error
- * @failed_probe: the probe at which the commit failed
+ * @tail: what followed that glob in its line
  */
 struct swguard_transaction {
-	struct list_head added, removed;
+	struct swguard_change change;
 	unsigned int nr_probes;
 	bool all_removed;
 	bool killable;
 	unsigned int matches;
-	const char *cause;
-	struct swguard_probe *failed_probe;
+	const char *tail;
 };
 
 /* Under swguard_registry_mutex. */
@@ -60,11 +60,11 @@ static int swguard_transaction_begin(struct swguard_transaction *txn, bool killa
 	else if (mutex_lock_killable(&swguard_registry_mutex))
 		return -EINTR;
 	*txn = (struct swguard_transaction){
-		.added = LIST_HEAD_INIT(txn->added),
-		.removed = LIST_HEAD_INIT(txn->removed),
+		.change.added = LIST_HEAD_INIT(txn->change.added),
+		.change.removed = LIST_HEAD_INIT(txn->change.removed),
+		.change.cause = "out of memory",
 		.nr_probes = nr_probes,
 		.killable = killable,
-		.cause = "out of memory",
 	};
 	return 0;
 }
@@ -74,7 +74,7 @@ static int swguard_transaction_yield(struct swguard_transaction *txn)
 {
 	cond_resched();
 	if (txn->killable && fatal_signal_pending(current))
-		return swguard_fail(&txn->cause, -EINTR, KILLED);
+		return swguard_fail(&txn->change.cause, -EINTR, KILLED);
 	return 0;
 }
 
@@ -93,40 +93,52 @@ static void swguard_transaction_end(struct swguard_transaction *txn)
 {
 	struct swguard_probe *probe, *next;
 
-	list_for_each_entry_safe(probe, next, &txn->added, batch_node)
+	list_for_each_entry_safe(probe, next, &txn->change.added, batch_node)
 		swguard_transaction_discard(probe);
-	list_for_each_entry(probe, &txn->removed, batch_node)
+	list_for_each_entry(probe, &txn->change.removed, batch_node)
 		probe->removing = false;
 	swguard_attach_flush(txn->killable);
 	mutex_unlock(&swguard_registry_mutex);
 }
 
-/* Repeating a probe that exists, with the same name, kind and target, succeeds and does nothing. */
+static int swguard_transaction_give_fields(struct swguard_probe *probe,
+					   const struct swguard_fields *fields)
+{
+	probe->fields = kmemdup(fields, sizeof(*fields), GFP_KERNEL);
+	if (!probe->fields)
+		return -ENOMEM;
+	return SWGUARD_CAN_ADD_EVENTS ? swguard_probe_event_alloc(probe) : 0;
+}
+
+/* Repeating a probe that exists, with the same name, kind, target and fields, does nothing. */
 static int swguard_transaction_add(struct swguard_transaction *txn, const struct swguard_kind *kind,
-				   const char *name, const struct swguard_target *target)
+				   const char *name, const struct swguard_target *target,
+				   const struct swguard_fields *fields)
 {
 	struct swguard_probe *probe = swguard_registry_find(name, false);
 
 	if (!adding_allowed)
-		return swguard_fail(&txn->cause, -ENODEV, "swguard has not started");
+		return swguard_fail(&txn->change.cause, -ENODEV, "swguard has not started");
 	if (probe) {
 		if (probe->kind == kind && !swguard_probe_is_created(probe) &&
 		    probe->target.number == target->number &&
+		    probe->target.maxactive == target->maxactive &&
 		    !strcmp(probe->target.module, target->module) &&
-		    !strcmp(probe->target.symbol, target->symbol))
+		    !strcmp(probe->target.symbol, target->symbol) &&
+		    swguard_fields_equal(probe->fields, fields))
 			return 0;
-		return swguard_fail(&txn->cause, -EEXIST, "another probe has this name");
+		return swguard_fail(&txn->change.cause, -EEXIST, "another probe has this name");
 	}
 	if (txn->nr_probes == SWGUARD_PROBES_MAX)
-		return swguard_fail(&txn->cause, -ENOSPC, "there are 1024 probes already");
+		return swguard_fail(&txn->change.cause, -ENOSPC, "there are 1024 probes already");
 
 	probe = swguard_probe_alloc(kind, name, target);
 	if (!probe)
 		return -ENOMEM;
 	swguard_registry_add_name(probe);
-	list_add_tail(&probe->batch_node, &txn->added);
+	list_add_tail(&probe->batch_node, &txn->change.added);
 	txn->nr_probes++;
-	return 0;
+	return fields ? swguard_transaction_give_fields(probe, fields) : 0;
 }
 
 static void swguard_transaction_remove(struct swguard_transaction *txn, struct swguard_probe *probe)
@@ -138,7 +150,7 @@ static void swguard_transaction_remove(struct swguard_transaction *txn, struct s
 		return;
 	}
 	probe->removing = true;
-	list_add_tail(&probe->batch_node, &txn->removed);
+	list_add_tail(&probe->batch_node, &txn->change.removed);
 }
 
 static int swguard_transaction_remove_named(struct swguard_transaction *txn, const char *name)
@@ -146,9 +158,9 @@ static int swguard_transaction_remove_named(struct swguard_transaction *txn, con
 	struct swguard_probe *probe = swguard_registry_find(name, false);
 
 	if (!probe)
-		return swguard_fail(&txn->cause, -ENOENT, "no probe has this name");
+		return swguard_fail(&txn->change.cause, -ENOENT, "no probe has this name");
 	if (swguard_probe_is_created(probe))
-		return swguard_fail(&txn->cause, -EPERM,
+		return swguard_fail(&txn->change.cause, -EPERM,
 				    "only the module that created this probe can remove it");
 	swguard_transaction_remove(txn, probe);
 	return 0;
@@ -159,7 +171,7 @@ static void swguard_transaction_remove_listed(struct swguard_transaction *txn)
 {
 	struct swguard_probe *probe, *next;
 
-	list_for_each_entry_safe(probe, next, &txn->added, batch_node)
+	list_for_each_entry_safe(probe, next, &txn->change.added, batch_node)
 		swguard_transaction_remove(txn, probe);
 	if (txn->all_removed)
 		return;
@@ -174,12 +186,12 @@ static int swguard_transaction_prepare(struct swguard_transaction *txn, struct s
 	int err = 0;
 
 	if (last_id == U32_MAX)
-		return swguard_fail(&txn->cause, -ENOSPC, "all ids have been used");
+		return swguard_fail(&txn->change.cause, -ENOSPC, "all ids have been used");
 	probe->id = ++last_id;
 	/* A probe that replaces another of its name takes over that sysfs file after the commit. */
 	if (!swguard_registry_find(probe->name, true))
 		err = swguard_sysfs_add_name(probe);
-	return err ?: swguard_attach(probe, &txn->cause);
+	return err ?: swguard_attach(probe, &txn->change.cause);
 }
 
 static int swguard_transaction_commit(struct swguard_transaction *txn)
@@ -187,21 +199,21 @@ static int swguard_transaction_commit(struct swguard_transaction *txn)
 	struct swguard_probe *probe, *next, *successor;
 	int err;
 
-	list_for_each_entry(probe, &txn->added, batch_node) {
-		txn->failed_probe = probe;
+	list_for_each_entry(probe, &txn->change.added, batch_node) {
+		txn->change.failed_probe = probe;
 		err = swguard_transaction_prepare(txn, probe) ?: swguard_transaction_yield(txn);
 		if (err)
 			return err;
 	}
-	txn->failed_probe = swguard_registry_commit(&txn->added, &txn->removed);
-	if (txn->failed_probe)
-		return swguard_fail(&txn->cause, -EBUSY, "a perf event is using this probe");
+	err = swguard_publish(&txn->change);
+	if (err)
+		return err;
 
 	nr_probes = txn->nr_probes;
-	list_for_each_entry(probe, &txn->added, batch_node)
+	list_for_each_entry(probe, &txn->change.added, batch_node)
 		swguard_advise(probe);
-	INIT_LIST_HEAD(&txn->added);
-	list_for_each_entry_safe(probe, next, &txn->removed, batch_node) {
+	INIT_LIST_HEAD(&txn->change.added);
+	list_for_each_entry_safe(probe, next, &txn->change.removed, batch_node) {
 		successor = swguard_registry_find(probe->name, false);
 		if (successor)
 			swguard_sysfs_move_name(successor, probe);
@@ -214,15 +226,20 @@ static int swguard_transaction_commit(struct swguard_transaction *txn)
 static int swguard_transaction_match(const char *line, void *data)
 {
 	static struct swguard_command command;	/* under swguard_registry_mutex */
+	static char whole[SWGUARD_LINE_MAX + 2];	/* so too; the parser refuses it if full */
 	struct swguard_transaction *txn = data;
+	size_t len;
 	int err;
 
 	txn->matches++;
-	err = swguard_parse_line(&command, line, strlen(line), &txn->cause) ?:
-	      swguard_transaction_add(txn, command.kind, command.name, &command.target);
+	len = scnprintf(whole, sizeof(whole), "%s %s", line, txn->tail);
+	err = swguard_parse_line(&command, whole, len, &txn->change.cause) ?:
+	      swguard_transaction_add(txn, command.kind, command.name, &command.target,
+				      command.fields);
 	if (!err)
 		return swguard_transaction_yield(txn);
-	return swguard_fail(&txn->cause, err, swguard_cause("at %s: %s", line, txn->cause));
+	txn->change.cause = swguard_cause("at %s: %s", line, txn->change.cause);
+	return err;
 }
 
 static int swguard_transaction_add_each(struct swguard_transaction *txn,
@@ -231,23 +248,25 @@ static int swguard_transaction_add_each(struct swguard_transaction *txn,
 	int err;
 
 	txn->matches = 0;
+	txn->tail = command->tail;
 	err = command->kind->expand(command->kind, &command->target, swguard_transaction_match,
 				    txn);
 	if (!err && !txn->matches)
-		return swguard_fail(&txn->cause, -ENOENT, "the glob matches nothing");
+		return swguard_fail(&txn->change.cause, -ENOENT, "the glob matches nothing");
 	return err;
 }
 
 static int swguard_transaction_line(struct swguard_transaction *txn, const char *line, size_t len)
 {
 	static struct swguard_command command;	/* under swguard_registry_mutex */
-	int err = swguard_parse_line(&command, line, len, &txn->cause);
+	int err = swguard_parse_line(&command, line, len, &txn->change.cause);
 
 	if (err)
 		return err;
 	switch (command.verb) {
 	case SWGUARD_ADD:
-		return swguard_transaction_add(txn, command.kind, command.name, &command.target);
+		return swguard_transaction_add(txn, command.kind, command.name, &command.target,
+					       command.fields);
 	case SWGUARD_ADD_EACH:
 		return swguard_transaction_add_each(txn, &command);
 	case SWGUARD_REMOVE:
@@ -261,12 +280,20 @@ static int swguard_transaction_line(struct swguard_transaction *txn, const char 
 	return 0;
 }
 
+/* A comma in a quoted string does not end an item. A comment has no quoted strings. */
 static size_t swguard_transaction_line_length(const char *text, size_t len, const char *ends)
 {
-	size_t n = 0;
+	bool in_comment = false;
+	char quote = '\0';
+	size_t n;
 
-	while (n < len && !(text[n] && strchr(ends, text[n])))
-		n++;
+	for (n = 0; n < len; n++) {
+		if (text[n] && strchr(quote ? SWGUARD_LINE_ENDS : ends, text[n]))
+			break;
+		in_comment |= !quote && text[n] == '#';
+		if (!in_comment)
+			quote = swguard_parse_quote(quote, text[n]);
+	}
 	return n;
 }
 
@@ -304,12 +331,14 @@ int swguard_transaction_apply(const char *text, size_t len, const char *ends,
 	}
 	if (!err) {
 		err = swguard_transaction_commit(&txn);
-		probe = txn.failed_probe;
+		probe = txn.change.failed_probe;
 		if (err)
-			error->len = scnprintf(error->text, sizeof(error->text), "%s=%s:%s",
-					       probe->name, probe->kind->name, probe->target.text);
+			error->len = min_t(size_t, sizeof(error->text) - 1,
+					   swguard_parse_list(error->text, sizeof(error->text),
+							      probe->name, probe->kind,
+							      &probe->target, probe->fields));
 	}
-	strscpy(error->cause, txn.cause, sizeof(error->cause));
+	strscpy(error->cause, txn.change.cause, sizeof(error->cause));
 	swguard_transaction_end(&txn);
 	return err;
 }
@@ -327,10 +356,10 @@ struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind
 	err = swguard_transaction_begin(&txn, true);
 	if (err)
 		return ERR_PTR(swguard_fail(cause, err, KILLED));
-	err = swguard_transaction_add(&txn, kind, name, &nothing) ?:
+	err = swguard_transaction_add(&txn, kind, name, &nothing, NULL) ?:
 	      swguard_transaction_commit(&txn);
 	probe = err ? ERR_PTR(err) : swguard_registry_find(name, false);
-	*cause = txn.cause;
+	*cause = txn.change.cause;
 	swguard_transaction_end(&txn);
 	return probe;
 }
@@ -347,13 +376,15 @@ void swguard_transaction_destroy(struct swguard_probe *probe)
 }
 
 /*
- * Remove every probe, as swguard unloads. An open perf event would pin the module, and so would
- * the owner of a created probe, so there are neither: a created probe that is left was leaked.
+ * Remove every probe, as swguard unloads. An open perf event, an enabled trace event or the owner
+ * of a created probe would pin the module, so there are none: a created probe that is left was
+ * leaked.
  */
 void swguard_transaction_remove_all(void)
 {
 	struct swguard_transaction txn;
 	struct swguard_probe *probe;
+	int err;
 
 	swguard_transaction_begin(&txn, false);
 	swguard_for_each_probe(probe) {
@@ -361,7 +392,10 @@ void swguard_transaction_remove_all(void)
 			pr_notice("probe %s was never destroyed\n", probe->name);
 		swguard_transaction_remove(&txn, probe);
 	}
-	WARN_ON_ONCE(swguard_transaction_commit(&txn));
+	/* Removing trace events takes a little memory, and unloading cannot fail. */
+	while ((err = swguard_transaction_commit(&txn)) == -ENOMEM)
+		schedule_timeout_uninterruptible(1);
+	WARN_ON_ONCE(err);
 	swguard_transaction_end(&txn);
 }
 
@@ -375,5 +409,5 @@ void swguard_transaction_allow(bool allowed)
 /* Log a rejected line and the cause. The text is the user's, so %pE escapes it. */
 void swguard_config_error_log(const char *text, size_t len, const char *cause)
 {
-	pr_err("\"%*pE\": %s\n", (int)min_t(size_t, len, SWGUARD_LINE_MAX), text, cause);
+	pr_err("\"%*pE\": %s\n", (int)min_t(size_t, len, SWGUARD_QUOTED_LINE_MAX), text, cause);
 }

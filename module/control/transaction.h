@@ -9,16 +9,19 @@
 #define SWGUARD_LINE_ENDS	"\r\n"
 #define SWGUARD_ITEM_ENDS	",\r\n"
 
+/* How much of a rejected line the log quotes. With its cause, it has to fit one line of the log. */
+#define SWGUARD_QUOTED_LINE_MAX	256
+
 /**
  * struct swguard_config_error - why a list of probes was rejected
  * @cause: the reason, for the log
  * @len: the length of @text
- * @text: the line or the probe that was at fault, with no NUL after it
+ * @text: the start of the line or the probe that was at fault, with no NUL after it
  */
 struct swguard_config_error {
 	char cause[SWGUARD_CAUSE_MAX];
 	size_t len;
-	char text[SWGUARD_LINE_MAX];
+	char text[SWGUARD_QUOTED_LINE_MAX];
 };
 
 /*

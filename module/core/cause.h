@@ -24,4 +24,7 @@ static inline int swguard_fail(const char **cause, int err, const char *why)
  */
 __printf(1, 2) const char *swguard_cause(const char *fmt, ...);
 
+/* As swguard_fail(), but the cause begins with the first word of @at, which is what is wrong. */
+int swguard_fail_at(const char **cause, int err, const char *at, const char *why);
+
 #endif /* _SWGUARD_CORE_CAUSE_H */

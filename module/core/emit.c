@@ -7,11 +7,16 @@
  * or are live. Both run while the hit holds its slot, so a probe on any code that they
  * call is refused, and cannot recurse.
  *
+ * A probe with fields first runs its filter, also under the guard, and has a fourth output: its
+ * own trace event.
+ *
  * This file and emit.h are the only part of core/ that calls into perf/ and fields/.
  */
 
 #include "core/emit.h"
+#include "fields/filter.h"
 #include "fields/hit_event.h"
+#include "fields/probe_event.h"
 #include "perf/event.h"
 
 /* Returns false, the result of SWGUARD_EMIT_HIT(), so that the call can be a tail call. */
@@ -25,24 +30,35 @@ noinline bool __hit_path swguard_emit_refused(struct swguard_probe *probe)
 	return false;
 }
 
+/* With an initialiser the compiler would first clear the whole structure, which is slow. */
+static __always_inline void
+swguard_emit_describe(struct swguard_hit *hit, struct swguard_probe *probe, const void *context,
+		      long value, unsigned long ip, unsigned long frame, int rctx)
+{
+	hit->probe = probe;
+	hit->level = rctx;
+	hit->ip = ip;
+	hit->frame = frame;
+	hit->context = context;
+	hit->value = value;
+	hit->record = NULL;
+}
+
+static __always_inline void swguard_emit_to_outputs(struct swguard_hit *hit)
+{
+	if (trace_swguard_hit_enabled())
+		swguard_hit_event_fire(hit);
+	swguard_perf_event_hit(hit);
+}
+
 static __always_inline void
 swguard_emit_outputs(struct swguard_probe *probe, const void *context, long value,
 		     unsigned long ip, unsigned long frame, int rctx)
 {
 	struct swguard_hit hit __uninitialized;
 
-	/* With an initialiser the compiler would first clear the whole structure, which is slow. */
-	hit.probe = probe;
-	hit.level = rctx;
-	hit.ip = ip;
-	hit.frame = frame;
-	hit.context = context;
-	hit.value = value;
-	hit.record = NULL;
-
-	if (trace_swguard_hit_enabled())
-		swguard_hit_event_fire(&hit);
-	swguard_perf_event_hit(&hit);
+	swguard_emit_describe(&hit, probe, context, value, ip, frame, rctx);
+	swguard_emit_to_outputs(&hit);
 }
 
 /* Run the outputs of a hit that has been counted. The caller keeps the slot. */
@@ -82,4 +98,49 @@ void __hit_path swguard_emit_each(struct hlist_head *probes, const void *context
 
 	hlist_for_each_entry_rcu_notrace(probe, probes, site_node)
 		SWGUARD_EMIT_HIT(probe, context, value, ip, frame);
+}
+
+/* Not inlined, so that a hit that the filter rejects does not set up the frame of a sample. */
+static noinline void __hit_path swguard_emit_passed(struct swguard_hit *hit)
+{
+	bool has_outputs = swguard_emit_count(hit->probe, hit->level);
+
+	if (swguard_probe_event_is_on(hit->probe))
+		swguard_probe_event_fire(hit);
+	if (has_outputs)
+		swguard_emit_to_outputs(hit);
+}
+
+/* Take one hit of a probe that has fields through the guard and the filter, to its outputs. */
+void __hit_path swguard_emit_with_fields(struct swguard_probe *probe, const void *context,
+					 long value, unsigned long ip, unsigned long frame)
+{
+	int rctx = __swguard_get(&swguard_shared_guard, swguard_probe_token(probe));
+	struct swguard_values values __uninitialized;
+	struct swguard_hit hit __uninitialized;
+	enum swguard_counter verdict;
+
+	if (unlikely(rctx < 0)) {
+		swguard_emit_refused(probe);
+		return;
+	}
+	swguard_emit_describe(&hit, probe, context, value, ip, frame, rctx);
+	swguard_values_init(&values);
+	hit.values = &values;
+
+	verdict = swguard_filter_run(&hit);
+	if (verdict == SWGUARD_ADMITTED)
+		swguard_emit_passed(&hit);
+	else
+		swguard_probe_count(probe, verdict);
+	__swguard_put(&swguard_shared_guard, rctx);
+}
+
+void __hit_path swguard_emit_each_with_fields(struct hlist_head *probes, const void *context,
+					      long value, unsigned long ip, unsigned long frame)
+{
+	struct swguard_probe *probe;
+
+	hlist_for_each_entry_rcu_notrace(probe, probes, site_node)
+		swguard_emit_with_fields(probe, context, value, ip, frame);
 }

@@ -34,6 +34,15 @@ void swguard_emit_output_held(struct swguard_probe *probe, const void *context, 
 void swguard_emit_each(struct hlist_head *probes, const void *context, long value,
 		       unsigned long ip, unsigned long frame);
 
+/*
+ * A probe with fields takes these in place of SWGUARD_EMIT_HIT() and swguard_emit_each(). A kind
+ * chooses when it attaches the probe, so that other probes pay nothing for the choice.
+ */
+void swguard_emit_with_fields(struct swguard_probe *probe, const void *context, long value,
+			      unsigned long ip, unsigned long frame);
+void swguard_emit_each_with_fields(struct hlist_head *probes, const void *context, long value,
+				   unsigned long ip, unsigned long frame);
+
 /* Count an admitted hit. Returns whether a perf event or the trace event needs to see it. */
 static __always_inline bool swguard_emit_count(struct swguard_probe *probe, int rctx)
 {

@@ -6,8 +6,10 @@
 #include <linux/kprobes.h>
 #include <linux/ptrace.h>
 
-struct swguard_probe;
+#include "core/probe.h"
+
 struct swguard_record;
+struct swguard_values;
 
 /*
  * Every function of ours that a hit can run is either __always_inline or marked
@@ -30,21 +32,24 @@ struct swguard_record;
  * @context: what the kind's fill() reads the payload from; see the table
  * @value: a number that goes with @context; see the table
  * @record: the record, once an output has asked swguard_record_of() for it; NULL before
+ * @values: the fields that have been fetched. It is set only if the probe has fields.
  *
- * A hit that is only counted never gets this structure. For any other hit it lives on
- * the stack, until the guard is put.
+ * A hit that is only counted, of a probe without fields, never gets this structure. For any
+ * other hit it lives on the stack, until the guard is put.
  *
  * ========== ========================== ======================= ======================
  * Kind       context                    value                   frame
  * ========== ========================== ======================= ======================
- * tracepoint NULL                       0                       the handler's
+ * tracepoint [its arguments]            0                       the handler's
  * kprobe     pt_regs at the instruction 0                       0
- * kretprobe  pt_regs at the return      0                       0
+ * kretprobe  pt_regs at the return      [what its entry saved]  0
  * syscall    the user's pt_regs         the call's number       0
  * sysret     the user's pt_regs         the call's return value 0
  * function   struct ftrace_regs         0                       ftrace's trampoline's
  * created    the caller's data, or NULL the length of that data that of swguard_emit()
  * ========== ========================== ======================= ======================
+ *
+ * What is in brackets is there only for a probe that has fields.
  */
 struct swguard_hit {
 	struct swguard_probe *probe;
@@ -54,12 +59,19 @@ struct swguard_hit {
 	const void *context;
 	long value;
 	struct swguard_record *record;
+	struct swguard_values *values;
 };
 
 /* For a kind that has context_is_regs. Few of the kernel's accessors take const registers. */
 static __always_inline struct pt_regs *swguard_hit_regs(const struct swguard_hit *hit)
 {
 	return (struct pt_regs *)hit->context;
+}
+
+/* The registers from which ftrace's option "stacktrace" can unwind, or NULL. */
+static __always_inline struct pt_regs *swguard_hit_kernel_regs(const struct swguard_hit *hit)
+{
+	return hit->probe->kind->has_registers ? swguard_hit_regs(hit) : NULL;
 }
 
 #endif /* _SWGUARD_CORE_HIT_H */

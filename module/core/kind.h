@@ -45,7 +45,15 @@ typedef int (*swguard_add_line_fn)(const char *line, void *data);
  * @payload_size: how many bytes of a record's payload @fill writes
  * @fill: optional. Write the payload of a record whose header is complete. Runs in a hit,
  *        at any level, so it must be __hit_path and must not fault or take a lock.
+ * @nr_args: the highest N for which a field can fetch $argN
+ * @why_no_more_args: the reason that a user is given for that limit
+ * @may_lose_args: @argument can fail
+ * @has_registers: the context of a hit has the kernel's registers, so a field can fetch %REG
+ * @argument: get argument n, from 0, or return false if it has been lost. Needed if @nr_args.
+ * @retval: optional. Returns $retval.
+ * @duration: optional. Returns $duration.
  *
+ * @argument, @retval and @duration run as @fill does, and only for a probe that has fields.
  * @attach, @detach, @expand, @rematch, @missed and @never_hit run under
  * swguard_registry_mutex, and may sleep. An operation that takes a cause sets it when it
  * fails: see core/cause.h. The kind "created" has no operations, because its probes have
@@ -72,6 +80,14 @@ struct swguard_kind {
 	bool context_is_regs;
 	u16 payload_size;
 	void (*fill)(struct swguard_record *record, const struct swguard_hit *hit);
+
+	unsigned int nr_args;
+	const char *why_no_more_args;
+	bool may_lose_args;
+	bool has_registers;
+	bool (*argument)(const struct swguard_hit *hit, unsigned int n, u64 *value);
+	long (*retval)(const struct swguard_hit *hit);
+	u64 (*duration)(const struct swguard_hit *hit);
 };
 
 #endif /* _SWGUARD_CORE_KIND_H */

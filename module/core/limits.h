@@ -12,7 +12,22 @@
 /* With its NUL a name fills 64 bytes, which is also the kernel's limit for a kprobe event. */
 #define SWGUARD_NAME_MAX	63
 
-/* Room for a name, a kind and a symbol of 128 bytes, yet small enough to go on the stack. */
-#define SWGUARD_LINE_MAX	256
+/* Room for a module and a symbol of 128 bytes, yet small enough to go on the stack. */
+#define SWGUARD_TARGET_MAX	256
+
+/* Room for a target, all its fields and a filter. The kernel allows probes= no more either. */
+#define SWGUARD_LINE_MAX	1024
+
+/* These three bound the work of a hit, and the stack that it takes. */
+#define SWGUARD_FIELDS_MAX	16
+#define SWGUARD_DEREFS_MAX	4
+#define SWGUARD_COMPARISONS_MAX	16
+
+/* The kernel's limits for a name in kprobe_events, and for a string in a filter or a histogram. */
+#define SWGUARD_FIELD_NAME_MAX	32
+#define SWGUARD_STRING_MAX	255
+
+/* The most instances that kprobe_events lets a kretprobe have. */
+#define SWGUARD_MAXACTIVE_MAX	4096
 
 #endif /* _SWGUARD_CORE_LIMITS_H */

@@ -18,8 +18,10 @@
  * enum swguard_counter - the index of a probe's counter, behind a column of stats
  * @SWGUARD_ADMITTED: hits that the guard admitted. Add the level to this index.
  * @SWGUARD_REFUSED: hits that the guard refused. Add the level to this index.
- * @SWGUARD_MISSED: hits that a handler had to drop before it could ask the guard
+ * @SWGUARD_MISSED: hits that a handler had to drop before it could ask the guard, and hits
+ *                  whose filter needed a field that could not be fetched
  * @SWGUARD_UNSAMPLED: samples and trace events that were due, and were withheld
+ * @SWGUARD_FILTERED: hits that the probe's filter rejected
  * @SWGUARD_NR_COUNTERS: how many counters there are
  */
 enum swguard_counter {
@@ -27,6 +29,7 @@ enum swguard_counter {
 	SWGUARD_REFUSED = SWGUARD_NR_LEVELS,
 	SWGUARD_MISSED = 2 * SWGUARD_NR_LEVELS,
 	SWGUARD_UNSAMPLED,
+	SWGUARD_FILTERED,
 	SWGUARD_NR_COUNTERS
 };
 
@@ -59,6 +62,8 @@ struct swguard_probe_cpu {
  *      probe's transaction begins to commit, and is never used for another probe.
  * @name: in lower case, and unique among the probes that are not @removing
  * @target: what the probe points at. Its strings are in the probe's own allocation.
+ * @fields: the probe's fields and filter, or NULL. It belongs to fields/, and is freed by kfree().
+ * @event: the trace event of a probe that has fields, or NULL. The same holds for it.
  * @refusals: the probe's rows in the file "recursions"
  * @nr_events: how many perf events are open on the probe
  * @refs: one reference for the registry, one for each hook, and one for each perf event
@@ -88,6 +93,8 @@ struct swguard_probe {
 	u32 id;
 	char name[SWGUARD_NAME_MAX + 1];
 	struct swguard_target target;
+	const struct swguard_fields *fields;
+	struct swguard_probe_event *event;
 
 	struct swguard_refusal_log refusals;
 
@@ -118,6 +125,13 @@ static __always_inline bool swguard_probe_is_created(const struct swguard_probe 
 static __always_inline void swguard_probe_count(struct swguard_probe *probe, int counter)
 {
 	local64_inc(&raw_cpu_ptr(probe->cpu)->count[counter]);
+}
+
+static inline const char *swguard_level_name(unsigned int level)
+{
+	static const char * const names[SWGUARD_NR_LEVELS] = { "task", "softirq", "hardirq", "nmi" };
+
+	return names[level % SWGUARD_NR_LEVELS];
 }
 
 struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const char *name,

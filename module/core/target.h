@@ -27,6 +27,9 @@ enum swguard_form {
  * @symbol: the name or glob of the function or tracepoint, or ""
  * @number: an offset, an address, or the number of a system call
  * @form: how to read @symbol and @number
+ * @maxactive: how many calls a kretprobe can follow at once, or 0 for the kernel's default
+ * @nr_args: the highest N for which the probe's fields fetch $argN, or 0
+ * @timed: the probe's fields fetch $duration
  *
  * Two probes of one kind have the same target if @module, @symbol and @number are equal.
  */
@@ -34,6 +37,9 @@ struct swguard_target {
 	const char *text, *module, *system, *symbol;
 	long number;
 	enum swguard_form form;
+	u16 maxactive;
+	u8 nr_args;
+	bool timed;
 };
 
 #define SWGUARD_NO_TARGET \

@@ -8,4 +8,7 @@
 void swguard_hit_event_fire(struct swguard_hit *hit);
 void swguard_hit_event_init(void *tracepoint_handler);
 
+/* For swguard_event_mutex_run(). It is built if SWGUARD_CAN_ADD_EVENTS. */
+struct trace_event_call *swguard_hit_event_call(void);
+
 #endif /* _SWGUARD_FIELDS_HIT_EVENT_H */

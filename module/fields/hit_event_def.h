@@ -13,6 +13,9 @@
 #include <linux/tracepoint.h>
 #include <swguard/record.h>
 
+#include "compat.h"
+#include "fields/entry.h"
+
 #ifndef _SWGUARD_FIELDS_HIT_EVENT_HELPERS
 #define _SWGUARD_FIELDS_HIT_EVENT_HELPERS
 
@@ -28,16 +31,33 @@ static __always_inline int swguard_hit_event_nr_args(const struct swguard_record
 	}
 }
 
-static __always_inline int swguard_hit_event_data_size(const struct swguard_record *record)
+/* Whether the event's data is the hit's fields, because the probe can have no event of its own. */
+static __always_inline bool swguard_hit_event_packs(const struct swguard_hit *hit)
 {
-	return record->kind == SWGUARD_KIND_CREATED ? record->size : 0;
+	return !SWGUARD_CAN_ADD_EVENTS && hit->probe->fields;
+}
+
+static __always_inline int swguard_hit_event_data_size(const struct swguard_hit *hit)
+{
+	if (swguard_hit_event_packs(hit))
+		return swguard_entry_pack(NULL, hit);
+	return hit->record->kind == SWGUARD_KIND_CREATED ? hit->record->size : 0;
+}
+
+static __always_inline void swguard_hit_event_write_data(u8 *data, size_t size,
+							 const struct swguard_hit *hit)
+{
+	if (swguard_hit_event_packs(hit))
+		swguard_entry_pack(data, hit);
+	else if (size)
+		memcpy(data, hit->record->data, size);
 }
 
 /* The name comes last. It is padded to a multiple of 8 bytes, so that no stale byte follows it. */
 static __always_inline int swguard_hit_event_name_size(const char *name,
-						       const struct swguard_record *record)
+						       const struct swguard_hit *hit)
 {
-	int before = swguard_hit_event_data_size(record);
+	int before = swguard_hit_event_data_size(hit);
 
 	return ALIGN(before + strlen(name) + 1, sizeof(u64)) - before;
 }
@@ -58,9 +78,11 @@ static __always_inline s64 swguard_hit_event_ret(const struct swguard_record *re
 
 #endif
 
+/* A raw tracepoint's program may rely on the first two arguments. @regs is for perf, or NULL. */
 TRACE_EVENT(swguard_hit,
-	    TP_PROTO(const char *name, const struct swguard_record *record),
-	    TP_ARGS(name, record),
+	    TP_PROTO(const char *name, const struct swguard_record *record,
+		     const struct swguard_hit *hit, struct pt_regs *regs),
+	    TP_ARGS(name, record, hit, regs),
 
 	    TP_STRUCT__entry(__field(u32, probe)
 			     __field(u8, level)
@@ -71,9 +93,8 @@ TRACE_EVENT(swguard_hit,
 			     __field(s64, ret)
 			     __field(u32, size)
 			     __dynamic_array(u64, args, swguard_hit_event_nr_args(record))
-			     __dynamic_array(u8, data, swguard_hit_event_data_size(record))
-			     __dynamic_array(char, name,
-					     swguard_hit_event_name_size(name, record))),
+			     __dynamic_array(u8, data, swguard_hit_event_data_size(hit))
+			     __dynamic_array(char, name, swguard_hit_event_name_size(name, hit))),
 
 	    TP_fast_assign(/* The ring buffer is not cleared for us, and the fields leave holes. */
 			   memset((void *)__entry + sizeof(__entry->ent), 0,
@@ -85,14 +106,15 @@ TRACE_EVENT(swguard_hit,
 			   __entry->addr = record->addr;
 			   __entry->nr = swguard_hit_event_nr(record);
 			   __entry->ret = swguard_hit_event_ret(record);
-			   __entry->size = swguard_hit_event_data_size(record);
+			   __entry->size = __get_dynamic_array_len(data);
 			   memcpy(__get_dynamic_array(args),
 				  record->kind == SWGUARD_KIND_SYSCALL ? record->syscall.args :
 									 record->args,
 				  __get_dynamic_array_len(args));
-			   memcpy(__get_dynamic_array(data), record->data, __entry->size);
+			   swguard_hit_event_write_data(__get_dynamic_array(data), __entry->size, hit);
 			   memset(__get_str(name), 0, __get_dynamic_array_len(name));
-			   memcpy(__get_str(name), name, strlen(name));),
+			   memcpy(__get_str(name), name, strlen(name));
+			   swguard_trace_event_set_regs(regs, swguard_hit_kernel_regs(hit));),
 
 	    TP_printk("%s level=%s%s%s addr=%pS nr=%lld ret=%lld args=%s data=%s", __get_str(name),
 		      __print_symbolic(__entry->level, { 0, "task" }, { 1, "softirq" },

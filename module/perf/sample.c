@@ -18,6 +18,7 @@
 #include "core/probe.h"
 #include "core/record.h"
 #include "perf/nesting.h"
+#include "perf/regs.h"
 #include "perf/sample.h"
 #include "perf/wakeup.h"
 
@@ -167,21 +168,10 @@ static noinline bool __hit_path swguard_sample_checked(struct swguard_sampler *s
 	return taken;
 }
 
-/* Make registers that point at the hit: a copy of the kind's, or else those of our own frame. */
 static __makes_regs void __hit_path swguard_sample_make_regs(struct swguard_sample *sample,
 							     const struct swguard_hit *hit)
 {
-	struct pt_regs *regs = &sample->own_regs;
-
-	if (hit->probe->kind->context_is_regs) {
-		*regs = *swguard_hit_regs(hit);
-	} else {
-		*regs = (struct pt_regs){ };
-		perf_fetch_caller_regs(regs);
-		swguard_regs_start_above(regs, hit->frame);
-	}
-	instruction_pointer_set(regs, hit->ip);
-	sample->regs = regs;
+	sample->regs = swguard_regs_make(&sample->own_regs, hit);
 }
 
 /**
@@ -204,7 +194,7 @@ void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf
 	bool taken;
 
 	sample->regs = swguard_hit_regs(hit);
-	if (!hit->probe->kind->context_is_regs || instruction_pointer(sample->regs) != hit->ip)
+	if (!swguard_regs_fit(hit))
 		swguard_sample_make_regs(sample, hit);
 	if (event->attr.sample_type & PERF_SAMPLE_RAW) {
 		sample->raw = swguard_record_of(hit);

@@ -11,6 +11,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "compat/registers.h"
 #include "core/cause.h"
 #include "core/emit.h"
 #include "core/hook.h"
@@ -29,25 +30,47 @@ SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_function, hook);
 #define function_of(h)	container_of(h, struct swguard_function, hook)
 #define ops_of(h)	(&function_of(h)->ops)
 
+/*
+ * The outputs rely on RCU, so a hit is dropped where RCU is not watching. Such code cannot be
+ * preempted, so the per-CPU counter is safe to use without the guard.
+ */
+static __always_inline bool swguard_function_drops_hit(struct swguard_probe *probe)
+{
+	if (likely(swguard_ftrace_rcu_watching()))
+		return false;
+	swguard_probe_count(probe, SWGUARD_MISSED);
+	return true;
+}
+
+#define probe_of(o)	(container_of(o, struct swguard_function, ops)->hook.probe)
+
+/* fregs is in the frame of ftrace's trampoline, so a chain that starts above it skips that. */
+#define frame_of(fregs)	(SWGUARD_FTRACE_HAS_ARGS ? (unsigned long)(fregs) : swguard_frame())
+
 static void __hit_path swguard_function_hit(unsigned long ip, unsigned long parent_ip,
 					    struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	struct swguard_probe *probe = container_of(ops, struct swguard_function, ops)->hook.probe;
+	struct swguard_probe *probe = probe_of(ops);
 
-	if (unlikely(!swguard_ftrace_rcu_watching())) {
-		/*
-		 * The outputs rely on RCU, so drop the hit. Code that RCU does not watch cannot be
-		 * preempted, so the per-CPU counter is safe to use without the guard.
-		 */
-		swguard_probe_count(probe, SWGUARD_MISSED);
-		return;
-	}
-	/*
-	 * fregs is in the frame of ftrace's trampoline, so a chain that starts above
-	 * it skips that.
-	 */
-	SWGUARD_EMIT_HIT(probe, fregs, 0, ip,
-			 SWGUARD_FTRACE_HAS_ARGS ? (unsigned long)fregs : swguard_frame());
+	if (!swguard_function_drops_hit(probe))
+		SWGUARD_EMIT_HIT(probe, fregs, 0, ip, frame_of(fregs));
+}
+
+static void __hit_path swguard_function_hit_with_fields(unsigned long ip, unsigned long parent_ip,
+							struct ftrace_ops *ops,
+							struct ftrace_regs *fregs)
+{
+	struct swguard_probe *probe = probe_of(ops);
+
+	if (!swguard_function_drops_hit(probe))
+		swguard_emit_with_fields(probe, fregs, 0, ip, frame_of(fregs));
+}
+
+static bool __hit_path swguard_function_argument(const struct swguard_hit *hit, unsigned int n,
+						 u64 *value)
+{
+	*value = swguard_ftrace_argument((struct ftrace_regs *)hit->context, n);
+	return true;
 }
 
 static void __hit_path swguard_function_fill(struct swguard_record *record,
@@ -80,7 +103,7 @@ static int swguard_function_parse(struct swguard_target *target, char *text, con
 
 static int swguard_function_set_glob(struct swguard_hook *hook, bool reset)
 {
-	char glob[SWGUARD_LINE_MAX + 1];	/* ftrace writes to it */
+	char glob[SWGUARD_TARGET_MAX + 1];	/* ftrace writes to it */
 	ssize_t len = strscpy(glob, hook->probe->target.symbol, sizeof(glob));
 	int err = ftrace_set_filter(ops_of(hook), glob, len, reset);
 
@@ -116,7 +139,8 @@ static struct swguard_hook *swguard_function_alloc(struct swguard_probe *probe, 
 
 	if (!hook)
 		return NULL;
-	ops_of(hook)->func = swguard_function_hit;
+	ops_of(hook)->func = probe->fields ? swguard_function_hit_with_fields :
+					     swguard_function_hit;
 	/*
 	 * With FTRACE_OPS_FL_PERMANENT, kernel.ftrace_enabled=0 fails, and cannot stop
 	 * the counts.
@@ -238,4 +262,7 @@ const struct swguard_kind swguard_function_kind = {
 	.rematch = swguard_function_match,
 	.payload_size = sizeof_field(struct swguard_record, args),
 	.fill = SWGUARD_FTRACE_HAS_ARGS ? swguard_function_fill : NULL,
+	.nr_args = SWGUARD_FTRACE_HAS_ARGS ? SWGUARD_FUNCTION_ARGS : 0,
+	.why_no_more_args = SWGUARD_FUNCTION_ARGS_WHY,
+	.argument = swguard_function_argument,
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kind "kprobe": kprobe:[MODULE:]SYMBOL[+OFFSET], or kprobe:ADDRESS. */
 
+#include "compat/registers.h"
 #include "core/emit.h"
 #include "sources/kinds.h"
 #include "sources/kprobe_site.h"
@@ -22,6 +23,21 @@ static int __hit_path swguard_kprobe_hit(struct kprobe *kprobe, struct pt_regs *
 	return 0;
 }
 
+static int __hit_path swguard_kprobe_hit_with_fields(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct swguard_kprobe *own = container_of(kprobe, struct swguard_kprobe, kprobe);
+
+	swguard_emit_with_fields(own->site.hook.probe, regs, 0, (unsigned long)kprobe->addr, 0);
+	return 0;
+}
+
+static bool __hit_path swguard_kprobe_argument(const struct swguard_hit *hit, unsigned int n,
+					       u64 *value)
+{
+	*value = swguard_regs_argument(swguard_hit_regs(hit), n);
+	return true;
+}
+
 static void __hit_path swguard_kprobe_fill(struct swguard_record *record,
 					   const struct swguard_hit *hit)
 {
@@ -37,7 +53,8 @@ static struct kprobe *swguard_kprobe_register(struct swguard_hook *hook, unsigne
 
 	kprobe->addr = (kprobe_opcode_t *)addr;
 	kprobe->flags = KPROBE_FLAG_DISABLED;
-	kprobe->pre_handler = swguard_kprobe_hit;
+	kprobe->pre_handler = hook->probe->fields ? swguard_kprobe_hit_with_fields :
+						    swguard_kprobe_hit;
 	return ERR_PTR(register_kprobe(kprobe)) ?: kprobe;
 }
 
@@ -78,4 +95,8 @@ const struct swguard_kind swguard_kprobe_kind = {
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, args),
 	.fill = swguard_kprobe_fill,
+	.nr_args = SWGUARD_FUNCTION_ARGS,
+	.why_no_more_args = SWGUARD_FUNCTION_ARGS_WHY,
+	.has_registers = true,
+	.argument = swguard_kprobe_argument,
 };

@@ -172,6 +172,9 @@ static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *
 	if (place.on_return && offset > SWGUARD_LANDING_PAD)
 		return swguard_fail(search->cause, -EINVAL,
 				    "a kretprobe needs the address at which a function starts");
+	if (probe->target.nr_args && offset > SWGUARD_LANDING_PAD)
+		return swguard_fail(search->cause, -EINVAL,
+				    "$argN is known only at a function's entry: use %REG here");
 
 	place.traceable = swguard_traceable(symbol);
 	if (place.traceable < 0)

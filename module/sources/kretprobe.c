@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kind "kretprobe": kretprobe:[MODULE:]SYMBOL, or kretprobe:ADDRESS. */
 
+#include <linux/timekeeping.h>
+
+#include "compat/registers.h"
 #include "core/cause.h"
 #include "core/emit.h"
 #include "sources/kinds.h"
@@ -15,17 +18,87 @@ SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_kretprobe, site.hook);
 
 #define kretprobe_of(h)	(&container_of(h, struct swguard_kretprobe, site.hook)->kretprobe)
 
-static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *call, struct pt_regs *regs)
+/**
+ * struct swguard_kretprobe_entry - what is saved at a function's entry, for the probe's fields
+ * @ns: the time, if the fields have $duration
+ * @args: as many arguments as the fields need
+ */
+struct swguard_kretprobe_entry {
+	u64 ns;
+	unsigned long args[];
+};
+
+/* Returns NULL if the kretprobe has been unregistered since the probed function was entered. */
+static __always_inline struct swguard_kretprobe *
+swguard_kretprobe_of_call(struct kretprobe_instance *call)
 {
 	struct kretprobe *kretprobe = get_kretprobe(call);
-	struct swguard_kretprobe *own;
 
-	/* The kretprobe may have been unregistered since the probed function was entered. */
-	if (unlikely(!kretprobe))
-		return 0;
-	own = container_of(kretprobe, struct swguard_kretprobe, kretprobe);
-	SWGUARD_EMIT_HIT(own->site.hook.probe, regs, 0, swguard_kretprobe_caller(call, regs), 0);
+	return likely(kretprobe) ? container_of(kretprobe, struct swguard_kretprobe, kretprobe) :
+				   NULL;
+}
+
+static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct swguard_kretprobe *own = swguard_kretprobe_of_call(call);
+
+	if (own)
+		SWGUARD_EMIT_HIT(own->site.hook.probe, regs, 0,
+				 swguard_kretprobe_caller(call, regs), 0);
 	return 0;
+}
+
+static int __hit_path swguard_kretprobe_hit_with_fields(struct kretprobe_instance *call,
+							struct pt_regs *regs)
+{
+	struct swguard_kretprobe *own = swguard_kretprobe_of_call(call);
+
+	if (own)
+		swguard_emit_with_fields(own->site.hook.probe, regs, (long)call->data,
+					 swguard_kretprobe_caller(call, regs), 0);
+	return 0;
+}
+
+/*
+ * This is no hit, and takes no slot. It cannot recurse, because kprobes runs no handler inside
+ * another. The clock is safe in an NMI, and agrees between CPUs, for a task that migrates.
+ */
+static int __hit_path swguard_kretprobe_enter(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct swguard_kretprobe *own = swguard_kretprobe_of_call(call);
+	struct swguard_kretprobe_entry *entry = (void *)call->data;
+	const struct swguard_target *target;
+	unsigned int i;
+
+	/* A result other than 0 tells kprobes not to hook this call's return. */
+	if (!own)
+		return 1;
+	target = &own->site.hook.probe->target;
+	for (i = 0; i < target->nr_args; i++)
+		entry->args[i] = swguard_regs_argument(regs, i);
+	if (target->timed)
+		entry->ns = ktime_get_mono_fast_ns();
+	return 0;
+}
+
+#define entry_of(hit)	((const struct swguard_kretprobe_entry *)(hit)->value)
+
+static bool __hit_path swguard_kretprobe_argument(const struct swguard_hit *hit, unsigned int n,
+						  u64 *value)
+{
+	*value = entry_of(hit)->args[n];
+	return true;
+}
+
+/* An NMI that lands in an update of the clock can see the time step back a little. */
+static u64 __hit_path swguard_kretprobe_duration(const struct swguard_hit *hit)
+{
+	return max_t(s64, ktime_get_mono_fast_ns() - entry_of(hit)->ns, 0);
+}
+
+static long __hit_path swguard_kretprobe_retval(const struct swguard_hit *hit)
+{
+	return regs_return_value(swguard_hit_regs(hit));
 }
 
 static void __hit_path swguard_kretprobe_fill(struct swguard_record *record,
@@ -45,11 +118,19 @@ static int swguard_kretprobe_parse(struct swguard_target *target, char *text, co
 
 static struct kprobe *swguard_kretprobe_register(struct swguard_hook *hook, unsigned long addr)
 {
+	const struct swguard_target *target = &hook->probe->target;
 	struct kretprobe *kretprobe = kretprobe_of(hook);
+	struct swguard_kretprobe_entry *entry;
 
 	kretprobe->kp.addr = (kprobe_opcode_t *)addr;
 	kretprobe->kp.flags = KPROBE_FLAG_DISABLED;
-	kretprobe->handler = swguard_kretprobe_hit;
+	kretprobe->maxactive = target->maxactive;
+	kretprobe->handler = hook->probe->fields ? swguard_kretprobe_hit_with_fields :
+						   swguard_kretprobe_hit;
+	if (target->nr_args || target->timed) {
+		kretprobe->entry_handler = swguard_kretprobe_enter;
+		kretprobe->data_size = struct_size(entry, args, target->nr_args);
+	}
 	return ERR_PTR(register_kretprobe(kretprobe)) ?: &kretprobe->kp;
 }
 
@@ -96,4 +177,10 @@ const struct swguard_kind swguard_kretprobe_kind = {
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, retval),
 	.fill = swguard_kretprobe_fill,
+	.nr_args = SWGUARD_FUNCTION_ARGS,
+	.why_no_more_args = SWGUARD_FUNCTION_ARGS_WHY,
+	.has_registers = true,
+	.argument = swguard_kretprobe_argument,
+	.retval = swguard_kretprobe_retval,
+	.duration = swguard_kretprobe_duration,
 };

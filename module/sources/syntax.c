@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "core/cause.h"
+#include "core/word.h"
 #include "sources/syntax.h"
 
 /* Read a number that is not negative: hexadecimal after 0x, or else decimal, and never octal. */
@@ -20,16 +21,16 @@ int swguard_syntax_number(const char *text, long *number)
 /* If *text begins with "MODULE:", set target->module, and move *text past the colon. */
 int swguard_syntax_module(struct swguard_target *target, char **text, const char **cause)
 {
-	char *module, *c;
+	char *module;
+	size_t len;
 
 	if (!strchr(*text, ':'))
 		return 0;
 	module = strsep(text, ":");
 	/* The kernel spells the name of snd-pcm.ko as snd_pcm. */
 	strreplace(module, '-', '_');
-	for (c = module; swguard_syntax_is_word(*c); c++)
-		;
-	if (*c || c == module || c - module >= MODULE_NAME_LEN)
+	len = swguard_word_length(module);
+	if (module[len] || !len || len >= MODULE_NAME_LEN)
 		return swguard_fail(cause, -EINVAL, "expected a module's name before the colon");
 	if (!IS_ENABLED(CONFIG_MODULES))
 		return swguard_fail(cause, -EOPNOTSUPP, "the kernel has no CONFIG_MODULES");

@@ -3,16 +3,9 @@
 #ifndef _SWGUARD_SOURCES_SYNTAX_H
 #define _SWGUARD_SOURCES_SYNTAX_H
 
-#include <linux/ctype.h>
 #include <linux/string.h>
 
 #include "core/target.h"
-
-/* Whether c can be part of a C identifier. The kernel's isalnum() also takes Latin-1 letters. */
-static inline bool swguard_syntax_is_word(char c)
-{
-	return c == '_' || (isascii(c) && isalnum(c));
-}
 
 static inline bool swguard_syntax_is_glob(const char *text)
 {

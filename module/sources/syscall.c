@@ -54,4 +54,7 @@ const struct swguard_kind swguard_syscall_kind = {
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, syscall),
 	.fill = swguard_syscall_fill,
+	.nr_args = SWGUARD_RECORD_ARGS,
+	.why_no_more_args = SWGUARD_SYSCALL_ARGS_WHY,
+	.argument = swguard_syscall_argument,
 };

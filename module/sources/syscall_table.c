@@ -12,24 +12,42 @@
 
 struct swguard_probe swguard_several_probes = { .target.number = LONG_MIN };
 
-/* The slow way, for a call that has several probes, is out of range, or is of another ABI. */
+static __always_inline void swguard_syscall_probes_hit(struct swguard_syscall_probes *probes,
+						       struct pt_regs *regs, long value)
+{
+	if (!hlist_empty(&probes->plain))
+		swguard_emit_each(&probes->plain, regs, value, instruction_pointer(regs), 0);
+	if (!hlist_empty(&probes->with_fields))
+		swguard_emit_each_with_fields(&probes->with_fields, regs, value,
+					      instruction_pointer(regs), 0);
+}
+
+/* The slow way, for a call that has no shortcut, is out of range, or is of another ABI. */
 void __hit_path swguard_syscall_table_hit_each(struct swguard_syscall_table *table,
 					       struct pt_regs *regs, long value, unsigned long nr)
 {
-	unsigned long ip = instruction_pointer(regs);
-
 	if (nr < NR_syscalls && !swguard_in_foreign_syscall())
-		swguard_emit_each(&table->by_number[nr % SWGUARD_SYSCALL_SLOTS], regs, value, ip,
-				  0);
-	swguard_emit_each(&table->any, regs, value, ip, 0);
+		swguard_syscall_probes_hit(&table->by_number[nr % SWGUARD_SYSCALL_SLOTS], regs,
+					   value);
+	swguard_syscall_probes_hit(&table->any, regs, value);
+}
+
+bool __hit_path swguard_syscall_argument(const struct swguard_hit *hit, unsigned int n, u64 *value)
+{
+	unsigned long args[SWGUARD_RECORD_ARGS] __uninitialized;
+
+	syscall_get_arguments(current, swguard_hit_regs(hit), args);
+	*value = args[n];
+	return true;
 }
 
 static void swguard_syscall_table_update_slot(struct swguard_syscall_table *table, long slot)
 {
-	struct hlist_node *first = table->by_number[slot].first;
+	struct hlist_node *first = table->by_number[slot].plain.first;
 	struct swguard_probe *shortcut = first ? swguard_probe_of_site_node(first) : NULL;
 
-	if (!hlist_empty(&table->any) || (first && first->next))
+	if ((first && first->next) || !hlist_empty(&table->by_number[slot].with_fields) ||
+	    !hlist_empty(&table->any.plain) || !hlist_empty(&table->any.with_fields))
 		shortcut = &swguard_several_probes;
 	rcu_assign_pointer(table->shortcut[slot], shortcut);
 }
@@ -47,6 +65,7 @@ int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguar
 			      const char *tracepoint, void *callback, const char **cause)
 {
 	struct swguard_hook *hook = swguard_hook_alloc(probe, NULL, false);
+	struct swguard_syscall_probes *probes;
 	long nr = probe->target.number;
 	int err;
 
@@ -62,8 +81,9 @@ int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguar
 		}
 	}
 	table->nr_probes++;
+	probes = nr == SWGUARD_ANY_CALL ? &table->any : &table->by_number[nr];
 	hlist_add_head_rcu(&probe->site_node,
-			   nr == SWGUARD_ANY_CALL ? &table->any : &table->by_number[nr]);
+			   probe->fields ? &probes->with_fields : &probes->plain);
 	swguard_syscall_table_update(table, nr);
 	swguard_hook_add(hook);
 	return 0;

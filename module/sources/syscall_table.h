@@ -10,15 +10,23 @@
 #include "core/hook.h"
 #include "sources/syscall_name.h"
 
+#define SWGUARD_SYSCALL_ARGS_WHY	"no system call has more"
+
 /* A power of two, so that a mask makes any number a safe index, even under speculation. */
 #define SWGUARD_SYSCALL_SLOTS	roundup_pow_of_two(NR_syscalls)
 
+/* The probes on one call, or on "*", through site_node. */
+struct swguard_syscall_probes {
+	struct hlist_head plain, with_fields;
+};
+
 /**
  * struct swguard_syscall_table - the probes on system-call entry, or those on exit
- * @shortcut: for each number, NULL if no probe wants the call, the probe if exactly one does,
- *            or &swguard_several_probes. With any probe on "*", every entry is the last.
- * @by_number: for each number, the probes on that call, through site_node
- * @any: the probes on "*", through site_node
+ * @shortcut: for each number, NULL if no probe wants the call, the probe if exactly one does and
+ *            it has no fields, or &swguard_several_probes. With any probe on "*", every entry is
+ *            the last.
+ * @by_number: for each number, the probes on that call
+ * @any: the probes on "*"
  * @nr_probes: how many probes are on all those lists. The callback is registered while it is not 0.
  * @tracepoint: sys_enter or sys_exit
  *
@@ -26,8 +34,8 @@
  */
 struct swguard_syscall_table {
 	struct swguard_probe __rcu *shortcut[SWGUARD_SYSCALL_SLOTS];
-	struct hlist_head by_number[SWGUARD_SYSCALL_SLOTS];
-	struct hlist_head any;
+	struct swguard_syscall_probes by_number[SWGUARD_SYSCALL_SLOTS];
+	struct swguard_syscall_probes any;
 	unsigned int nr_probes;
 	struct tracepoint *tracepoint;
 };
@@ -41,6 +49,7 @@ void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct li
 				  void *callback);
 void swguard_syscall_table_hit_each(struct swguard_syscall_table *table, struct pt_regs *regs,
 				    long value, unsigned long nr);
+bool swguard_syscall_argument(const struct swguard_hit *hit, unsigned int n, u64 *value);
 
 /*
  * Whether the shortcut that @nr led to is the one probe for this call. User space chooses @nr

@@ -19,6 +19,20 @@ static void __hit_path swguard_sysret_fill(struct swguard_record *record,
 	swguard_syscall_mark_compat(record);
 }
 
+/* The user's registers still hold the arguments of the entry, unless the call has replaced them. */
+static bool __hit_path swguard_sysret_argument(const struct swguard_hit *hit, unsigned int n,
+					       u64 *value)
+{
+	return !swguard_syscall_lost_args(syscall_get_nr(current, swguard_hit_regs(hit)),
+					  hit->value) &&
+	       swguard_syscall_argument(hit, n, value);
+}
+
+static long __hit_path swguard_sysret_retval(const struct swguard_hit *hit)
+{
+	return hit->value;
+}
+
 static int swguard_sysret_attach(struct swguard_probe *probe, struct module *only,
 				 const char **cause)
 {
@@ -54,4 +68,9 @@ const struct swguard_kind swguard_sysret_kind = {
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, sysret),
 	.fill = swguard_sysret_fill,
+	.nr_args = SWGUARD_RECORD_ARGS,
+	.why_no_more_args = SWGUARD_SYSCALL_ARGS_WHY,
+	.may_lose_args = true,
+	.argument = swguard_sysret_argument,
+	.retval = swguard_sysret_retval,
 };

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 #include <linux/trace_events.h>
 
+#include "compat/registers.h"
 #include "core/cause.h"
 #include "core/emit.h"
 #include "core/hook.h"
@@ -15,18 +16,20 @@
 #include "sources/tracepoint.h"
 
 /**
- * struct swguard_tracepoint_site - our one registration on a tracepoint
+ * struct swguard_tracepoint_site - a registration of ours on a tracepoint
  * @probes: the tracepoint's probes, through site_node
  * @tracepoint: the tracepoint
+ * @callback: swguard_tracepoint_hit(), or swguard_tracepoint_hit_with_fields()
  * @node: in the hash table "sites"
  *
- * All probes of a tracepoint share one callback. A callback for each would be slow to add and
- * remove: the kernel copies its array of callbacks at every change, and waits for a grace
- * period whenever two callbacks become one.
+ * A tracepoint's probes without fields share one site, and those with fields share another. A
+ * callback for each probe would be slow to add and remove: the kernel copies its array of callbacks
+ * at every change, and waits for a grace period whenever two callbacks become one.
  */
 struct swguard_tracepoint_site {
 	struct hlist_head probes;
 	struct tracepoint *tracepoint;
+	void *callback;
 	struct hlist_node node;
 };
 
@@ -60,6 +63,28 @@ void __hit_path swguard_tracepoint_hit(void *data)
 				 swguard_frame());
 	else
 		swguard_emit_each(&site->probes, NULL, 0, _RET_IP_, swguard_frame());
+}
+
+/* This takes only arguments that come in registers, because a tracepoint may have fewer. */
+static void __hit_path swguard_tracepoint_hit_with_fields(void *data, ...)
+{
+	unsigned long args[SWGUARD_TRACEPOINT_ARGS ?: 1] __uninitialized;
+	struct swguard_tracepoint_site *site = data;
+	va_list list;
+	int i;
+
+	va_start(list, data);
+	for (i = 0; i < SWGUARD_TRACEPOINT_ARGS; i++)
+		args[i] = va_arg(list, unsigned long);
+	va_end(list);
+	swguard_emit_each_with_fields(&site->probes, args, 0, _RET_IP_, swguard_frame());
+}
+
+static bool __hit_path swguard_tracepoint_argument(const struct swguard_hit *hit, unsigned int n,
+						   u64 *value)
+{
+	*value = ((const unsigned long *)hit->context)[n];
+	return true;
 }
 
 typedef int (*swguard_tracepoint_visitor)(struct tracepoint *tracepoint, struct module *mod,
@@ -189,7 +214,7 @@ static int swguard_tracepoint_add_line(struct tracepoint *tracepoint, struct mod
 {
 	struct swguard_tracepoint_expansion *expansion = data;
 	const char *system = strcmp(expansion->system, "*") ? expansion->system : "";
-	char line[SWGUARD_LINE_MAX + 1];
+	char line[SWGUARD_TARGET_MAX + 1];
 
 	if (!swguard_tracepoint_is_in(tracepoint, system))
 		return 0;
@@ -218,20 +243,24 @@ static int swguard_tracepoint_expand(const struct swguard_kind *kind,
 }
 
 /* Find the tracepoint's site, or make one and register it. Returns an ERR_PTR() on failure. */
-static struct swguard_tracepoint_site *swguard_tracepoint_site_get(struct tracepoint *tracepoint)
+static struct swguard_tracepoint_site *swguard_tracepoint_site_get(struct tracepoint *tracepoint,
+								   bool with_fields)
 {
+	void *callback = with_fields ? (void *)swguard_tracepoint_hit_with_fields :
+				       (void *)swguard_tracepoint_hit;
 	struct swguard_tracepoint_site *site;
 	int err;
 
 	hash_for_each_possible(sites, site, node, (unsigned long)tracepoint)
-		if (site->tracepoint == tracepoint)
+		if (site->tracepoint == tracepoint && site->callback == callback)
 			return site;
 
 	site = kzalloc(sizeof(*site), GFP_KERNEL);
 	if (!site)
 		return ERR_PTR(-ENOMEM);
 	site->tracepoint = tracepoint;
-	err = tracepoint_probe_register(tracepoint, swguard_tracepoint_hit, site);
+	site->callback = callback;
+	err = tracepoint_probe_register(tracepoint, callback, site);
 	if (err) {
 		kfree(site);
 		return ERR_PTR(err);
@@ -247,6 +276,7 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 	struct swguard_tracepoint_search search;
 	struct swguard_hook *hook;
 	struct swguard_tracepoint_site *site;
+	int nr_args;
 
 	if (SWGUARD_KCFI)
 		return swguard_fail(cause, -EOPNOTSUPP,
@@ -260,9 +290,14 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 	if (search.count != 1)
 		return swguard_fail(cause, -EADDRNOTAVAIL,
 				    "the name is not unique: give the SYSTEM: of one of the tracepoints");
+	nr_args = swguard_tracepoint_nr_args(search.mod, search.found);
+	if (target->nr_args > nr_args)
+		return swguard_fail(cause, -EINVAL,
+				    swguard_cause("at $arg%u: the tracepoint has %d arguments",
+						  target->nr_args, nr_args));
 
 	hook = swguard_hook_alloc(probe, search.mod, false);
-	site = hook ? swguard_tracepoint_site_get(search.found) : ERR_PTR(-ENOMEM);
+	site = hook ? swguard_tracepoint_site_get(search.found, probe->fields) : ERR_PTR(-ENOMEM);
 	if (IS_ERR(site)) {
 		kfree(hook);
 		return swguard_fail(cause, PTR_ERR(site), "the tracepoint cannot be enabled");
@@ -285,7 +320,7 @@ static void swguard_tracepoint_detach(struct list_head *hooks)
 		hlist_del_rcu(&hook->probe->site_node);
 		if (!hlist_empty(&site->probes))
 			continue;
-		tracepoint_probe_unregister(site->tracepoint, swguard_tracepoint_hit, site);
+		tracepoint_probe_unregister(site->tracepoint, site->callback, site);
 		hash_del(&site->node);
 		hlist_add_head(&site->node, &unused);
 	}
@@ -308,4 +343,7 @@ const struct swguard_kind swguard_tracepoint_kind = {
 	.attach = swguard_tracepoint_attach,
 	.detach = swguard_tracepoint_detach,
 	.expand = swguard_tracepoint_expand,
+	.nr_args = SWGUARD_TRACEPOINT_ARGS,
+	.why_no_more_args = "later arguments are not passed in registers",
+	.argument = swguard_tracepoint_argument,
 };

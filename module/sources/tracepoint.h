@@ -4,7 +4,7 @@
 
 #include <linux/tracepoint.h>
 
-/* The callback that we register on every probed tracepoint. */
+/* The callback that we register on a tracepoint for its probes without fields. */
 void swguard_tracepoint_hit(void *data);
 
 /*

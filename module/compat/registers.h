@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What each architecture lets a field fetch: arguments, registers by name, and user addresses. */
+#ifndef _SWGUARD_COMPAT_REGISTERS_H
+#define _SWGUARD_COMPAT_REGISTERS_H
+
+#include <linux/ptrace.h>
+#include <linux/string.h>
+#include <linux/uaccess.h>
+
+#include "compat.h"
+
+/*
+ * SWGUARD_FUNCTION_ARGS is how many of a function's arguments swguard_regs_argument() can find. On
+ * x86 it goes on to the stack, where any limit would do.
+ *
+ * SWGUARD_TRACEPOINT_ARGS is how many of a tracepoint's arguments come in registers, after the
+ * callback's own. It is 0 unless a variadic function gets those in the same registers.
+ *
+ * regs_query_register_offset() is not exported, so the names that kprobe_events takes are below.
+ */
+#if defined(CONFIG_X86)
+
+#define SWGUARD_FUNCTION_ARGS	16
+#define SWGUARD_TRACEPOINT_ARGS	(IS_ENABLED(CONFIG_X86_64) ? 5 : 0)
+#define SWGUARD_REGISTER_NAMES	"%ax, %bx, %cx, %dx, %si, %di, %bp, %sp, %r8 to %r15, %ip and %flags"
+#define SWGUARD_REGISTER(name)	{ #name, offsetof(struct pt_regs, name) }
+
+static inline int swguard_register_offset(const char *name)
+{
+	static const struct {
+		const char *name;
+		int offset;
+	} registers[] = {
+		SWGUARD_REGISTER(ax), SWGUARD_REGISTER(bx), SWGUARD_REGISTER(cx),
+		SWGUARD_REGISTER(dx), SWGUARD_REGISTER(si), SWGUARD_REGISTER(di),
+		SWGUARD_REGISTER(bp), SWGUARD_REGISTER(sp), SWGUARD_REGISTER(ip),
+		SWGUARD_REGISTER(flags), SWGUARD_REGISTER(cs), SWGUARD_REGISTER(ss),
+		SWGUARD_REGISTER(orig_ax),
+#ifdef CONFIG_X86_64
+		SWGUARD_REGISTER(r8), SWGUARD_REGISTER(r9), SWGUARD_REGISTER(r10),
+		SWGUARD_REGISTER(r11), SWGUARD_REGISTER(r12), SWGUARD_REGISTER(r13),
+		SWGUARD_REGISTER(r14), SWGUARD_REGISTER(r15),
+#endif
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(registers); i++)
+		if (!strcmp(name, registers[i].name))
+			return registers[i].offset;
+	return -EINVAL;
+}
+
+#elif defined(CONFIG_ARM64)
+
+#define SWGUARD_FUNCTION_ARGS	8
+#define SWGUARD_TRACEPOINT_ARGS	7
+#define SWGUARD_REGISTER_NAMES	"%x0 to %x30, %lr, %sp, %pc and %pstate"
+
+static inline int swguard_register_offset(const char *name)
+{
+	/* These are x30 and the three members that follow it in struct pt_regs. */
+	static const char * const last[] = { "lr", "sp", "pc", "pstate" };
+	int n = match_string(last, ARRAY_SIZE(last), name);
+
+	if (n >= 0)
+		n += 30;
+	else if (*name != 'x' || kstrtoint(name + 1, 10, &n) || n < 0 || n > 30)
+		return -EINVAL;
+	return offsetof(struct pt_regs, regs) + n * sizeof(u64);
+}
+
+#else
+
+#define SWGUARD_FUNCTION_ARGS	(IS_ENABLED(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API) ? 4 : 0)
+#define SWGUARD_TRACEPOINT_ARGS	0
+#define SWGUARD_REGISTER_NAMES	"not known to swguard on this architecture"
+
+static inline int swguard_register_offset(const char *name)
+{
+	return -EINVAL;
+}
+
+#endif
+
+#define SWGUARD_FUNCTION_ARGS_WHY	"no later argument is looked for on the stack"
+
+#ifdef CONFIG_HAVE_REGS_AND_STACK_ACCESS_API
+#define swguard_register_value(regs, offset)	regs_get_register(regs, offset)
+#else
+#define swguard_register_value(...)		0UL
+#endif
+
+/* Where an address tells which space it is in, a plain fetch reads either, as in kprobe_events. */
+static __always_inline bool swguard_is_user_address(unsigned long addr)
+{
+	return IS_ENABLED(CONFIG_ARCH_HAS_NON_OVERLAPPING_ADDRESS_SPACE) && addr < TASK_SIZE;
+}
+
+#endif /* _SWGUARD_COMPAT_REGISTERS_H */

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The step at which a transaction takes effect: its probes and their trace events become visible,
+ * and the removed ones go.
+ *
+ * If any of those probes has a trace event, the whole step runs under the tracing core's
+ * event_mutex. So nobody can switch an event on after we have found it unused.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/sched/signal.h>
+
+#include "control/publish.h"
+#include "core/cause.h"
+#include "core/registry.h"
+#include "fields/event_mutex.h"
+#include "fields/hit_event.h"
+#include "fields/probe_event.h"
+
+#define NO_EVENT	"its trace event cannot be added"
+#define EVENT_IS_ON	"its trace event is enabled, has a trigger, or is open in perf"
+
+static int swguard_publish_probes(struct swguard_change *change)
+{
+	change->failed_probe = swguard_registry_commit(&change->added, &change->removed);
+	if (change->failed_probe)
+		return swguard_fail(&change->cause, -EBUSY, "a perf event is using this probe");
+	return 0;
+}
+
+/* Returns the first probe on the list that has a trace event, or NULL. */
+static struct swguard_probe *swguard_publish_first_with_event(struct list_head *probes)
+{
+	struct swguard_probe *probe;
+
+	list_for_each_entry(probe, probes, batch_node)
+		if (probe->event)
+			return probe;
+	return NULL;
+}
+
+/* Whether the event of a new probe has the name of an event that is about to be removed. */
+static bool swguard_publish_event_must_wait(const struct swguard_probe *probe)
+{
+	const struct swguard_probe *old = swguard_registry_find(probe->name, true);
+
+	return probe->event && old && old->event;
+}
+
+static int swguard_publish_try(struct swguard_change *change)
+{
+	struct swguard_probe *probe;
+	int err;
+
+	list_for_each_entry(probe, &change->removed, batch_node) {
+		change->failed_probe = probe;
+		if (swguard_probe_event_is_on(probe))
+			return swguard_fail(&change->cause, -EBUSY, EVENT_IS_ON);
+	}
+	list_for_each_entry(probe, &change->added, batch_node) {
+		change->failed_probe = probe;
+		if (!probe->event || swguard_publish_event_must_wait(probe))
+			continue;
+		err = swguard_probe_event_add(probe->event);
+		if (err)
+			return swguard_fail(&change->cause, err, NO_EVENT);
+	}
+	return swguard_publish_probes(change);
+}
+
+/* Under event_mutex. */
+static int swguard_publish_with_events(void *data)
+{
+	struct swguard_change *change = data;
+	int err = swguard_publish_try(change);
+	struct swguard_probe *probe;
+
+	list_for_each_entry(probe, err ? &change->added : &change->removed, batch_node)
+		if (probe->event)
+			swguard_probe_event_remove(probe->event);
+	return err;
+}
+
+/* Under event_mutex. */
+static int swguard_publish_late_event(void *event)
+{
+	return swguard_probe_event_add(event);
+}
+
+/*
+ * Add the events that had to wait for their names. The transaction has taken effect and cannot
+ * fail any more, so if memory is short, wait for it.
+ */
+static void swguard_publish_late_events(struct swguard_change *change)
+{
+	struct swguard_probe *probe;
+	int err;
+
+	list_for_each_entry(probe, &change->added, batch_node) {
+		if (!swguard_publish_event_must_wait(probe))
+			continue;
+		while ((err = swguard_event_mutex_run(swguard_hit_event_call(),
+						      swguard_publish_late_event,
+						      probe->event)) == -ENOMEM &&
+		       !fatal_signal_pending(current))
+			schedule_timeout_killable(1);
+		if (err)
+			pr_err("probe %s counts, but " NO_EVENT " (error %d)\n", probe->name, err);
+	}
+}
+
+/**
+ * swguard_publish() - make a change take effect, whole or not at all
+ * @change: the change, whose added probes have been attached
+ *
+ * Return: 0; -EBUSY if a removed probe is in use; or another errno if a trace event cannot be
+ *         added. After an error, @change has the cause and the probe.
+ */
+int swguard_publish(struct swguard_change *change)
+{
+	struct swguard_probe *added = swguard_publish_first_with_event(&change->added);
+	struct swguard_probe *removed = swguard_publish_first_with_event(&change->removed);
+	int err;
+
+	if (!SWGUARD_CAN_ADD_EVENTS || (!added && !removed))
+		return swguard_publish_probes(change);
+
+	change->failed_probe = added ?: removed;
+	change->cause = "the kernel's list of trace events cannot be changed now";
+	/* While swguard unloads, perf opens nothing on swguard_hit, which belongs to the module. */
+	err = swguard_event_mutex_run(removed && removed->event->added ? &removed->event->call :
+									 swguard_hit_event_call(),
+				      swguard_publish_with_events, change);
+	if (err || !removed)
+		return err;
+	swguard_clear_stale_traces();
+	swguard_publish_late_events(change);
+	return 0;
+}

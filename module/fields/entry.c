@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Writing the fields of a hit out. No buffer is cleared for us, so every byte is written.
+ *
+ * A string is escaped here, and not when it is printed, because perf, trace-cmd and hist triggers
+ * all print an entry's strings as they find them.
+ */
+
+#include <linux/trace_events.h>
+
+#include "fields/entry.h"
+#include "fields/fetch.h"
+
+/* The most that fits both a page of ftrace's ring buffer, with its headers, and perf's buffer. */
+#define ENTRY_MAX	(min(PERF_MAX_TRACE_SIZE, 4096) - 64)
+
+/* Ends a string that was cut. No escaped string can end so, because it has no lone backslash. */
+#define CUT_MARK	"\\..."
+
+/* The room that is kept for each later field of a hit, however long the earlier strings are. */
+#define FIELD_ROOM	sizeof(SWGUARD_ENTRY_FAULT)
+
+static_assert(sizeof(CUT_MARK) <= FIELD_ROOM && sizeof(u64) <= FIELD_ROOM);
+
+bool swguard_entry_reserves_name(const char *name)
+{
+	return str_has_prefix(name, "common_") || !strcmp(name, SWGUARD_ENTRY_FAULTS) ||
+	       !strcmp(name, SWGUARD_ENTRY_LEVEL) || !strcmp(name, SWGUARD_ENTRY_ADDR);
+}
+
+void swguard_entry_lay_out(struct swguard_fields *fields)
+{
+	size_t end = sizeof(struct trace_entry);
+	struct swguard_fetch *fetch;
+
+	for (fetch = fields->fetches; fetch < fields->fetches + fields->nr_fetches; fetch++) {
+		fetch->place = ALIGN(end, fetch->size);
+		end = fetch->place + fetch->size;
+	}
+	fields->trailer = ALIGN(end, __alignof__(struct swguard_entry_trailer));
+}
+
+/* Write a number of 1, 2, 4 or 8 bytes, at any alignment. */
+static __always_inline void swguard_entry_store(void *to, unsigned int size, u64 number)
+{
+	if (size == 8)
+		memcpy(to, &number, 8);
+	else if (size == 4)
+		memcpy(to, &(u32){ number }, 4);
+	else if (size == 2)
+		memcpy(to, &(u16){ number }, 2);
+	else
+		*(u8 *)to = number;
+}
+
+/*
+ * Put the escaped form of text[i] in @to, and return its length. UTF-8 stays readable. But 0x80 to
+ * 0x9f are control codes too, both alone and after 0xc2, which makes them U+0080 to U+009F.
+ */
+static __always_inline size_t swguard_entry_escape(char to[4], const u8 *text, size_t i)
+{
+	u8 c = text[i], before = i ? text[i - 1] : 0;
+
+	to[0] = '\\';
+	if (c == '\\' || c == '"' || c == '\n') {
+		to[1] = c == '\n' ? 'n' : c;
+		return 2;
+	}
+	if (c < ' ' || c == 0x7f || (c >= 0x80 && c <= 0x9f && (before < 0x80 || before == 0xc2))) {
+		to[1] = 'x';
+		to[2] = hex_asc_hi(c);
+		to[3] = hex_asc_lo(c);
+		return 4;
+	}
+	to[0] = c;
+	return 1;
+}
+
+/*
+ * Write a string field and its NUL to @to, or only measure them if @to is NULL. Returns their
+ * length, which is at most @room. @room is at least FIELD_ROOM.
+ */
+static size_t __hit_path swguard_entry_write_text(char *to, size_t room,
+						  const struct swguard_hit *hit, unsigned int field)
+{
+	const union swguard_value *value = &hit->values->of[field];
+	const u8 *text = swguard_fetch_text(hit, value);
+	size_t len = 0, i, j, n;
+	char escaped[4];
+
+	if (hit->values->faults & BIT(field)) {
+		if (to)
+			memcpy(to, SWGUARD_ENTRY_FAULT, sizeof(SWGUARD_ENTRY_FAULT));
+		return sizeof(SWGUARD_ENTRY_FAULT);
+	}
+	for (i = 0; i < value->text.len; i++, len += n) {
+		n = swguard_entry_escape(escaped, text, i);
+		if (len + n + sizeof(CUT_MARK) > room)
+			break;
+		for (j = 0; to && j < n; j++)
+			to[len + j] = escaped[j];
+	}
+	if (i < value->text.len || value->text.cut) {
+		if (to)
+			memcpy(to + len, CUT_MARK, sizeof(CUT_MARK));
+		return len + sizeof(CUT_MARK);
+	}
+	if (to)
+		to[len] = '\0';
+	return len + 1;
+}
+
+/* Write the strings after the trailer, or only measure them if @entry is NULL. Returns the end. */
+static size_t __hit_path swguard_entry_write_strings(void *entry, const struct swguard_hit *hit)
+{
+	const struct swguard_fields *fields = hit->probe->fields;
+	size_t end = fields->trailer + sizeof(struct swguard_entry_trailer), len;
+	unsigned int i, later = fields->nr_strings;
+
+	for (i = 0; later; i++) {
+		if (fields->fetches[i].type != SWGUARD_TYPE_STRING)
+			continue;
+		len = swguard_entry_write_text(entry ? entry + end : NULL,
+					       ENTRY_MAX - end - --later * FIELD_ROOM, hit, i);
+		if (entry)
+			*(u32 *)(entry + fields->fetches[i].place) = len << 16 | end;
+		end += len;
+	}
+	return end;
+}
+
+/* The size is a multiple of 8, so that the ring buffer adds no padding that we have not written. */
+size_t __hit_path swguard_entry_size(const struct swguard_hit *hit)
+{
+	const struct swguard_fields *fields = hit->probe->fields;
+
+	if (fields->nr_strings)
+		return ALIGN(swguard_entry_write_strings(NULL, hit), sizeof(u64));
+	return ALIGN(fields->trailer + sizeof(struct swguard_entry_trailer), sizeof(u64));
+}
+
+/* Write all of an entry of swguard_entry_size() bytes, except its struct trace_entry. */
+void __hit_path swguard_entry_write(void *entry, size_t size, const struct swguard_hit *hit)
+{
+	const struct swguard_fields *fields = hit->probe->fields;
+	struct swguard_entry_trailer *trailer = entry + fields->trailer;
+	unsigned int i;
+
+	memset(entry + sizeof(struct trace_entry), 0, size - sizeof(struct trace_entry));
+	for (i = 0; i < fields->nr_fetches; i++)
+		swguard_entry_store(entry + fields->fetches[i].place, fields->fetches[i].size,
+				    hit->values->of[i].number);
+	trailer->faults = hit->values->faults;
+	trailer->level = hit->level;
+	trailer->addr = hit->ip;
+	if (fields->nr_strings)
+		swguard_entry_write_strings(entry, hit);
+}
+
+/*
+ * Write the fields as the data of swguard_hit, for a kernel on which a probe can have no event of
+ * its own: in order and without padding, and then the mask of faults if any fetch can fail. If
+ * @data is NULL, only measure. Returns the length.
+ */
+size_t __hit_path swguard_entry_pack(u8 *data, const struct swguard_hit *hit)
+{
+	const struct swguard_fields *fields = hit->probe->fields;
+	size_t end = 0, room;
+	unsigned int i;
+
+	for (i = 0; i < fields->nr_fetches; i++) {
+		const struct swguard_fetch *fetch = &fields->fetches[i];
+
+		if (fetch->type == SWGUARD_TYPE_STRING) {
+			/* Each later field keeps its room, and so does the mask. */
+			room = SWGUARD_DATA_MAX - end - (fields->nr_fetches - i) * FIELD_ROOM;
+			end += swguard_entry_write_text(data ? data + end : NULL, room, hit, i);
+			continue;
+		}
+		if (data)
+			swguard_entry_store(data + end, fetch->size, hit->values->of[i].number);
+		end += fetch->size;
+	}
+	if (fields->may_fault && data)
+		swguard_entry_store(data + end, sizeof(u16), hit->values->faults);
+	return end + (fields->may_fault ? sizeof(u16) : 0);
+}

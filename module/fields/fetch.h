@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWGUARD_FIELDS_FETCH_H
+#define _SWGUARD_FIELDS_FETCH_H
+
+#include <linux/bits.h>
+
+#include "core/context.h"
+#include "core/hit.h"
+#include "fields/fields.h"
+
+/**
+ * union swguard_value - what one fetch has found
+ * @number: a number, extended to 64 bits with its sign or with zeroes. It is 0 after a fault.
+ * @text: a string, as it was in memory
+ * @text.at: where the string is in the scratch buffer of the hit's slot. A NUL follows it.
+ * @text.len: how many bytes of the string were kept
+ * @text.cut: the string had more bytes than that
+ */
+union swguard_value {
+	u64 number;
+	struct {
+		u16 at, len;
+		bool cut;
+	} text;
+};
+
+/**
+ * struct swguard_values - the fields of one hit
+ * @fetched: bit n is set once field n has been fetched. Each field is fetched at most once, so
+ *           that the trace event shows the very values that passed the filter.
+ * @faults: bit n is set if the fetch of field n failed
+ * @scratch_used: how much of the scratch buffer the strings have taken
+ * @of: the value of each field that has been fetched
+ */
+struct swguard_values {
+	u16 fetched, faults;
+	u32 scratch_used;
+	union swguard_value of[SWGUARD_FIELDS_MAX];
+};
+
+static_assert(SWGUARD_FIELDS_MAX <= 8 * sizeof_field(struct swguard_values, fetched));
+
+static __always_inline void swguard_values_init(struct swguard_values *values)
+{
+	values->fetched = 0;
+	values->faults = 0;
+	values->scratch_used = 0;
+}
+
+/* Read an unsigned number of 1, 2, 4 or 8 bytes. */
+static __always_inline u64 swguard_number_load(const void *from, unsigned int size)
+{
+	switch (size) {
+	case 1:
+		return *(const u8 *)from;
+	case 2:
+		return *(const u16 *)from;
+	case 4:
+		return *(const u32 *)from;
+	default:
+		return *(const u64 *)from;
+	}
+}
+
+static __always_inline const char *swguard_fetch_text(const struct swguard_hit *hit,
+						      const union swguard_value *value)
+{
+	return (const char *)swguard_context_buffers(hit->level)->scratch + value->text.at;
+}
+
+void swguard_fetch_field(const struct swguard_hit *hit, unsigned int field);
+
+/* Fetch a field into hit->values, unless that has been done. Returns false if the fetch failed. */
+static __always_inline bool swguard_fetch_once(const struct swguard_hit *hit, unsigned int field)
+{
+	if (!(hit->values->fetched & BIT(field)))
+		swguard_fetch_field(hit, field);
+	return !(hit->values->faults & BIT(field));
+}
+
+static __always_inline void swguard_fetch_all(const struct swguard_hit *hit)
+{
+	unsigned int i;
+
+	for (i = 0; i < hit->probe->fields->nr_fetches; i++)
+		swguard_fetch_once(hit, i);
+}
+
+#endif /* _SWGUARD_FIELDS_FETCH_H */

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A probe's fields and filter, in the form that a hit runs.
+ *
+ * A line is parsed once, into a struct swguard_fields. That structure has no pointers, and never
+ * changes after the probe has been added, so hits at any level read it without a lock.
+ *
+ *   text --parse.c, filter_parse.c--> struct swguard_fields
+ *   hit  --fetch.c--> struct swguard_values --filter.c--> admitted, filtered or missed
+ *                                           --entry.c---> the bytes of swguard:NAME_hit
+ */
+#ifndef _SWGUARD_FIELDS_FIELDS_H
+#define _SWGUARD_FIELDS_FIELDS_H
+
+#include <linux/string.h>
+#include <linux/types.h>
+
+#include "core/limits.h"
+
+/* Where a fetch starts: $argN, %REG, $retval, $duration, $pid or $comm. */
+enum swguard_base {
+	SWGUARD_BASE_ARG,
+	SWGUARD_BASE_REGISTER,
+	SWGUARD_BASE_RETVAL,
+	SWGUARD_BASE_DURATION,
+	SWGUARD_BASE_PID,
+	SWGUARD_BASE_COMM,
+};
+
+/* A field's type without its size: uN, sN, xN, symbol, or either sort of string. */
+enum swguard_type {
+	SWGUARD_TYPE_UNSIGNED,
+	SWGUARD_TYPE_SIGNED,
+	SWGUARD_TYPE_HEX,
+	SWGUARD_TYPE_SYMBOL,
+	SWGUARD_TYPE_STRING,
+};
+
+/**
+ * struct swguard_fetch - one FIELD=FETCH:TYPE
+ * @base: an enum swguard_base
+ * @type: an enum swguard_type
+ * @size: the field's size in the trace event. For a string it is that of a __data_loc.
+ * @depth: how many of @offsets are used. A string has at least one, which may be 0.
+ * @index: for $argN, N - 1; for %REG, the register's offset in struct pt_regs
+ * @in_user: bit n is set if step n reads user space
+ * @name: the offset of the field's name in swguard_fields.strings
+ * @place: the field's offset in the trace event
+ * @offsets: what each step adds to the address, innermost first. The last step reads the
+ *           field itself, and each earlier step reads a pointer.
+ */
+struct swguard_fetch {
+	u8 base, type, size, depth;
+	u16 index, in_user;
+	u16 name, place;
+	s32 offsets[SWGUARD_DEREFS_MAX];
+};
+
+/**
+ * enum swguard_test - what a comparison tests. The opposite tests only swap its two exits.
+ * @SWGUARD_IN_RANGE: number - operand <= span, unsigned. This serves ==, !=, <, <=, > and >=,
+ *                    for signed numbers too.
+ * @SWGUARD_HAS_BITS: number & operand
+ * @SWGUARD_IS_TEXT: the string equals the one at offset operand of swguard_fields.strings
+ * @SWGUARD_FITS_GLOB: the string matches the glob at that offset
+ */
+enum swguard_test { SWGUARD_IN_RANGE, SWGUARD_HAS_BITS, SWGUARD_IS_TEXT, SWGUARD_FITS_GLOB };
+
+/* The exits that end a filter. Any lower value is the index of a comparison. */
+enum { SWGUARD_EXIT_PASS = SWGUARD_COMPARISONS_MAX, SWGUARD_EXIT_REJECT };
+
+/**
+ * struct swguard_comparison - one FIELD OP VALUE
+ * @operand: see enum swguard_test
+ * @span: see enum swguard_test
+ * @field: the index of the field in swguard_fields.fetches
+ * @test: an enum swguard_test
+ * @exits: where the filter goes on if the test is false, and if it is true. An exit always leads
+ *         to a later comparison, or ends the filter, so that &&, ||, ! and ( ) need no stack.
+ */
+struct swguard_comparison {
+	u64 operand, span;
+	u8 field, test;
+	u8 exits[2];
+};
+
+/**
+ * struct swguard_fields - all that follows the target in a probe's line
+ * @nr_fetches: how many fields there are; at least 1
+ * @nr_comparisons: how many comparisons the filter has, or 0 if there is no filter
+ * @nr_strings: how many of the fields are strings
+ * @may_fault: a fetch can fail, so the trace event has the field __faults
+ * @trailer: the offset in the trace event of its struct swguard_entry_trailer
+ * @strings_used: how much of @strings is used
+ * @fetches: the fields, in the order of the line
+ * @comparisons: the filter, which starts at the first of these
+ * @strings: the fields' names and the filter's quoted strings, each with a NUL
+ * @text: the fields and the filter as they are listed
+ *
+ * Unused bytes are zero. So two lines mean the same if all that comes before @text is equal.
+ */
+struct swguard_fields {
+	u8 nr_fetches, nr_comparisons, nr_strings;
+	bool may_fault;
+	u16 trailer, strings_used;
+	struct swguard_fetch fetches[SWGUARD_FIELDS_MAX];
+	struct swguard_comparison comparisons[SWGUARD_COMPARISONS_MAX];
+	char strings[SWGUARD_LINE_MAX + 1];
+	char text[SWGUARD_LINE_MAX + 1];
+};
+
+static inline const char *swguard_fields_name(const struct swguard_fields *fields, unsigned int i)
+{
+	return fields->strings + fields->fetches[i].name;
+}
+
+/* Returns the index of the field whose name is the first @len bytes of @name, or -1. */
+static inline int swguard_fields_find(const struct swguard_fields *fields, const char *name,
+				      size_t len)
+{
+	int i;
+
+	for (i = 0; i < fields->nr_fetches; i++)
+		if (strlen(swguard_fields_name(fields, i)) == len &&
+		    !memcmp(swguard_fields_name(fields, i), name, len))
+			return i;
+	return -1;
+}
+
+/*
+ * Copy a name or a quoted string of the line into fields->strings, and return its offset. It
+ * always fits, because in the line each such string is followed by an = or a quote.
+ */
+static inline u16 swguard_fields_keep(struct swguard_fields *fields, const char *text, size_t len)
+{
+	u16 at = fields->strings_used;
+
+	memcpy(fields->strings + at, text, len);
+	fields->strings_used += len + 1;
+	return at;
+}
+
+/* Either argument may be NULL, for a probe without fields. */
+static inline bool swguard_fields_equal(const struct swguard_fields *a,
+					const struct swguard_fields *b)
+{
+	return a && b ? !memcmp(a, b, offsetof(struct swguard_fields, text)) : a == b;
+}
+
+#endif /* _SWGUARD_FIELDS_FIELDS_H */

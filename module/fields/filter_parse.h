@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWGUARD_FIELDS_FILTER_PARSE_H
+#define _SWGUARD_FIELDS_FILTER_PARSE_H
+
+#include "fields/fields.h"
+
+/* Parse the text after "if" into fields->comparisons. The fields have been parsed already. */
+int swguard_filter_parse(struct swguard_fields *fields, const char *text, const char **cause);
+
+#endif /* _SWGUARD_FIELDS_FILTER_PARSE_H */

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The trace event swguard:NAME_hit, which each probe with fields has.
+ *
+ * The event is allocated with its probe, and freed with it after an RCU grace period. It is in
+ * tracefs only from swguard_probe_event_add() to swguard_probe_event_remove(). While perf or
+ * tracefs has the event on, the probe cannot be removed, and swguard cannot be unloaded.
+ */
+#ifndef _SWGUARD_FIELDS_PROBE_EVENT_H
+#define _SWGUARD_FIELDS_PROBE_EVENT_H
+
+#include <linux/trace_events.h>
+
+#include "compat.h"
+#include "core/hit.h"
+#include "core/probe.h"
+
+#define SWGUARD_EVENT_SUFFIX	"_hit"
+
+/**
+ * struct swguard_probe_event - a trace event that is made at run time
+ * @files: an RCU list with a link for each trace instance that has the event on, or a trigger on it
+ * @perf_events: @call's per-CPU lists of perf events while perf has the event on, and else NULL
+ * @probe: the probe
+ * @added: the tracing core knows the event
+ * @define_error: the result of defining the event's fields, which the tracing core ignores
+ * @call: the event, as the tracing core sees it
+ * @class: the class of @call, which has no other event
+ * @tracepoint: gives @call its name. Nothing is registered on it.
+ * @name: NAME_hit
+ * @print_fmt: the format of @call
+ *
+ * @files, @perf_events and @added change under the tracing core's event_mutex.
+ */
+struct swguard_probe_event {
+	struct hlist_head files;
+	struct hlist_head __percpu *perf_events;
+	struct swguard_probe *probe;
+	bool added;
+	int define_error;
+	struct trace_event_call call;
+	struct trace_event_class class;
+	struct tracepoint tracepoint;
+	char name[SWGUARD_NAME_MAX + sizeof(SWGUARD_EVENT_SUFFIX)];
+	char print_fmt[];
+};
+
+/* Whether perf or tracefs has the probe's event on. The probe may be one that has no event. */
+static __always_inline bool swguard_probe_event_is_on(const struct swguard_probe *probe)
+{
+	return SWGUARD_CAN_ADD_EVENTS && probe->event &&
+	       (!hlist_empty(&probe->event->files) || READ_ONCE(probe->event->perf_events));
+}
+
+/* The functions below are built only if SWGUARD_CAN_ADD_EVENTS. */
+int swguard_probe_event_alloc(struct swguard_probe *probe);
+void swguard_probe_event_fire(const struct swguard_hit *hit);
+
+/* The callers of these two hold event_mutex: see fields/event_mutex.c. */
+int swguard_probe_event_add(struct swguard_probe_event *event);
+void swguard_probe_event_remove(struct swguard_probe_event *event);
+
+#endif /* _SWGUARD_FIELDS_PROBE_EVENT_H */
