@@ -6,6 +6,7 @@
 # A selftest that none of these lists names runs in the guest "others", on each kernel that is
 # tested in full. lockdown cannot be undone, so it comes last.
 PERF_TESTS=(count sample rearm live payload cgroup cpus tools.sh recipes.sh)
+FIELD_TESTS=(fetches filters own_events)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
 LEAK_TESTS=(torture faults)
 SPECIAL_TESTS=(bpf sweep storms)
@@ -16,7 +17,7 @@ COUNTS=()
 suites_unlisted() {
 	(cd "$TOP/scripts/selftests" && grep -lE '^SELFTEST_MAIN|test_harness_run|/tap\.sh"' -- *.c *.sh) |
 		sed 's/\.c$//' | sort | grep -vxFf <(printf '%s\n' "${PERF_TESTS[@]}" "${MODULE_TESTS[@]}" \
-			"${LEAK_TESTS[@]}" "${SPECIAL_TESTS[@]}")
+			"${FIELD_TESTS[@]}" "${LEAK_TESTS[@]}" "${SPECIAL_TESTS[@]}")
 }
 
 suites_wait_for_core() {
@@ -96,6 +97,7 @@ suites_kernel() {
 	suites_has_bpf && bpf=(bpf)
 	GUEST_APPEND=kmemleak=on suites_start leaks "$LOAD_BASICS" "${LEAK_TESTS[@]}"
 	suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" "${bpf[@]}"
+	suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
 	suites_start_storms
 	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
 	# shellcheck disable=SC2046
@@ -146,6 +148,7 @@ suites_default() {
 		kernel_use_named "$name"
 		suites_build
 		suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" bpf lifetime
+		suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
 		suites_start_storms
 		[[ $name == *-rt ]] || suites_start targets "$LOAD_BASICS" targets hazards
 	done

@@ -49,6 +49,18 @@ TEST(an_ordinary_user_opens_nothing_however_lax_perf_is)
 	}
 }
 
+TEST(an_ordinary_user_cannot_count_or_filter_a_probes_own_event)
+{
+	struct perf_event_attr attr;
+
+	NEED_OWN_EVENTS();
+	ASSERT_EQ(0, probes("own=syscall:umask a=$arg1"));
+	attr = own_event("own", 0);
+	must(write_file(PARANOID, "-1"));
+	become_nobody_with(0);
+	EXPECT_EQ(-EACCES, event_open(attr, 0, -1));
+}
+
 static int open_with(void *capability)
 {
 	become_nobody_with(1ULL << (long)capability);

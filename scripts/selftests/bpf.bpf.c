@@ -90,4 +90,17 @@ int wake_a_reader(struct bpf_perf_event_data *ctx)
 	return 0;
 }
 
+/* The entry of a probe with the fields "a=$arg2:u32 b=$arg3:u32". */
+struct entry {
+	__u64 common;
+	__u32 a, b;
+};
+
+SEC("tracepoint/swguard/own_hit")
+int on_fields(struct entry *entry)
+{
+	add(entry->a, entry->b);
+	return 0;
+}
+
 char LICENSE[] SEC("license") = "GPL";

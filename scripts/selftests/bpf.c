@@ -161,6 +161,24 @@ TEST(only_a_program_that_feeds_itself_loses_samples)
 	}
 }
 
+TEST(a_tracepoint_program_reads_a_probes_fields)
+{
+	struct bpf_object *object;
+	struct bpf_program *program = load_program(&object, "on_fields");
+	struct bpf_link *link;
+
+	NEED_OWN_EVENTS();
+	ASSERT_NE(NULL, program);
+	ASSERT_EQ(0, probes("own=syscall:getppid a=$arg2:u32 b=$arg3:u32 if b < 100"));
+	link = bpf_program__attach(program);
+	ASSERT_NE(NULL, link);
+	for (long b = 98; b < 102; b++)
+		syscall(SYS_getppid, 0L, 7L, b);
+	EXPECT_EQ(98 + 99, sum_for(object, 7));
+	EXPECT_EQ(-EBUSY, probes("-own"));
+	bpf_link__destroy(link);
+}
+
 static void prepare(void)
 {
 	libbpf_set_print(NULL);

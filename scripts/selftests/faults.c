@@ -115,6 +115,32 @@ TEST_F(failing, probe_creation)
 			add_with_each_failure(_metadata, self->fd, source, source->target, 1);
 }
 
+/* The kernel reports no failure in making an event's directory or fields, so we have to notice. */
+TEST_F(failing, trace_event_creation)
+{
+	static const char * const lines =
+		"-replaced\nreplaced=syscall:umask b=$arg1\nnew=syscall:umask a=$arg1 c=$comm\n";
+	int fd = must(open(PROBES, O_WRONLY)), failures = 0, n = 0;
+	bool failed, hurt;
+
+	NEED_OWN_EVENTS();
+	do {
+		must(probes("-*\nreplaced=syscall:umask old=$arg1\n"));
+		fail_nth(self->fd, ++n);
+		failed = write(fd, lines, strlen(lines)) < 0;
+		hurt = struck(self->fd);
+		failures += failed;
+		ASSERT_TRUE(hurt || !failed);
+		ASSERT_EQ(!failed, file_has(PROBES, "new="));
+		ASSERT_EQ(!failed, file_has(event_file("new", "format"), " addr;"))
+			TH_LOG("allocation %d", n);
+		ASSERT_TRUE(file_has(event_file("replaced", "format"), failed ? " old;" : " b;"))
+			TH_LOG("allocation %d", n);
+		ASSERT_EQ(3 - failed, occurrences(read_file(TRACING "/available_events"), "swguard:"));
+	} while (hurt);
+	EXPECT_LE(12, failures);
+}
+
 /* Both globs match swg_target() and swg_inner(), and the second of those may be what fails. */
 TEST_F(failing, glob_matching)
 {

@@ -25,8 +25,19 @@ TEST(integrity_leaves_counting_and_reading)
 
 TEST(confidentiality_closes_what_it_closes_for_kprobes_tracefs_and_perf)
 {
+	static const char * const fetch = "late=syscall:umask a=+0($arg1)\n";
+	struct perf_event_attr own = { };
+
 	NEED_LOCKDOWN();
+	/* Under integrity, kprobe events may still fetch, and so may we. */
+	EXPECT_LT(0, dprintf(probes_fd, "own=syscall:umask a=+0($arg1)\n"));
+	if (has_own_events())
+		own = own_event("own", 0);
 	must(write_file(LOCKDOWN, "confidentiality"));
+	EXPECT_EQ(-1, write(probes_fd, fetch, strlen(fetch)));
+	EXPECT_EQ(EPERM, errno);
+	if (has_own_events())
+		EXPECT_EQ(-EPERM, event_open(own, 0, -1));
 	EXPECT_EQ(NULL, read_file(STATS));
 	EXPECT_EQ(NULL, read_file(RECURSIONS));
 	for_each_source(source) {

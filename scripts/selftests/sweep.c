@@ -65,7 +65,7 @@ static bool has_successor(const struct instruction *this)
 }
 
 /* Returns how many instructions were interrupted, or -1 if any on the way was not. */
-static int covered(const char *must_reach)
+static int covered(const char * const *must_reach)
 {
 	static const char * const entries[] = {
 		"swguard_get_recursion_context", "swguard_scratch", "swguard_emit_held",
@@ -89,10 +89,13 @@ static int covered(const char *must_reach)
 	for (int i = 0; i < ARRAY_SIZE(entries); i++)
 		if (!landed(symbol_address(entries[i]) - base))
 			return -1;
+	for (; *must_reach; must_reach++)
+		if (!landed(symbol_address(*must_reach) - base))
+			return -1;
 	/* A landing inside an instruction would mean that the disassembly is off. */
 	for (int i = 0; i < NOISE_SPAN; i++)
 		everywhere += landed(i);
-	return everywhere == reached && landed(symbol_address(must_reach) - base) ? reached : -1;
+	return everywhere == reached ? reached : -1;
 }
 
 FIXTURE(sweep) { };
@@ -104,7 +107,6 @@ FIXTURE_VARIANT_ADD(sweep, every_third_sampled) { 0, 3, "swguard_sample_take" };
 
 FIXTURE_SETUP(sweep)
 {
-	base = read_number("/sys/module/swguard/sections/.kprobes.text");
 	must(target_ioctl(SWG_LANDINGS, &fresh));	/* forget the last test's */
 }
 
@@ -141,7 +143,7 @@ TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
 				}
 			}
 		}
-		reached = covered(variant->must_reach);
+		reached = covered((const char * const []){ variant->must_reach, NULL });
 	}
 
 	/* The count of an interrupt that lands in the publishing must not wait for the next hit. */
@@ -171,9 +173,78 @@ TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
 	TH_LOG("%d instructions interrupted, in %llu firings", reached, fired);
 }
 
+/* The loop fires with a size of 8, and the interrupts with a size of 16. */
+static bool entry_is_whole(const struct sample *sample)
+{
+	struct {
+		u64 common;
+		uint32_t size, n, comm;
+		uint16_t unreadable;
+		u64 pid;
+		uint16_t faults;
+		uint8_t level;
+	} entry;
+	const char *raw = (const char *)&sample->record;
+
+	memcpy(&entry, raw, sizeof(entry));
+	return entry.size == (entry.level == TASK ? 8 : 16) && entry.n % 4 != 1 &&
+	       entry.faults == 1 << 3 && !entry.unreadable && entry.pid == getpid() &&
+	       !strcmp(raw + (entry.comm & 0xffff), "sweep");
+}
+
+TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
+{
+	static const char * const must_reach[] = {
+		"swguard_tracepoint_hit_with_fields", "swguard_emit_with_fields",
+		"swguard_fetch_field", "swguard_fetch_string", "swguard_probe_event_fire",
+		"swguard_entry_write", NULL
+	};
+	struct swg_noise noise = { .min_ns = 12000, .spread_ns = 12000, .size = 16, .watch = base };
+	u64 fired = fired_total(), rejected = 0, samples = 0, torn = 0;
+	struct sample sample;
+	struct stats row;
+	struct ring ring;
+	int reached = -1;
+
+	must(target_ioctl(SWG_LANDINGS, &fresh));
+	ASSERT_EQ(0, probes("own=tracepoint:swg_tick %s if %s",
+			    "size=$arg3:u32 n=$arg2:u32 c=$comm bad=+0($arg3):u16 pid=$pid",
+			    "c == 'sweep' && (n & 2 || !(n & 1))"));
+	ring = ring_map(must(event_open(own_event("own", PERF_SAMPLE_RAW), -1, 0)), PERF_SAMPLE_RAW,
+			1024);
+	trace_start("own");
+	for (int round = 0; round < MAX_ROUNDS && (reached < 0 || round < 2); round++) {
+		u64 last = totals().fired[HARDIRQ] + ROUND;
+
+		while (totals().fired[HARDIRQ] < last) {
+			must(target_ioctl(SWG_NOISE, &noise));
+			must(FIRE(.count = 2000, .size = 8));
+			noise_stop();
+			rejected += 2000 / 4;
+			for (; ring_next(&ring, &sample); samples++)
+				torn += !entry_is_whole(&sample);
+		}
+		reached = covered(must_reach);
+	}
+
+	fired = fired_total() - fired;
+	row = stats("own");
+	EXPECT_EQ(rejected, row.filtered);
+	EXPECT_EQ(fired - rejected, row.admitted);
+	EXPECT_EQ(row.admitted, samples);
+	EXPECT_EQ(0, torn + row.refused + row.missed + row.unsampled);
+	ring_close(&ring);
+	must(write_file(event_file("own", "enable"), "0"));
+	must(probes("-own"));
+	ASSERT_LT(0, reached)
+	TH_LOG("the last gap was after %s at %#lx", gap->mnemonic, gap->offset);
+	TH_LOG("%d instructions interrupted, in %llu firings", reached, fired);
+}
+
 static void prepare(void)
 {
 	must(probes("tp=tracepoint:swg_tick"));
+	base = read_number("/sys/module/swguard/sections/.kprobes.text");
 }
 
 SELFTEST_MAIN(prepare)

@@ -3,7 +3,7 @@
 
 #include "fixtures.h"
 
-#define LONG_TEXT	(300 << 10)
+#define LONG_TEXT	(1100 << 10)
 static char big[LONG_TEXT];
 
 FIXTURE(file) { };
@@ -51,6 +51,12 @@ TEST_F(file, refuses_a_whole_write_with_one_line_of_cause)
 		{ "added=syscall:write", "has this name", EEXIST },
 		{ "added=sysret:umask", "has this name", EEXIST },
 		{ "client=syscall:read", "has this name", EEXIST },
+		{ "added=syscall:umask mask=$arg1", "has this name", EEXIST },
+		{ "x=syscall:read a=$arg1 b=$arg7", "at b=$arg7: a syscall probe has", EINVAL },
+		{ "x=syscall:read a=$arg1 if b > 1", "at b: expected the name of a field", EINVAL },
+		{ "x=kprobe:vfs_read+8 a=$arg1", "only at a function's entry", EINVAL },
+		{ "x=kprobe:no_such_thing a=$arg1 if a > 1", "no such symbol", ENOENT },
+		{ "p:x vfs_read a=$stack1", "$stackN are not supported", EINVAL },
 		{ "-nobody", "no probe has", ENOENT },
 		{ "-client", "only the module", EPERM },
 	};
@@ -95,6 +101,14 @@ TEST_F(file, has_no_hit_path_that_can_be_probed)
 		"swguard_storm_admit",
 		"swguard_storm_account",
 		"swguard_nesting_in_sample",
+		"swguard_emit_with_fields",
+		"swguard_kprobe_hit_with_fields",
+		"swguard_kretprobe_enter",
+		"swguard_tracepoint_hit_with_fields",
+		"swguard_function_hit_with_fields",
+		"swguard_syscall_argument",
+		"swguard_fetch_field",
+		"swguard_entry_write",
 	};
 	const char *traceable;
 
@@ -160,17 +174,18 @@ TEST_F(file, has_limits)
 {
 	int len = 0;
 
-	EXPECT_EQ(0, probes("%-256s\r\n", "fits=syscall:umask"));
-	EXPECT_EQ(-E2BIG, probes("%-257s\n", "over=syscall:umask"));
+	EXPECT_EQ(0, probes("%-1024s\r\n", "fits=syscall:umask"));
+	EXPECT_EQ(-E2BIG, probes("%-1025s\n", "over=syscall:umask"));
 	EXPECT_EQ(-E2BIG, probes("other=syscall:umask\n%5000s", "x"));
+	EXPECT_EQ(-E2BIG, probes("over=kprobe:f%0256d", 0));
 	EXPECT_EQ(0, probes("n%062d=syscall:umask\n-n%062d\n", 0, 0));
 	EXPECT_EQ(-ENAMETOOLONG, probes("n%063d=syscall:umask", 0));
 	EXPECT_EQ(-ENAMETOOLONG, probes("kprobe:f%060d", 0));
 
-	memset(big, '\n', 256 << 10);
+	memset(big, '\n', 1 << 20);
 	EXPECT_EQ(0, probes("%s", big));
 	EXPECT_EQ(-E2BIG, probes("%s\n", big));
-	EXPECT_NE(NULL, strstr(log_text(), "256 KiB"));
+	EXPECT_NE(NULL, strstr(log_text(), "1 MiB"));
 	EXPECT_LISTED("fits=syscall:umask\n");
 
 	/* With "fits" and the client's, these make 1024. */
@@ -208,7 +223,7 @@ TEST_F(file, of_stats_has_aligned_columns)
 	line = calloc(1, 128);
 	for (char *word = strtok(header, " "); word; word = strtok(NULL, " "))
 		strcat(strcat(line, word), " ");
-	EXPECT_STREQ("probe task softirq hardirq nmi refused missed unsampled ", line);
+	EXPECT_STREQ("probe task softirq hardirq nmi refused missed unsampled filtered ", line);
 }
 
 TEST(the_parameter_loads_whole_or_not_at_all)
@@ -224,6 +239,14 @@ TEST(the_parameter_loads_whole_or_not_at_all)
 
 	ASSERT_EQ(0, load("swguard", "probes=\"a=syscall:umask, KPROBE:vfs_read,\""));
 	EXPECT_STREQ("a=syscall:umask\nkprobe_vfs_read=kprobe:vfs_read\n", read_file(PROBES));
+
+	must(unload("swguard"));
+	ASSERT_EQ(0, load("swguard",
+			  "probes=\"a=syscall:umask c=$comm if c != 'x,#y',p:b vfs_read $arg3\""));
+	EXPECT_STREQ("a=syscall:umask c=$comm if c != 'x,#y'\nb=kprobe:vfs_read arg1=$arg3\n",
+		     read_file(PROBES));
+	umask(022);
+	EXPECT_EQ(1, stats("a").admitted);
 }
 
 TEST(the_kunit_suites_leave_a_users_probes_alone)

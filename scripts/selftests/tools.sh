@@ -120,10 +120,17 @@ with_probe() {
 perf_record_ends_when_the_trace_event_feeds_itself() {
 	starter=sched:sched_switch
 	! grep -qx CONFIG_PREEMPT_RT=y /tests/config || starter=sched:sched_process_exec
-	with_probe kretprobe:irq_work_single perf record -q -B -N -a -c 1 --no-buffering --overwrite \
-		-e swguard:swguard_hit -e "$starter" sleep 1
+	with_probe "kretprobe:irq_work_single${2:-}" perf record -q -B -N -a -c 1 --no-buffering \
+		--overwrite -e "swguard:${1:-swguard}_hit" -e "$starter" sleep 1
 	grep '^extra ' /sys/kernel/debug/swguard/stats >out
-	expect 1 ' [1-9][0-9]*$' out
+	expect 1 ' [1-9][0-9]* +0$' out
+}
+
+perf_record_ends_when_a_probes_own_event_feeds_itself() {
+	grep -q ' __ksymtab_trace_add_event_call$' /proc/kallsyms ||
+		skip "this kernel lets no module add an event"
+	# shellcheck disable=SC2016
+	perf_record_ends_when_the_trace_event_feeds_itself extra ' pid=$pid'
 }
 
 perf_record_ends_when_every_switch_wakes_it() {
@@ -131,7 +138,7 @@ perf_record_ends_when_every_switch_wakes_it() {
 	with_probe tracepoint:sched_switch perf record -q -B -N -a -c 1 --no-buffering --overwrite \
 		-e swguard/extra/ sleep 1
 	grep '^extra ' /sys/kernel/debug/swguard/stats >out
-	expect 1 '^extra +[1-9].* 0$' out
+	expect 1 '^extra +[1-9].* 0 +0$' out
 }
 
 perf_record_ends_when_every_function_wakes_it() {
@@ -150,6 +157,7 @@ perf_reads_what_it_recorded_inside_its_own_samples() {
 
 set -- perf_stat_counts perf_stat_takes_kernel_only perf_record_shows_task_address_and_chain \
 	perf_record_by_frequency perf_record_ends_when_the_trace_event_feeds_itself \
+	perf_record_ends_when_a_probes_own_event_feeds_itself \
 	perf_record_ends_when_every_switch_wakes_it perf_record_ends_when_every_function_wakes_it \
 	perf_reads_what_it_recorded_inside_its_own_samples perf_script_shows_payloads \
 	trace_cmd_shows_payloads perf_finds_awkward_names

@@ -52,17 +52,54 @@ static void churn_probes(void)
 {
 	static const char * const targets[] = {
 		"syscall:getppid", "sysret:getppid", "syscall:*", "tracepoint:swg_tick",
+		"syscall:* c=$comm s=+0($arg2):string", "tracepoint:swg_tick n=$arg2 if n & 1",
+		"kretprobe:vfs_read ns=$duration s=+0($arg2):ustring if ns > 10000 && s ~ '*a*'",
+		"function:vfs_* p=+0(+8($arg1)):symbol",
 		"tracepoint:sched_switch", "tracepoint:kmalloc", "kprobe:swg_target",
 		"kprobe:vfs_read", "kretprobe:vfs_write", "function:vfs_*", "kprobe:no_such_thing",
 	};
 	/* The first few only join a list that is hooked already. */
-	const char *target = targets[random() % (parallel ? 4 : 11)];
+	const char *target = targets[random() % (parallel ? 6 : ARRAY_SIZE(targets))];
 
 	if (random() % 2)
 		probes("churn%ld=%s\n", random() % 6, target);
 	else
 		probes("-churn%ld\n", random() % 6);
 	usleep(20000);
+}
+
+/* Each source has a twin with fields. The second argument of a hit counts up from 0. */
+#define TWIN_FIELDS	"n=$arg2:u32 c=$comm bad=+0($arg2) if n < 5 || c ~ 'tort*' && n & 1 && (n != 7 || bad == 0)"
+
+static const char *twin_of(const struct source *source)
+{
+	return text("%s_twin", source->name);
+}
+
+/* Use the trace event of a twin, or of a probe that may go at any moment. */
+static void churn_trace_events(void)
+{
+	const char *name = strdup(random() % 2 ? twin_of(any_source()) :
+						 text("churn%ld", random() % 6));
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .type = PERF_TYPE_TRACEPOINT, .sample_period = 1,
+		.sample_type = PERF_SAMPLE_RAW, .config = read_number(event_file(name, "id")),
+	};
+	int fd = event_open(attr, -1, random() % nr_cpus());
+	struct ring ring = fd < 0 ? (struct ring){ } : ring_map(fd, PERF_SAMPLE_RAW, 8);
+	char *lines;
+
+	write_file(event_file(name, "enable"), "1");
+	usleep(random() % 300000);
+	write_file(event_file(name, "enable"), "0");
+	lines = trace_take();
+	/* A twin's field "bad" always faults. */
+	if (strstr(lines, "bad=0x") || strstr(lines, "\nn=7 c="))
+		__atomic_add_fetch(&shared->torn, 1, __ATOMIC_RELAXED);
+	if (fd >= 0)
+		ring_close(&ring);
+	free(lines);
+	free((char *)name);
 }
 
 static void rearm(int signal, siginfo_t *info, void *context)
@@ -146,7 +183,7 @@ static void read_files(void)
 
 static void (*const jobs[])(void) = {
 	traffic, traffic, traffic, churn_probes, churn_events, churn_events, churn_cgroups,
-	read_files, churn_cpus
+	churn_trace_events, read_files, churn_cpus
 };
 
 #define NR_JOBS	((int)ARRAY_SIZE(jobs))
@@ -181,6 +218,9 @@ TEST(the_books_balance)
 
 	modules_unload();
 	sources_add();
+	for_each_source(source)
+		if (source->target && !source_unavailable(source))
+			must(probes("%s=%s " TWIN_FIELDS, twin_of(source), source->target));
 	cgroup_mount(2);
 	settle_static_keys();
 	for (long i = 0; i < nr_jobs; i++)
@@ -206,6 +246,12 @@ TEST(the_books_balance)
 		hits += accounted;
 		if (!source_unavailable(source))
 			EXPECT_EQ(expected, accounted);
+		if (!source->target || source_unavailable(source))
+			continue;
+		row = stats(twin_of(source));
+		EXPECT_EQ(expected, row.admitted + row.refused + row.missed + row.filtered)
+			TH_LOG("%s", twin_of(source));
+		EXPECT_TRUE(row.admitted && row.missed && row.filtered);
 	}
 	TH_LOG("%llu hits, %llu samples read", hits, shared->samples);
 	EXPECT_LT(0, stats("client").refused);

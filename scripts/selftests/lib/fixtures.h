@@ -5,7 +5,7 @@
 
 #include <kselftest_harness.h>
 
-#include "events.h"
+#include "facts.h"
 
 /* In seconds. The harness's own limit is too short for a busy emulator. */
 #undef TEST_TIMEOUT_DEFAULT
@@ -19,6 +19,7 @@ do {							\
 
 #define NEED_SOURCE(source)	NEED(!source_unavailable(source), "%s", source_unavailable(source))
 #define NEED_TRACEPOINTS()	NEED_SOURCE(&sources[SWGUARD_KIND_TRACEPOINT])
+#define NEED_OWN_EVENTS()	NEED(has_own_events(), "this kernel lets no module add an event")
 #define NEED_CPUS(n)		NEED(nr_cpus() >= (n), "needs %d CPUs", n)
 
 #define EXPECT_LOGGED(words)							\
@@ -32,10 +33,10 @@ do {										\
 #define EACH_KIND(lower, upper) \
 	FIXTURE_VARIANT_ADD(each, lower) { &sources[SWGUARD_KIND_##upper] }
 
-#define FIXTURE_EACH()								\
+/* Without the kind "created", which no line can name. */
+#define FIXTURE_EACH_LISTED()							\
 FIXTURE(each) { };								\
 FIXTURE_VARIANT(each) { const struct source *source; };				\
-EACH_KIND(created, CREATED);							\
 EACH_KIND(tracepoint, TRACEPOINT);						\
 EACH_KIND(kprobe, KPROBE);							\
 EACH_KIND(kretprobe, KRETPROBE);						\
@@ -48,6 +49,10 @@ FIXTURE_SETUP(each)								\
 	NEED_SOURCE(variant->source);						\
 	must(pin(0));								\
 }
+
+#define FIXTURE_EACH()								\
+FIXTURE_EACH_LISTED()								\
+EACH_KIND(created, CREATED);
 
 /* In a test of "each". */
 #define SOURCE			(variant->source)

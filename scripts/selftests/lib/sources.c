@@ -17,9 +17,9 @@ static const char * const modules[] = { "swguard_kunit", "swguard", "swg_target"
 
 bool stats_parse(const char *line, struct stats *row)
 {
-	if (sscanf(line, "%*s %llu %llu %llu %llu %llu %llu %llu", &row->level[0], &row->level[1],
-		   &row->level[2], &row->level[3], &row->refused, &row->missed,
-		   &row->unsampled) != 7)
+	if (sscanf(line, "%*s %llu %llu %llu %llu %llu %llu %llu %llu", &row->level[0],
+		   &row->level[1], &row->level[2], &row->level[3], &row->refused, &row->missed,
+		   &row->unsampled, &row->filtered) != 8)
 		return false;
 	row->admitted = row->level[0] + row->level[1] + row->level[2] + row->level[3];
 	return true;
@@ -45,6 +45,7 @@ struct stats stats_since(const char *name, struct stats before)
 	row.refused -= before.refused;
 	row.missed -= before.missed;
 	row.unsampled -= before.unsampled;
+	row.filtered -= before.filtered;
 	row.admitted -= before.admitted;
 	return row;
 }
@@ -114,6 +115,8 @@ void sources_add(void)
 void probes_reset(void)
 {
 	modules_load();
+	/* A probe cannot be removed while its trace event is on. */
+	write_file(TRACING "/events/swguard/enable", "0");
 	must(probes("-*"));
 }
 

@@ -20,7 +20,7 @@ enum { TASK, SOFTIRQ, HARDIRQ, NMI, NR_LEVELS };
 #define probes(...)	write_file(PROBES, __VA_ARGS__)
 
 struct stats {
-	u64 level[NR_LEVELS], refused, missed, unsampled;
+	u64 level[NR_LEVELS], refused, missed, unsampled, filtered;
 	u64 admitted;
 };
 

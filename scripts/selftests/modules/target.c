@@ -2,7 +2,9 @@
 /* Functions and a tracepoint to probe, fired on request at any level. Does not need swguard.ko. */
 
 #include <linux/debugfs.h>
+#include <linux/delay.h>
 #include <linux/module.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <linux/wait.h>
 #include <swguard/kunit.h>
@@ -84,6 +86,36 @@ noinline long swg_sleeper(void)
 	return err;
 }
 
+noinline int swg_show_facts(const struct swg_facts *facts, long two, long three, long four,
+			    long five, long six, long seven, long eight)
+{
+	trace_swg_show(facts, two, three, four);
+	mdelay(facts->spin_ms);
+	return facts->result;
+}
+
+static typeof(swg_show_facts) *show_facts = swg_show_facts;
+
+static void swg_show_here(void *data)
+{
+	struct swg_facts *facts = data;
+
+	facts->result = READ_ONCE(show_facts)(facts, 2, 3, 4, 5, 6, 7, 8);
+}
+
+static int swg_show(void __user *from)
+{
+	struct swg_facts *facts = memdup_user(from, sizeof(*facts));
+	int err;
+
+	if (IS_ERR(facts))
+		return PTR_ERR(facts);
+	facts->self = (unsigned long)facts;
+	err = swguard_run_at(facts->level, swg_show_here, facts);
+	kfree(facts);
+	return err;
+}
+
 /* In short bursts, so that no level is held for long. */
 static int swg_fire(struct swg_fire *fire)
 {
@@ -129,6 +161,8 @@ static long swg_ioctl(struct file *file, unsigned int command, unsigned long arg
 		return swg_totals(user);
 	case SWG_LANDINGS:
 		return swg_noise_landings(user);
+	case SWG_SHOW:
+		return swg_show(user);
 	case SWG_SLEEP:
 		return swg_sleeper();
 	case SWG_SLEEPERS:

@@ -45,6 +45,20 @@ struct swg_totals {
 	__u64 faults;		/* that the client found */
 };
 
+/*
+ * Things to fetch. SWG_SHOW calls swg_show_facts(facts, 2, 3, 4, 5, 6, 7, 8) with a copy in the
+ * kernel. That fires the tracepoint swg_show(facts, 2, 3, 4), and returns the result as an int.
+ */
+struct swg_facts {
+	__u64 numbers[4];	/* at offset 0 */
+	__u64 self;		/* 32: the address of this copy */
+	__u64 user;		/* 40: any address in user space */
+	__s32 result;		/* 48 */
+	__u16 level;		/* 52: at which to make the call */
+	__u16 spin_ms;		/* 54: how long the call takes */
+	char texts[2][300];	/* 56 and 356 */
+};
+
 #define SWG_FIRE	_IOW('s', 1, struct swg_fire)
 #define SWG_NOISE	_IOW('s', 2, struct swg_noise)
 #define SWG_TOTALS	_IOR('s', 3, struct swg_totals)
@@ -52,6 +66,7 @@ struct swg_totals {
 #define SWG_SLEEP	_IO('s', 5)	/* in swg_sleeper(), until SWG_WAKE */
 #define SWG_SLEEPERS	_IO('s', 6)	/* returns how many there are */
 #define SWG_WAKE	_IO('s', 7)
+#define SWG_SHOW	_IOW('s', 8, struct swg_facts)
 
 /* The client's data begins with any byte. The rest follows from it, and from the level. */
 static inline __u8 swg_data_byte(__u8 first, unsigned int level, unsigned int i)

@@ -18,6 +18,17 @@ TRACE_EVENT(swg_tick,
 	    TP_printk("serial=%ld", __entry->serial)
 );
 
+TRACE_EVENT(swg_show,
+	    TP_PROTO(const void *facts, long two, long three, long four),
+	    TP_ARGS(facts, two, three, four),
+
+	    TP_STRUCT__entry(__field(long, two)),
+
+	    TP_fast_assign(__entry->two = two;),
+
+	    TP_printk("two=%ld", __entry->two)
+);
+
 #endif /* _SWG_TARGET_TRACE_H */
 
 #undef TRACE_INCLUDE_PATH

@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the fields of each kind of probe fetch, and how the file "trace" shows that. */
+
+#include <fnmatch.h>
+#include <sys/prctl.h>
+
+#include "fixtures.h"
+
+FIXTURE_EACH_LISTED()
+
+#define KPROBE		(&sources[SWGUARD_KIND_KPROBE])
+#define KRETPROBE	(&sources[SWGUARD_KIND_KRETPROBE])
+#define SYSCALL		(&sources[SWGUARD_KIND_SYSCALL])
+
+/* Make "p" the only probe, and trace it. */
+#define TRACE(target, fields)							\
+do {										\
+	NEED_OWN_EVENTS();							\
+	probes_reset();								\
+	log_clear();								\
+	ASSERT_EQ(0, probes("p=%s %s", target, fields)) TH_LOG("%s", log_text());	\
+	trace_start("p");							\
+} while (0)
+
+/* The fields of the one line that has been traced, without the level and the address. */
+static const char *traced(void)
+{
+	char *line = trace_take(), *end = strstr(line, " level=");
+
+	if (end && occurrences(line, "\n") == 1)
+		*end = '\0';
+	return line;
+}
+
+static char *repeated(char c, int count)
+{
+	return memset(calloc(1, count + 1), c, count);
+}
+
+TEST_F(each, fetches_arguments_memory_and_strings_at_every_level)
+{
+	static const char * const levels[] = { "task", "softirq", "hardirq", "nmi" };
+	struct swg_facts facts = {
+		.numbers = { 11, -22, 0x33 }, .user = (uintptr_t)"in user space",
+		.texts = { "first", "second" },
+	};
+
+	TRACE(fact_targets[SOURCE->kind],
+	      "b=$arg2:u8 d=$arg4 n=+0($arg1):u64 m=+8($arg1):s32 deep=+0x10(+32(+32(+32($arg1)))) s=+56($arg1):string t=+356(+32($arg1)):string u=+3(+40($arg1)):ustring c=+u1(+40($arg1)):u8");
+	for_each_level(level) {
+		facts.level = level;
+		NEED(!show(SOURCE, facts), "this machine cannot enter that level");
+		EXPECT_NE(NULL, strstr(read_file(TRACING "/trace"),
+				       text(" level=%s addr=", levels[level])));
+		/* On PREEMPT_RT a softirq may run in a thread, which has no user memory. */
+		if (level != SOFTIRQ || !config_has("PREEMPT_RT"))
+			EXPECT_STREQ("b=2 d=0x4 n=11 m=-22 deep=0x33 s=\"first\" t=\"second\" u=\"user space\" c=110",
+				     traced());
+		free(trace_take());
+	}
+}
+
+TEST_F(each, fetches_the_task)
+{
+	TRACE(fact_targets[SOURCE->kind], "who=$comm pid=$pid");
+	must(prctl(PR_SET_NAME, "fifteen letters"));
+	must(SHOW(SOURCE));
+	EXPECT_STREQ(text("who=\"fifteen letters\" pid=%d", getpid()), traced());
+}
+
+TEST_F(each, shows_a_fault_and_keeps_the_other_fields)
+{
+	TRACE(fact_targets[SOURCE->kind],
+	      "a=+0($arg2) b=+0($arg1):u8 c=+0(+0($arg1)):string d=+0(+8($arg1)):s32 e=+0($arg3):ustring f=+u0(+16($arg1)) g=+0(+24($arg1)):string");
+	/* An address in neither space, one of the kernel's as a user's, and the last of all. */
+	must(SHOW(SOURCE, .numbers = { 7, 1ULL << 62, symbol_address("jiffies"), -1ULL }));
+	EXPECT_STREQ("a=(fault) b=7 c=(fault) d=(fault) e=(fault) f=(fault) g=(fault)", traced());
+	EXPECT_EQ(1, stats("p").admitted);
+	EXPECT_EQ(0, stats("p").missed);
+}
+
+TEST(each_type_has_its_size_and_sign)
+{
+	TRACE(fact_targets[SWGUARD_KIND_SYSCALL],
+	      "a=$arg1:u8 b=$arg1:u16 c=$arg1:u32 d=$arg1:u64 e=$arg1:s8 f=$arg1:s16 g=$arg1:s32 h=$arg1:s64 i=$arg1:x8 j=$arg1:x16 k=$arg1:x32 l=$arg1 m=$arg2:symbol n=-2($arg3):s16 o=-u0x4($arg3):x8");
+	syscall(SYS_getppid, 0x80000001fffe80ffUL, symbol_address("vfs_read") + 1,
+		(uint8_t []){ 0xab, 0, 0xfe, 0xff, 0 } + 4);
+	EXPECT_EQ(0, fnmatch("a=255 b=33023 c=4294869247 d=9223372045444612351 e=-1 f=-32513 g=-98049 h=-9223372028264939265 i=0xff j=0x80ff k=0xfffe80ff l=0x80000001fffe80ff m=vfs_read+0x1/0x* n=-2 o=0xab",
+			     traced(), 0));
+}
+
+TEST(a_function_has_arguments_beyond_the_sixth)
+{
+	static const int kinds[] = {
+		SWGUARD_KIND_KPROBE, SWGUARD_KIND_KRETPROBE, SWGUARD_KIND_FUNCTION
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(kinds); i++) {
+		TRACE(fact_targets[kinds[i]], "f=$arg6:u8 g=$arg7:u8 h=$arg8:u8");
+		must(SHOW(KPROBE));
+		EXPECT_STREQ("f=6 g=7 h=8", traced()) TH_LOG("%s", fact_targets[kinds[i]]);
+	}
+}
+
+TEST(a_tracepoint_of_a_module_refuses_an_argument_that_it_lacks)
+{
+	NEED_TRACEPOINTS();
+	probes_reset();
+	EXPECT_EQ(-EINVAL, probes("p=tracepoint:swg_show a=$arg8"));
+	EXPECT_EQ(config_has("BPF_EVENTS") ? -EINVAL : 0, probes("p=tracepoint:swg_show a=$arg5"));
+}
+
+TEST(registers_are_named_as_in_kprobe_events)
+{
+#ifdef __x86_64__
+	static const char * const arguments = "b=%si:u8 c=%dx:u8 f=%r9:u8", *result = "r=%ax:s32";
+#else
+	static const char * const arguments = "b=%x1:u8 c=%x2:u8 f=%x5:u8", *result = "r=%x0:s32";
+#endif
+
+	TRACE(fact_targets[SWGUARD_KIND_KPROBE], arguments);
+	must(SHOW(KPROBE));
+	EXPECT_STREQ("b=2 c=3 f=6", traced());
+	TRACE(fact_targets[SWGUARD_KIND_KRETPROBE], result);
+	must(SHOW(KRETPROBE, .result = -7));
+	EXPECT_STREQ("r=-7", traced());
+}
+
+TEST(a_kretprobe_has_the_result_as_an_int_and_the_duration)
+{
+	u64 start, took, ns = 0;
+
+	TRACE(fact_targets[SWGUARD_KIND_KRETPROBE], "err=$retval:s32 ns=$duration");
+	start = now_ns();
+	must(SHOW(KRETPROBE, .result = -ENOENT, .spin_ms = 20));
+	took = now_ns() - start;
+	EXPECT_EQ(1, sscanf(traced(), "err=-2 ns=%llu", &ns));
+	/* mdelay() counts loops, and so can end a little early. */
+	EXPECT_LE(10000000, ns);
+	EXPECT_GE(took, ns);
+}
+
+static int sleep_in_the_kernel(void *unused)
+{
+	return target_ioctl(SWG_SLEEP, NULL);
+}
+
+TEST(maxactive_sets_how_many_calls_a_kretprobe_follows)
+{
+	pid_t sleepers[70];
+
+	probes_reset();
+	ASSERT_EQ(0, probes("r70:many swg_sleeper ns=$duration\nusual=kretprobe:swg_sleeper\n"));
+	EXPECT_TRUE(file_has(PROBES, "many=kretprobe:swg_sleeper maxactive=70 ns=$duration\n"));
+	for (int i = 0; i < ARRAY_SIZE(sleepers); i++)
+		sleepers[i] = spawn(sleep_in_the_kernel, NULL);
+	while (target_ioctl(SWG_SLEEPERS, NULL) < ARRAY_SIZE(sleepers))
+		usleep(1000);
+	must(target_ioctl(SWG_WAKE, NULL));
+	for (int i = 0; i < ARRAY_SIZE(sleepers); i++)
+		EXPECT_EQ(0, reap(sleepers[i]));
+	EXPECT_EQ(70, stats("many").admitted);
+	EXPECT_LT(0, stats("usual").missed);
+}
+
+static int run_true(void *unused)
+{
+	execl("/nonesuch", "nonesuch", NULL);
+	return execl("/bin/true", "true", NULL);
+}
+
+TEST(a_sysret_shows_no_false_arguments_after_an_exec)
+{
+	char *lines;
+
+	TRACE("sysret:execve", "path=+0($arg1):ustring raw=$arg1 err=$retval:s32");
+	ASSERT_EQ(0, reap(spawn(run_true, NULL)));
+	lines = trace_take();
+	EXPECT_EQ(0, fnmatch("path=\"/nonesuch\" raw=0x* err=-2 *", lines, 0)) TH_LOG("%s", lines);
+#ifdef __x86_64__	/* On arm64 an exec that succeeds returns as no call at all. */
+	EXPECT_NE(NULL, strstr(lines, "\npath=(fault) raw=(fault) err=0 "));
+#endif
+}
+
+TEST(a_string_is_whole_at_any_alignment_up_to_the_end_of_its_page)
+{
+	size_t size = getpagesize();
+	char *page = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:ustring");
+	must(munmap(page + size, size));
+	memset(page, 'x', size - 1);
+	for (int len = 0; len < 40; len++) {
+		syscall(SYS_getppid, page + size - 1 - len);
+		ASSERT_STREQ(text("s=\"%s\"", repeated('x', len)), traced());
+	}
+	page[size - 1] = 'x';
+	syscall(SYS_getppid, page + size - 5);
+	EXPECT_STREQ("s=(fault)", traced());
+}
+
+TEST(a_string_of_more_than_255_bytes_is_cut_and_marked)
+{
+	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:string");
+	for (int len = 254; len <= 257; len++) {
+		syscall(SYS_getppid, repeated('x', len));
+		EXPECT_STREQ(text("s=\"%.255s%s\"", repeated('x', len), len > 255 ? "\\..." : ""),
+			     traced());
+	}
+}
+
+TEST(sixteen_long_strings_all_show_and_are_marked_where_they_are_cut)
+{
+	char fields[512] = "";
+	const char *line;
+
+	for (int i = 0; i < 16; i++)
+		strcat(fields, text(" s%d=$arg1:string", i));
+	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], fields);
+	syscall(SYS_getppid, repeated('x', 255));
+	line = traced();
+	EXPECT_EQ(8, occurrences(line, text("=\"%s\"", repeated('x', 255))));
+	EXPECT_EQ(8, occurrences(line, "=\"\\...\""));
+
+	/* Escaped, these would take more than a page. */
+	syscall(SYS_getppid, repeated('\1', 100));
+	line = traced();
+	EXPECT_EQ(16, occurrences(line, "=\""));
+	EXPECT_EQ(16, occurrences(line, "\\x01\"") + occurrences(line, "\\...\""));
+	EXPECT_LT(0, occurrences(line, "\\...\""));
+}
+
+TEST(a_string_cannot_forge_a_line_a_field_or_a_terminal_command)
+{
+	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:ustring c=$comm");
+	must(prctl(PR_SET_NAME, "a\"b"));
+	syscall(SYS_getppid, "a\nb\r\033[2J\" err=0 \\... \x7f \x9b \xc2\x9b caf\xc3\xa9 \xe2\x82\xac");
+	EXPECT_STREQ("s=\"a\\nb\\x0d\\x1b[2J\\\" err=0 \\\\... \\x7f \\x9b \xc2\\x9b caf\xc3\xa9 \xe2\x82\xac\" c=\"a\\\"b\"",
+		     traced());
+}
+
+TEST(a_field_may_be_named_addr_or_level)
+{
+	TRACE(fact_targets[SWGUARD_KIND_KPROBE], "addr=$arg2:u8 level=$arg3:u8");
+	must(write_file(event_file("p", "filter"), "addr == 2 && level == 3 && __level == 0"));
+	must(SHOW(KPROBE));
+	EXPECT_EQ(0, fnmatch("addr=2 level=3 __level=task __addr=swg_show_facts+*", trace_take(), 0));
+}
+
+TEST(each_match_of_a_glob_gets_the_fields)
+{
+	probes_reset();
+	ASSERT_EQ(0, probes("tracepoint:syscalls:sys_exit_getp?id r=$retval:s32 if r > 0"));
+	EXPECT_TRUE(file_has(PROBES, "sysret_getppid=sysret:getppid r=$retval:s32 if r > 0\n"));
+	getppid();
+	getpgid(-1);
+	EXPECT_EQ(1, stats("sysret_getppid").admitted);
+	EXPECT_EQ(1, stats("sysret_getpgid").filtered);
+}
+
+/* The fields come packed in swguard_hit only where they can have no event of their own. */
+TEST(swguard_hit_has_the_fields_if_and_only_if_the_kernel_adds_no_event)
+{
+	const char *line = "syscall:getppid b=$arg2:u16 s=+56($arg1):string f=+0($arg2):u8";
+
+	probes_reset();
+	modules_unload();
+	modules_load();
+	log_clear();
+	ASSERT_EQ(0, probes("p=%s if b == 2\nq=%s if b != 2\n", line, line));
+	EXPECT_EQ(!has_own_events(), occurrences(log_text(), "fields come packed"));
+	EXPECT_EQ(has_own_events(), !access(event_file("p", "format"), F_OK));
+	trace_start("swguard");
+	must(SHOW(SYSCALL, .texts = { "A\n" }));
+	EXPECT_EQ(0, fnmatch(text("p level=task * args={*,0x2,0x3,0x4,0x5,0x6} data=%s\n",
+				  has_own_events() ? "" : "0200415c6e00000400"),
+			     trace_take(), 0));
+}
+
+SELFTEST_MAIN(modules_load)

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Filters: their accounts, and their verdicts beside the kernel's on generated expressions. */
+
+#include "fixtures.h"
+
+FIXTURE_EACH_LISTED()
+
+#define KPROBE		(&sources[SWGUARD_KIND_KPROBE])
+#define SYSCALL		(&sources[SWGUARD_KIND_SYSCALL])
+#define PICK(array)	((array)[random() % ARRAY_SIZE(array)])
+
+TEST_F(each, counts_a_rejected_hit_as_filtered_and_gives_it_no_output)
+{
+	struct ring ring;
+	struct stats row;
+	int fd;
+
+	probes_reset();
+	ASSERT_EQ(0, probes("p=%s n=+0($arg1):s32 if n < 0", fact_targets[SOURCE->kind]));
+	fd = event_on_self(counting("p", 0));
+	ring = ring_on_self(sampling("p", 1, SAMPLE_BASICS), 4);
+	trace_start("swguard");
+	for_each_level(level)
+		for (int n = -2; n < 3; n++)
+			NEED(!SHOW(SOURCE, .numbers = { n }, .level = level),
+			     "this machine cannot enter that level");
+	row = stats("p");
+	for_each_level(level)
+		EXPECT_EQ(2, row.level[level]);
+	EXPECT_EQ(3 * SOURCE->levels, row.filtered);
+	EXPECT_EQ(0, row.refused + row.missed + row.unsampled);
+	EXPECT_EQ(row.admitted, event_count(fd));
+	EXPECT_EQ(row.admitted, event_count(ring.fd));
+	EXPECT_EQ(row.admitted, ring_drain(&ring));
+	EXPECT_EQ(row.admitted, occurrences(trace_take(), "\n"));
+}
+
+TEST_F(each, misses_a_hit_only_if_the_filter_needed_the_field_that_faults)
+{
+	probes_reset();
+	ASSERT_EQ(0, probes("p=%s n=+0($arg1) bad=+0($arg2) if n == 1 || n == 2 && bad == 0",
+			    fact_targets[SOURCE->kind]));
+	for (int n = 1; n <= 3; n++)
+		for (int i = 0; i < n; i++)
+			must(SHOW(SOURCE, .numbers = { n }));
+	EXPECT_EQ(1, stats("p").admitted);
+	EXPECT_EQ(2, stats("p").missed);
+	EXPECT_EQ(3, stats("p").filtered);
+}
+
+TEST_F(each, leaves_a_probe_without_fields_on_its_target_alone)
+{
+	const char *target = fact_targets[SOURCE->kind];
+
+	probes_reset();
+	ASSERT_EQ(0, probes("a=%s\np=%s n=$arg2 if n != 2\nb=%s\nq=%s n=$arg2 if n == 2\n", target,
+			    target, target, target));
+	must(SHOW(SOURCE));
+	ASSERT_EQ(0, probes("-p\n-a\n"));
+	must(SHOW(SOURCE));
+	EXPECT_EQ(2, stats("q").admitted);
+	ASSERT_EQ(0, probes("-q"));
+	must(SHOW(SOURCE));
+	EXPECT_EQ(3, stats("b").admitted);
+}
+
+/* A probe on the function that reads memory is refused once for each read, and so counts them. */
+TEST(a_hit_that_only_counts_fetches_what_its_filter_needs_under_the_guard)
+{
+	u64 before;
+
+	probes_reset();
+	ASSERT_EQ(0, probes("reads=function:copy_from_user_nofault\n%s %s", "p=syscall:getppid",
+			    "a=+0($arg1) b=+8($arg1) c=+16($arg1) if a == 1 && a != 2 && b == 0"));
+	must(SHOW(SYSCALL, .numbers = { 0 }));
+	EXPECT_EQ(1, stats("reads").refused);
+	must(SHOW(SYSCALL, .numbers = { 1 }));
+	EXPECT_EQ(1 + 2, stats("reads").refused);
+	EXPECT_EQ(0, stats("reads").admitted);
+
+	NEED_OWN_EVENTS();
+	trace_start("p");
+	before = stats("reads").refused;
+	must(SHOW(SYSCALL, .numbers = { 1 }));
+	EXPECT_EQ(before + 3, stats("reads").refused);
+}
+
+TEST(a_filter_sees_a_string_as_it_is_in_memory_and_knows_when_it_was_cut)
+{
+	static const char * const line = "syscall:getppid s=$arg1:ustring if";
+	char long_one[257] = "", many[1024] = "many=syscall:getppid";
+
+	memset(long_one, 'x', 255);
+	for (int i = 0; i < 9; i++)
+		strcat(many, text(" s%d=$arg1:ustring", i));
+	for (int i = 0; i < 9; i++)
+		strcat(many, text(" %s s%d ~ 'x*'", i ? "&&" : "if", i));
+	probes_reset();
+	ASSERT_EQ(0, probes("odd=%s s == 'a\"\\b  #\xc3\xa9'\nwhole=%s s == '%s'\n%s\n", line, line,
+			    long_one, many));
+	syscall(SYS_getppid, "a\"\\b  #\xc3\xa9");
+	syscall(SYS_getppid, "x");
+	syscall(SYS_getppid, long_one);
+	syscall(SYS_getppid, strcat(long_one, "x"));
+	EXPECT_EQ(1, stats("odd").admitted);
+	EXPECT_EQ(1, stats("whole").admitted);
+	EXPECT_EQ(1, stats("many").admitted);
+	EXPECT_EQ(2, stats("many").missed);
+}
+
+/* Generated expressions */
+
+#define NR_FILTERS	120
+#define NR_INPUTS	60
+
+/* kprobe_events takes the same text. */
+#define FIELDS	"u1=+0($arg1):u8 s1=+0($arg1):s8 u2=+8($arg1):u16 s2=+8($arg1):s16 "		\
+		"u4=+16($arg1):x32 s4=+16($arg1):s32 u8=+24($arg1):u64 s8=+24($arg1):s64 "	\
+		"t0=+56($arg1):string t1=+356($arg1):string"
+
+/* Few numbers, so that they meet: those around zero, and around the sign bit of a size. */
+static u64 any_number(int size)
+{
+	u64 number = (random() % 2 ? 1ULL << (8 * size - 1) : 0) + random() % 5 - 2;
+
+	return size == 8 ? number : number & ((1ULL << 8 * size) - 1);
+}
+
+static void write_text(FILE *out, bool glob)
+{
+	static const char * const pieces[] = { "a", "b", "a", "/", "*", "*", "?", "[ab]", "[!a]" };
+
+	if (glob && !(random() % 8))
+		fputc('!', out);
+	for (int n = random() % 4; n; n--)
+		fputs(pieces[random() % (glob ? ARRAY_SIZE(pieces) : 4)], out);
+}
+
+static void write_comparison(FILE *out)
+{
+	static const char * const ops[] = { "==", "!=", "<", "<=", ">", ">=", "&" };
+	const char *gap = random() % 2 ? " " : "";
+	int size = 1 << random() % 4, spare = 64 - 8 * size;
+	char quote = random() % 2 ? '"' : '\'';
+	bool glob = random() % 2;
+
+	if (!(random() % 4)) {
+		fprintf(out, "t%ld%s%s%s%c", random() % 2, gap, glob ? "~" : ops[random() % 2], gap,
+			quote);
+		write_text(out, glob);
+		fputc(quote, out);
+	} else if (random() % 2) {
+		fprintf(out, "s%d%s%s%s%lld", size, gap, PICK(ops), gap,
+			(long long)(any_number(size) << spare) >> spare);
+	} else {
+		fprintf(out, "u%d%s%s%s", size, gap, PICK(ops), gap);
+		fprintf(out, random() % 2 ? "%llu" : random() % 2 ? "%#llx" : "%#llo",
+			any_number(size));
+	}
+}
+
+static void write_filter(FILE *out, int comparisons)
+{
+	int left = comparisons > 1 ? 1 + random() % (comparisons - 1) : 0;
+	bool negated = !(random() % 4), bracketed = random() % (left ? 2 : 8) == 0;
+
+	fprintf(out, "%s%s", negated ? "!" : "", bracketed ? "(" : "");
+	if (left) {
+		write_filter(out, left);
+		fputs(random() % 2 ? " && " : "||", out);
+		write_filter(out, comparisons - left);
+	} else {
+		write_comparison(out);
+	}
+	fputs(bracketed ? ")" : "", out);
+}
+
+static struct swg_facts any_facts(void)
+{
+	struct swg_facts facts = { };
+
+	for (int i = 0; i < 4; i++)
+		facts.numbers[i] = any_number(1 << i);
+	for (int i = 0; i < 2; i++) {
+		FILE *out = fmemopen(facts.texts[i], sizeof(facts.texts[i]), "w");
+
+		write_text(out, false);
+		fclose(out);
+	}
+	return facts;
+}
+
+static int open_filtered(struct perf_event_attr attr, const char *filter)
+{
+	int fd = event_on_self(attr);
+
+	must(ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter));
+	return fd;
+}
+
+/* Each filter runs as ours, as the kernel's on its own event, and as the kernel's on our event. */
+TEST(generated_filters_agree_with_the_kernels_on_every_input)
+{
+	int seed = atoi(getenv("SEED") ?: "1"), fds[NR_FILTERS][3], undecided = 0;
+	char *filters[NR_FILTERS], *lines;
+	size_t size;
+	FILE *all = open_memstream(&lines, &size);
+
+	srandom(seed);
+	for (int i = 0; i < NR_FILTERS; i++) {
+		size_t len;
+		FILE *out = open_memstream(&filters[i], &len);
+
+		write_filter(out, 1 + random() % (i % 4 ? 4 : 16));
+		fclose(out);
+		fprintf(all, "f%d=syscall:getppid " FIELDS " if %s\n", i, filters[i]);
+	}
+	fclose(all);
+	probes_reset();
+	log_clear();
+	ASSERT_EQ(0, probes("%sall=syscall:getppid " FIELDS, lines)) TH_LOG("%s", log_text());
+	must(write_file(TRACING "/kprobe_events", "p:peer swg_show_facts " FIELDS));
+	for (int i = 0; i < NR_FILTERS; i++) {
+		fds[i][0] = event_on_self(counting(text("f%d", i), 0));
+		fds[i][1] = open_filtered(kernel_tracepoint("kprobes/peer"), filters[i]);
+		fds[i][2] = has_own_events() ? open_filtered(own_event("all", 0), filters[i]) : -1;
+	}
+
+	for (int input = 0; input < NR_INPUTS; input++) {
+		struct swg_facts facts = any_facts();
+
+		must(show(SYSCALL, facts));
+		must(show(KPROBE, facts));
+		for (int i = 0; i < NR_FILTERS; i++) {
+			u64 kernels = event_count(fds[i][1]);
+
+			ASSERT_EQ(kernels, event_count(fds[i][0]))
+				TH_LOG("SEED=%d, input %d: %s", seed, input, filters[i]);
+			ASSERT_EQ(kernels, fds[i][2] < 0 ? kernels : event_count(fds[i][2]))
+				TH_LOG("SEED=%d, input %d: %s", seed, input, filters[i]);
+		}
+	}
+	for (int i = 0; i < NR_FILTERS; i++) {
+		undecided += event_count(fds[i][0]) % NR_INPUTS == 0;
+		close(fds[i][1]);
+	}
+	/* A filter that gave every input the same verdict would prove little. */
+	EXPECT_GT(NR_FILTERS / 3, undecided);
+	must(write_file(TRACING "/kprobe_events", "%s", ""));
+}
+
+SELFTEST_MAIN(modules_load)
