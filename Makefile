@@ -38,7 +38,7 @@ torture:	## traffic, churn and hotplug all at once (MINUTES=10, SEED=n)
 survey:		## probe every symbol that tracefs would refuse, and see that the kernel lives
 bench:		## compare costs with perf, ftrace and BPF
 coverage:	## line coverage of module/, by the kernel's gcov
-lint:		## checkpatch, W=1, sparse, kernel-doc, shellcheck, and the rules of the layout
+lint:		## checkpatch, W=1, sparse, kernel-doc, shellcheck, flake8, mypy, and the rules of the layout
 dist:		## a source tarball, in dist/
 deb:		## a DKMS package, in dist/
 

@@ -3,7 +3,7 @@
 #ifndef _BENCH_MEASURE_H
 #define _BENCH_MEASURE_H
 
-#include "events.h"
+#include "facts.h"
 #include "module/bench_abi.h"
 
 /*

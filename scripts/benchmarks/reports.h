@@ -4,6 +4,7 @@
 #define _BENCH_REPORTS_H
 
 void report_costs(void);
+void report_fields(void);
 void report_growth(void);
 void report_kept(void);
 void report_cpus(void);

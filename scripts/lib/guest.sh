@@ -77,6 +77,16 @@ guest_add_tool() {
 	fi
 }
 
+# The least of Python's library that "perf script -s" needs. perf must have been added.
+guest_add_python() {
+	local root='' version
+
+	[[ $K_ARCH == "$(kernel_host_arch)" ]] || root=$CACHE/arm64/linux-perf
+	version=$(find "$GUEST/root" -name 'libpython3*' | grep -oE -m1 'python3\.[0-9]+') || return 0
+	guest_add "usr/lib/$version" "$root/usr/lib/$version"/{os,struct,site}.py
+	guest_add "usr/lib/$version/encodings" "$root/usr/lib/$version"/encodings/*.py
+}
+
 guest_machine() {
 	if [[ $K_ARCH == arm64 ]]; then
 		need qemu-system-aarch64:qemu-system-arm

@@ -12,7 +12,7 @@ FOR_KERNEL_BUILD=(flex:flex bison:bison bc:bc prove:perl gzip:gzip gelf.h:libelf
 FOR_STOCK_KERNEL=(gcc-12:gcc-12 pahole:dwarves gelf.h:libelf-dev)
 FOR_X86_GUEST=(qemu-system-x86_64:qemu-system-x86 cpio:cpio busybox:busybox-static perf:linux-perf)
 FOR_TEST_PROGRAMS=(clang:clang bpf/libbpf.h:libbpf-dev)
-FOR_TEST_GUEST=(python3:python3 trace-cmd:trace-cmd objdump:binutils)
+FOR_TEST_GUEST=(python3:python3 trace-cmd:trace-cmd pahole:pahole objdump:binutils)
 FOR_LLVM_BUILD=(clang:clang ld.lld:lld llvm-ar:llvm)
 
 have() {

@@ -8,7 +8,7 @@ results_begin() {
 	guest_begin "$1"
 	guest_add modules "$OUT"/*.ko
 	guest_add tests "$TOP"/scripts/guest/run-tests "$TOP"/scripts/selftests/*.sh \
-		"$TOP/docs/perf.md" "$PROGRAMS"/bin/*
+		"$TOP"/docs/{perf,questions}.md "$PROGRAMS"/bin/*
 	guest_add tests/0.1.0 "$TOP"/scripts/selftests/released/0.1.0/{probes,swguard_hit}
 	cp "$K_DIR/.config" "$GUEST/root/tests/config"
 	# What the hit path calls outside the module.
@@ -17,7 +17,10 @@ results_begin() {
 		<(readelf -sW "$OUT/swguard.ko" | awk '$7 == "UND" { print $8 }' | sort -u) \
 		>"$GUEST/root/tests/callees"
 	guest_add_tool perf linux-perf
+	guest_add_python
+	guest_add usr/local/share/swguard "$TOP/scripts/records.py"
 	guest_add_tool trace-cmd trace-cmd
+	guest_add_tool pahole pahole
 	if [[ $K_ARCH == "$(kernel_host_arch)" ]]; then
 		guest_add_libraries "$PROGRAMS"/bin/*
 		guest_add_tool objdump binutils

@@ -6,7 +6,7 @@
 # A selftest that none of these lists names runs in the guest "others", on each kernel that is
 # tested in full. lockdown cannot be undone, so it comes last.
 PERF_TESTS=(count sample rearm live payload cgroup cpus tools.sh recipes.sh)
-FIELD_TESTS=(fetches filters own_events)
+FIELD_TESTS=(fetches filters own_events questions.sh)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
 LEAK_TESTS=(torture faults)
 SPECIAL_TESTS=(bpf sweep storms)

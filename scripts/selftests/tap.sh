@@ -36,6 +36,11 @@ skip() {
 	exit 4
 }
 
+needs_own_events() {
+	grep -q ' __ksymtab_trace_add_event_call$' /proc/kallsyms ||
+		skip "this kernel lets no module add an event"
+}
+
 # expect COUNT PATTERN FILE: that many lines match; or, with a COUNT of +, any at all.
 expect() {
 	found=$(grep -Ec -- "$2" "$3") || true

@@ -77,6 +77,36 @@ perf_script_shows_payloads() {
 	expect_payloads
 }
 
+the_decoder_reads_the_raw_record_of_every_kind() {
+	perf record -q -B -N -R -c 1 -e "$events" /tests/fire 2
+	perf script -s /usr/local/share/swguard/records.py >out
+	expect 2 'swguard/[kf][pn]/: .* kind=(kprobe|function) level=nmi addr=0x.* args=0x0,0x1,0x10,0x0,0x4,0x5$' out
+	expect 1 'swguard/krp/: .* kind=kretprobe level=hardirq .* retval=0x2$' out
+	expect 1 'swguard/client/: .* kind=created level=softirq .* data=0104070a[0-9a-f]{24}$' out
+	expect 1 'swguard/sc/: .* kind=syscall level=task .* nr=[0-9]+ args=0x0,0x1,0x10,0x0,0x4,0x5$' out
+	expect 2 'swguard/sr/: .* kind=sysret level=task .* nr=[0-9]+ ret=[1-9][0-9]*$' out
+	[ "${levelled##* }" != tp ] || expect 8 'swguard/tp/: .* kind=tracepoint level=[a-z]+ addr=0x[0-9a-f]+$' out
+	perf record -q -B -N -c 1 -e swguard/sc/ /tests/fire 1
+	perf script -s /usr/local/share/swguard/records.py >out
+	expect 1 'no record: use perf record -R' out
+}
+
+# Each type, and a fault of each type, as libtraceevent prints them from the event's format.
+perf_script_shows_types_and_faults() {
+	needs_own_events
+	# shellcheck disable=SC2016
+	with_probe 'kretprobe:swg_target a=$arg3:s8 b=$arg3:x16 c=$arg1:u32 d=$arg1 e=+0($arg3):s32 f=+0($arg3) g=+0($arg3):string' \
+		perf record -q -B -N -e swguard:extra_hit /tests/fire 1
+	perf script >out
+	expect 4 'a=16 b=0x10 c=0 d=0x0 e=.fault. f=.fault. g=".fault." level=(task|softirq|hardirq|nmi) addr=' out
+	echo -extra >/sys/kernel/debug/swguard/probes
+	# shellcheck disable=SC2016
+	with_probe 'sysret:chdir a=$retval:s8 b=$retval:s16 c=$retval:x16 d=$retval:s64' \
+		perf record -q -B -N -e swguard:extra_hit sh -c 'cd /nonesuch; true'
+	perf script >out
+	expect 1 'a=-2 b=-2 c=0xfffe d=-2 ' out
+}
+
 trace_cmd_shows_payloads() {
 	trace-cmd start -e swguard:swguard_hit
 	/tests/fire 2
@@ -127,8 +157,7 @@ perf_record_ends_when_the_trace_event_feeds_itself() {
 }
 
 perf_record_ends_when_a_probes_own_event_feeds_itself() {
-	grep -q ' __ksymtab_trace_add_event_call$' /proc/kallsyms ||
-		skip "this kernel lets no module add an event"
+	needs_own_events
 	# shellcheck disable=SC2016
 	perf_record_ends_when_the_trace_event_feeds_itself extra ' pid=$pid'
 }
@@ -160,6 +189,7 @@ set -- perf_stat_counts perf_stat_takes_kernel_only perf_record_shows_task_addre
 	perf_record_ends_when_a_probes_own_event_feeds_itself \
 	perf_record_ends_when_every_switch_wakes_it perf_record_ends_when_every_function_wakes_it \
 	perf_reads_what_it_recorded_inside_its_own_samples perf_script_shows_payloads \
+	perf_script_shows_types_and_faults the_decoder_reads_the_raw_record_of_every_kind \
 	trace_cmd_shows_payloads perf_finds_awkward_names
 echo "1..$#"
 for case; do
