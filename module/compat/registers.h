@@ -16,13 +16,17 @@
  * SWGUARD_TRACEPOINT_ARGS is how many of a tracepoint's arguments come in registers, after the
  * callback's own. It is 0 unless a variadic function gets those in the same registers.
  *
- * regs_query_register_offset() is not exported, so the names that kprobe_events takes are below.
+ * swguard_register_offset() returns the offset in struct pt_regs of a register, by the name that
+ * kprobe_events takes. The kernel's regs_query_register_offset() is not exported.
+ *
+ * swguard_argument_offset() does the same for a function's argument n, from 0. It returns a
+ * negative number if only swguard_regs_argument() can find the argument.
  */
 #if defined(CONFIG_X86)
 
 #define SWGUARD_FUNCTION_ARGS	16
 #define SWGUARD_TRACEPOINT_ARGS	(IS_ENABLED(CONFIG_X86_64) ? 5 : 0)
-#define SWGUARD_REGISTER_NAMES	"%ax, %bx, %cx, %dx, %si, %di, %bp, %sp, %r8 to %r15, %ip and %flags"
+#define SWGUARD_REGISTER_NAMES	"%ax to %dx, %si, %di, %bp, %sp, %r8 to %r15, %ip and %flags"
 #define SWGUARD_REGISTER(name)	{ #name, offsetof(struct pt_regs, name) }
 
 static inline int swguard_register_offset(const char *name)
@@ -34,9 +38,9 @@ static inline int swguard_register_offset(const char *name)
 		SWGUARD_REGISTER(ax), SWGUARD_REGISTER(bx), SWGUARD_REGISTER(cx),
 		SWGUARD_REGISTER(dx), SWGUARD_REGISTER(si), SWGUARD_REGISTER(di),
 		SWGUARD_REGISTER(bp), SWGUARD_REGISTER(sp), SWGUARD_REGISTER(ip),
-		SWGUARD_REGISTER(flags), SWGUARD_REGISTER(cs), SWGUARD_REGISTER(ss),
-		SWGUARD_REGISTER(orig_ax),
+		SWGUARD_REGISTER(flags), SWGUARD_REGISTER(orig_ax),
 #ifdef CONFIG_X86_64
+		SWGUARD_REGISTER(cs), SWGUARD_REGISTER(ss),
 		SWGUARD_REGISTER(r8), SWGUARD_REGISTER(r9), SWGUARD_REGISTER(r10),
 		SWGUARD_REGISTER(r11), SWGUARD_REGISTER(r12), SWGUARD_REGISTER(r13),
 		SWGUARD_REGISTER(r14), SWGUARD_REGISTER(r15),
@@ -48,6 +52,15 @@ static inline int swguard_register_offset(const char *name)
 		if (!strcmp(name, registers[i].name))
 			return registers[i].offset;
 	return -EINVAL;
+}
+
+static inline int swguard_argument_offset(unsigned int n)
+{
+	static const char * const names[] = { "di", "si", "dx", "cx", "r8", "r9" };
+
+	if (!IS_ENABLED(CONFIG_X86_64) || n >= ARRAY_SIZE(names))
+		return -EINVAL;
+	return swguard_register_offset(names[n]);
 }
 
 #elif defined(CONFIG_ARM64)
@@ -69,6 +82,11 @@ static inline int swguard_register_offset(const char *name)
 	return offsetof(struct pt_regs, regs) + n * sizeof(u64);
 }
 
+static inline int swguard_argument_offset(unsigned int n)
+{
+	return offsetof(struct pt_regs, regs) + n * sizeof(u64);
+}
+
 #else
 
 #define SWGUARD_FUNCTION_ARGS	(IS_ENABLED(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API) ? 4 : 0)
@@ -80,15 +98,17 @@ static inline int swguard_register_offset(const char *name)
 	return -EINVAL;
 }
 
+static inline int swguard_argument_offset(unsigned int n)
+{
+	return -EINVAL;
+}
+
 #endif
 
 #define SWGUARD_FUNCTION_ARGS_WHY	"no later argument is looked for on the stack"
 
-#ifdef CONFIG_HAVE_REGS_AND_STACK_ACCESS_API
-#define swguard_register_value(regs, offset)	regs_get_register(regs, offset)
-#else
-#define swguard_register_value(...)		0UL
-#endif
+/* If one byte of an aligned block of this size can be read, all can. An MTE tag covers 16 bytes. */
+#define SWGUARD_READABLE_BLOCK	(IS_ENABLED(CONFIG_ARM64_MTE) ? 16 : PAGE_SIZE)
 
 /* Where an address tells which space it is in, a plain fetch reads either, as in kprobe_events. */
 static __always_inline bool swguard_is_user_address(unsigned long addr)

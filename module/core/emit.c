@@ -100,15 +100,21 @@ void __hit_path swguard_emit_each(struct hlist_head *probes, const void *context
 		SWGUARD_EMIT_HIT(probe, context, value, ip, frame);
 }
 
-/* Not inlined, so that a hit that the filter rejects does not set up the frame of a sample. */
-static noinline void __hit_path swguard_emit_passed(struct swguard_hit *hit)
+/* Not inlined, so that a hit that has no such output does not set up the frame of a sample. */
+static noinline void __hit_path swguard_emit_to_shared_outputs(struct swguard_hit *hit)
 {
-	bool has_outputs = swguard_emit_count(hit->probe, hit->level);
+	swguard_emit_to_outputs(hit);
+}
 
-	if (swguard_probe_event_is_on(hit->probe))
+static __always_inline void swguard_emit_passed(struct swguard_probe *probe,
+						struct swguard_hit *hit, int rctx)
+{
+	bool has_outputs = swguard_emit_count(probe, rctx);
+
+	if (swguard_probe_event_is_on(probe))
 		swguard_probe_event_fire(hit);
 	if (has_outputs)
-		swguard_emit_to_outputs(hit);
+		swguard_emit_to_shared_outputs(hit);
 }
 
 /* Take one hit of a probe that has fields through the guard and the filter, to its outputs. */
@@ -130,7 +136,7 @@ void __hit_path swguard_emit_with_fields(struct swguard_probe *probe, const void
 
 	verdict = swguard_filter_run(&hit);
 	if (verdict == SWGUARD_ADMITTED)
-		swguard_emit_passed(&hit);
+		swguard_emit_passed(probe, &hit, rctx);
 	else
 		swguard_probe_count(probe, verdict);
 	__swguard_put(&swguard_shared_guard, rctx);

@@ -49,7 +49,10 @@ typedef int (*swguard_add_line_fn)(const char *line, void *data);
  * @why_no_more_args: the reason that a user is given for that limit
  * @may_lose_args: @argument can fail
  * @has_registers: the context of a hit has the kernel's registers, so a field can fetch %REG
- * @argument: get argument n, from 0, or return false if it has been lost. Needed if @nr_args.
+ * @argument_offset: optional. If argument n, from 0, is always the long at one offset from the
+ *                   context of a hit, returns that offset, and else a negative number.
+ * @argument: get argument n, or return false if it has been lost. Needed for each argument that
+ *            has no @argument_offset.
  * @retval: optional. Returns $retval.
  * @duration: optional. Returns $duration.
  *
@@ -85,6 +88,7 @@ struct swguard_kind {
 	const char *why_no_more_args;
 	bool may_lose_args;
 	bool has_registers;
+	int (*argument_offset)(unsigned int n);
 	bool (*argument)(const struct swguard_hit *hit, unsigned int n, u64 *value);
 	long (*retval)(const struct swguard_hit *hit);
 	u64 (*duration)(const struct swguard_hit *hit);

@@ -30,20 +30,22 @@ bool swguard_entry_reserves_name(const char *name)
 
 void swguard_entry_lay_out(struct swguard_fields *fields)
 {
-	size_t end = sizeof(struct trace_entry);
+	size_t end = sizeof(struct trace_entry), used = end;
 	struct swguard_fetch *fetch;
 
 	for (fetch = fields->fetches; fetch < fields->fetches + fields->nr_fetches; fetch++) {
 		fetch->place = ALIGN(end, fetch->size);
 		end = fetch->place + fetch->size;
+		used += fetch->size;
 	}
 	fields->trailer = ALIGN(end, __alignof__(struct swguard_entry_trailer));
+	fields->has_holes = used < fields->trailer;
 }
 
 /* Write a number of 1, 2, 4 or 8 bytes, at any alignment. */
 static __always_inline void swguard_entry_store(void *to, unsigned int size, u64 number)
 {
-	if (size == 8)
+	if (likely(size == 8))
 		memcpy(to, &number, 8);
 	else if (size == 4)
 		memcpy(to, &(u32){ number }, 4);
@@ -76,12 +78,9 @@ static __always_inline size_t swguard_entry_escape(char to[4], const u8 *text, s
 	return 1;
 }
 
-/*
- * Write a string field and its NUL to @to, or only measure them if @to is NULL. Returns their
- * length, which is at most @room. @room is at least FIELD_ROOM.
- */
-static size_t __hit_path swguard_entry_write_text(char *to, size_t room,
-						  const struct swguard_hit *hit, unsigned int field)
+static noinline size_t __hit_path swguard_entry_write_escaped(char *to, size_t room,
+							      const struct swguard_hit *hit,
+							      unsigned int field)
 {
 	const union swguard_value *value = &hit->values->of[field];
 	const u8 *text = swguard_fetch_text(hit, value);
@@ -110,8 +109,28 @@ static size_t __hit_path swguard_entry_write_text(char *to, size_t room,
 	return len + 1;
 }
 
+/*
+ * Write a string field and its NUL to @to, or only measure them if @to is NULL. Returns their
+ * length, which is at most @room. @room is at least FIELD_ROOM.
+ */
+static __always_inline size_t swguard_entry_write_text(char *to, size_t room,
+						       const struct swguard_hit *hit,
+						       unsigned int field)
+{
+	const union swguard_value *value = &hit->values->of[field];
+	size_t len = value->text.len;
+
+	/* After a fault the whole value is zero, and so is not plain. */
+	if (unlikely(!value->text.plain || value->text.cut || len + sizeof(CUT_MARK) > room))
+		return swguard_entry_write_escaped(to, room, hit, field);
+	if (to)
+		memcpy(to, swguard_fetch_text(hit, value), len + 1);
+	return len + 1;
+}
+
 /* Write the strings after the trailer, or only measure them if @entry is NULL. Returns the end. */
-static size_t __hit_path swguard_entry_write_strings(void *entry, const struct swguard_hit *hit)
+static __always_inline size_t swguard_entry_walk_strings(void *entry,
+							 const struct swguard_hit *hit)
 {
 	const struct swguard_fields *fields = hit->probe->fields;
 	size_t end = fields->trailer + sizeof(struct swguard_entry_trailer), len;
@@ -129,32 +148,37 @@ static size_t __hit_path swguard_entry_write_strings(void *entry, const struct s
 	return end;
 }
 
-/* The size is a multiple of 8, so that the ring buffer adds no padding that we have not written. */
-size_t __hit_path swguard_entry_size(const struct swguard_hit *hit)
+size_t __hit_path swguard_entry_end_of_strings(const struct swguard_hit *hit)
 {
-	const struct swguard_fields *fields = hit->probe->fields;
+	return swguard_entry_walk_strings(NULL, hit);
+}
 
-	if (fields->nr_strings)
-		return ALIGN(swguard_entry_write_strings(NULL, hit), sizeof(u64));
-	return ALIGN(fields->trailer + sizeof(struct swguard_entry_trailer), sizeof(u64));
+static noinline void __hit_path swguard_entry_write_strings(void *entry, size_t size,
+							    const struct swguard_hit *hit)
+{
+	memset(entry + size - sizeof(u64), 0, sizeof(u64));
+	swguard_entry_walk_strings(entry, hit);
 }
 
 /* Write all of an entry of swguard_entry_size() bytes, except its struct trace_entry. */
 void __hit_path swguard_entry_write(void *entry, size_t size, const struct swguard_hit *hit)
 {
 	const struct swguard_fields *fields = hit->probe->fields;
+	const struct swguard_fetch *fetch = fields->fetches, *end = fetch + fields->nr_fetches;
 	struct swguard_entry_trailer *trailer = entry + fields->trailer;
-	unsigned int i;
+	const union swguard_value *value = hit->values->of;
 
-	memset(entry + sizeof(struct trace_entry), 0, size - sizeof(struct trace_entry));
-	for (i = 0; i < fields->nr_fetches; i++)
-		swguard_entry_store(entry + fields->fetches[i].place, fields->fetches[i].size,
-				    hit->values->of[i].number);
+	if (fields->has_holes)
+		memset(entry + sizeof(struct trace_entry), 0,
+		       fields->trailer - sizeof(struct trace_entry));
+	for (; fetch < end; fetch++, value++)
+		swguard_entry_store(entry + fetch->place, fetch->size, value->number);
+	memset(trailer, 0, sizeof(*trailer));
 	trailer->faults = hit->values->faults;
 	trailer->level = hit->level;
 	trailer->addr = hit->ip;
 	if (fields->nr_strings)
-		swguard_entry_write_strings(entry, hit);
+		swguard_entry_write_strings(entry, size, hit);
 }
 
 /*

@@ -27,14 +27,24 @@ struct swguard_entry_trailer {
 	u16 faults;
 	u8 level;
 	unsigned long addr;
-};
+} __aligned(sizeof(u64));
 
 bool swguard_entry_reserves_name(const char *name);
 void swguard_entry_lay_out(struct swguard_fields *fields);
 
 /* The caller of these holds the guard, and has fetched all of the hit's fields. */
-size_t swguard_entry_size(const struct swguard_hit *hit);
+size_t swguard_entry_end_of_strings(const struct swguard_hit *hit);
 void swguard_entry_write(void *entry, size_t size, const struct swguard_hit *hit);
 size_t swguard_entry_pack(u8 *data, const struct swguard_hit *hit);
+
+/* The size is a multiple of 8, so that the ring buffer adds no padding that we have not written. */
+static __always_inline size_t swguard_entry_size(const struct swguard_hit *hit)
+{
+	const struct swguard_fields *fields = hit->probe->fields;
+
+	if (fields->nr_strings)
+		return ALIGN(swguard_entry_end_of_strings(hit), sizeof(u64));
+	return fields->trailer + sizeof(struct swguard_entry_trailer);
+}
 
 #endif /* _SWGUARD_FIELDS_ENTRY_H */

@@ -11,10 +11,11 @@
 
 /*
  * strncpy_from_kernel_nofault() and its twin for user space are not exported, so a string is read
- * in aligned pieces of this size. A piece never crosses a page, nor a granule of arm64's memory
- * tags, so reading past the string's NUL cannot fault.
+ * in pieces of up to this size, which most strings fit. A piece never crosses into the next
+ * SWGUARD_READABLE_BLOCK, so reading past the string's NUL cannot fault. A piece is on the stack,
+ * because some kernels take a lock to check a copy from user space to anywhere else.
  */
-#define PIECE	16
+#define PIECE	64
 
 /* Returns false after a fault. */
 static bool __hit_path swguard_fetch_read(void *to, unsigned long addr, size_t size, bool in_user)
@@ -30,6 +31,35 @@ static bool __hit_path swguard_fetch_read(void *to, unsigned long addr, size_t s
 	return !err;
 }
 
+/*
+ * Whether each byte of @word is printable ASCII other than " and \. Each term sets the top bit of
+ * some byte if any byte fails its test: below a blank, above a ~, or equal to one of those two.
+ */
+static __always_inline bool swguard_fetch_is_plain(unsigned long word)
+{
+	return !(((word - REPEAT_BYTE(' ')) | (word + REPEAT_BYTE(1)) | word |
+		  ((word ^ REPEAT_BYTE('"')) - REPEAT_BYTE(1)) |
+		  ((word ^ REPEAT_BYTE('\\')) - REPEAT_BYTE(1))) & REPEAT_BYTE(0x80));
+}
+
+/* Copy at most @size bytes, stopping before a NUL. Returns how many, and may clear *@plain. */
+static __always_inline size_t swguard_fetch_keep(u8 *to, const unsigned long *piece, size_t size,
+						 bool *plain)
+{
+	const u8 *bytes = (const u8 *)piece;
+	size_t i;
+
+	for (i = 0; i + sizeof(long) <= size && swguard_fetch_is_plain(*piece); i += sizeof(long))
+		memcpy(to + i, piece++, sizeof(long));
+	for (; i < size && bytes[i]; i++) {
+		to[i] = bytes[i];
+		if (unlikely(bytes[i] < ' ' || bytes[i] > '~' || bytes[i] == '"' ||
+			     bytes[i] == '\\'))
+			*plain = false;
+	}
+	return i;
+}
+
 /* The hit holds its slot, so the slot's scratch buffer is free to take the string. */
 static noinline bool __hit_path swguard_fetch_string(const struct swguard_hit *hit,
 						     union swguard_value *value,
@@ -39,21 +69,24 @@ static noinline bool __hit_path swguard_fetch_string(const struct swguard_hit *h
 	size_t at = min_t(size_t, hit->values->scratch_used, SWGUARD_SCRATCH_SIZE - 1);
 	size_t room = min_t(size_t, SWGUARD_SCRATCH_SIZE - 1 - at, SWGUARD_STRING_MAX);
 	u8 *text = swguard_context_buffers(hit->level)->scratch + at;
-	size_t len = 0, size, found;
-	char piece[PIECE];
+	unsigned long piece[PIECE / sizeof(long)] __uninitialized;
+	size_t len = 0, size, kept;
 
+	value->text.plain = true;
 	do {
-		size = PIECE - (addr + len) % PIECE;
+		size = min_t(size_t, PIECE,
+			     SWGUARD_READABLE_BLOCK - (addr + len) % SWGUARD_READABLE_BLOCK);
 		if (!swguard_fetch_read(piece, addr + len, size, in_user))
 			return false;
-		for (found = 0; found < size && piece[found] && len < room; found++)
-			text[len++] = piece[found];
-	} while (found == size);
+		kept = swguard_fetch_keep(text + len, piece, min(size, room - len),
+					  &value->text.plain);
+		len += kept;
+	} while (kept == size);
 
 	text[len] = '\0';
 	value->text.at = at;
 	value->text.len = len;
-	value->text.cut = piece[found];
+	value->text.cut = ((u8 *)piece)[kept];
 	hit->values->scratch_used = at + len + 1;
 	return true;
 }
@@ -85,10 +118,10 @@ static __always_inline bool swguard_fetch_base(const struct swguard_hit *hit,
 {
 	const struct swguard_kind *kind = hit->probe->kind;
 
-	if (likely(fetch->base == SWGUARD_BASE_ARG))
+	if (fetch->base == SWGUARD_BASE_ARG)
 		return kind->argument(hit, fetch->index, number);
-	if (fetch->base == SWGUARD_BASE_REGISTER)
-		*number = swguard_register_value(swguard_hit_regs(hit), fetch->index);
+	if (fetch->base == SWGUARD_BASE_CONTEXT)
+		*number = swguard_fetch_from_context(hit, fetch);
 	else if (fetch->base == SWGUARD_BASE_RETVAL)
 		*number = kind->retval(hit);
 	else if (fetch->base == SWGUARD_BASE_DURATION)
@@ -105,16 +138,13 @@ void __hit_path swguard_fetch_field(const struct swguard_hit *hit, unsigned int 
 	const struct swguard_fetch *fetch = &hit->probe->fields->fetches[field];
 	struct swguard_values *values = hit->values;
 	union swguard_value *value = &values->of[field];
-	unsigned int spare_bits = 64 - 8 * fetch->size;
 
 	values->fetched |= BIT(field);
 	if (unlikely(!swguard_fetch_base(hit, fetch, &value->number) ||
 		     (fetch->depth && !swguard_fetch_memory(hit, fetch, value)))) {
 		values->faults |= BIT(field);
 		value->number = 0;
-	} else if (fetch->type == SWGUARD_TYPE_SIGNED) {
-		value->number = (s64)(value->number << spare_bits) >> spare_bits;
 	} else if (fetch->type != SWGUARD_TYPE_STRING) {
-		value->number = value->number << spare_bits >> spare_bits;
+		value->number = swguard_fetch_narrow(fetch, value->number);
 	}
 }

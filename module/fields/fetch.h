@@ -15,19 +15,21 @@
  * @text.at: where the string is in the scratch buffer of the hit's slot. A NUL follows it.
  * @text.len: how many bytes of the string were kept
  * @text.cut: the string had more bytes than that
+ * @text.plain: the bytes that were kept are printable ASCII, and none needs an escape
  */
 union swguard_value {
 	u64 number;
 	struct {
 		u16 at, len;
-		bool cut;
+		bool cut, plain;
 	} text;
 };
 
 /**
  * struct swguard_values - the fields of one hit
  * @fetched: bit n is set once field n has been fetched. Each field is fetched at most once, so
- *           that the trace event shows the very values that passed the filter.
+ *           that the trace event shows the very values that passed the filter. A direct field
+ *           cannot change during a hit, and does not use its bit.
  * @faults: bit n is set if the fetch of field n failed
  * @scratch_used: how much of the scratch buffer the strings have taken
  * @of: the value of each field that has been fetched
@@ -68,22 +70,45 @@ static __always_inline const char *swguard_fetch_text(const struct swguard_hit *
 	return (const char *)swguard_context_buffers(hit->level)->scratch + value->text.at;
 }
 
+/* Cut a number down to the field's size, and extend it again with its sign or with zeroes. */
+static __always_inline u64 swguard_fetch_narrow(const struct swguard_fetch *fetch, u64 number)
+{
+	return ((number & fetch->mask) ^ fetch->sign) - fetch->sign;
+}
+
+static __always_inline unsigned long swguard_fetch_from_context(const struct swguard_hit *hit,
+								const struct swguard_fetch *fetch)
+{
+	return *(const unsigned long *)(hit->context + fetch->index);
+}
+
 void swguard_fetch_field(const struct swguard_hit *hit, unsigned int field);
 
 /* Fetch a field into hit->values, unless that has been done. Returns false if the fetch failed. */
-static __always_inline bool swguard_fetch_once(const struct swguard_hit *hit, unsigned int field)
+static __always_inline bool swguard_fetch_once(const struct swguard_hit *hit,
+					       const struct swguard_fields *fields,
+					       unsigned long field)
 {
-	if (!(hit->values->fetched & BIT(field)))
+	const struct swguard_fetch *fetch = &fields->fetches[field];
+	struct swguard_values *values = hit->values;
+
+	if (likely(fetch->direct)) {
+		values->of[field].number =
+			swguard_fetch_narrow(fetch, swguard_fetch_from_context(hit, fetch));
+		return true;
+	}
+	if (!(values->fetched & BIT(field)))
 		swguard_fetch_field(hit, field);
-	return !(hit->values->faults & BIT(field));
+	return !(values->faults & BIT(field));
 }
 
 static __always_inline void swguard_fetch_all(const struct swguard_hit *hit)
 {
-	unsigned int i;
+	const struct swguard_fields *fields = hit->probe->fields;
+	unsigned long i, nr = fields->nr_fetches;
 
-	for (i = 0; i < hit->probe->fields->nr_fetches; i++)
-		swguard_fetch_once(hit, i);
+	for (i = 0; i < nr; i++)
+		swguard_fetch_once(hit, fields, i);
 }
 
 #endif /* _SWGUARD_FIELDS_FETCH_H */

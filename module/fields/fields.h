@@ -6,7 +6,7 @@
  * changes after the probe has been added, so hits at any level read it without a lock.
  *
  *   text --parse.c, filter_parse.c--> struct swguard_fields
- *   hit  --fetch.c--> struct swguard_values --filter.c--> admitted, filtered or missed
+ *   hit  --fetch.c--> struct swguard_values --filter.h--> admitted, filtered or missed
  *                                           --entry.c---> the bytes of swguard:NAME_hit
  */
 #ifndef _SWGUARD_FIELDS_FIELDS_H
@@ -17,10 +17,13 @@
 
 #include "core/limits.h"
 
-/* Where a fetch starts: $argN, %REG, $retval, $duration, $pid or $comm. */
+/*
+ * Where a fetch starts. SWGUARD_BASE_CONTEXT is a long in the context of the hit: any %REG, and
+ * each $argN that has a fixed place there. The others are $argN, $retval, $duration, $pid, $comm.
+ */
 enum swguard_base {
+	SWGUARD_BASE_CONTEXT,
 	SWGUARD_BASE_ARG,
-	SWGUARD_BASE_REGISTER,
 	SWGUARD_BASE_RETVAL,
 	SWGUARD_BASE_DURATION,
 	SWGUARD_BASE_PID,
@@ -38,21 +41,26 @@ enum swguard_type {
 
 /**
  * struct swguard_fetch - one FIELD=FETCH:TYPE
+ * @mask: the bits that a number of this size has
+ * @sign: the highest of those if the number is signed, and else 0
  * @base: an enum swguard_base
  * @type: an enum swguard_type
  * @size: the field's size in the trace event. For a string it is that of a __data_loc.
  * @depth: how many of @offsets are used. A string has at least one, which may be 0.
- * @index: for $argN, N - 1; for %REG, the register's offset in struct pt_regs
+ * @direct: the field is a number in the context itself, and so is fetched without a call
  * @in_user: bit n is set if step n reads user space
+ * @index: the offset in the context; for SWGUARD_BASE_ARG, N - 1
  * @name: the offset of the field's name in swguard_fields.strings
  * @place: the field's offset in the trace event
  * @offsets: what each step adds to the address, innermost first. The last step reads the
  *           field itself, and each earlier step reads a pointer.
  */
 struct swguard_fetch {
+	u64 mask, sign;
 	u8 base, type, size, depth;
-	u16 index, in_user;
-	u16 name, place;
+	bool direct;
+	u8 in_user;
+	u16 index, name, place;
 	s32 offsets[SWGUARD_DEREFS_MAX];
 };
 
@@ -90,6 +98,7 @@ struct swguard_comparison {
  * @nr_comparisons: how many comparisons the filter has, or 0 if there is no filter
  * @nr_strings: how many of the fields are strings
  * @may_fault: a fetch can fail, so the trace event has the field __faults
+ * @has_holes: alignment leaves unused bytes before the trace event's trailer
  * @trailer: the offset in the trace event of its struct swguard_entry_trailer
  * @strings_used: how much of @strings is used
  * @fetches: the fields, in the order of the line
@@ -101,7 +110,7 @@ struct swguard_comparison {
  */
 struct swguard_fields {
 	u8 nr_fetches, nr_comparisons, nr_strings;
-	bool may_fault;
+	bool may_fault, has_holes;
 	u16 trailer, strings_used;
 	struct swguard_fetch fetches[SWGUARD_FIELDS_MAX];
 	struct swguard_comparison comparisons[SWGUARD_COMPARISONS_MAX];

@@ -32,7 +32,7 @@ static __always_inline enum swguard_counter swguard_filter_run(const struct swgu
 		const union swguard_value *value = &hit->values->of[comparison->field];
 		int outcome;
 
-		if (unlikely(!swguard_fetch_once(hit, comparison->field)))
+		if (unlikely(!swguard_fetch_once(hit, fields, comparison->field)))
 			return SWGUARD_MISSED;
 		if (likely(comparison->test == SWGUARD_IN_RANGE))
 			outcome = value->number - comparison->operand <= comparison->span;

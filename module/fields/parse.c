@@ -50,7 +50,7 @@ static const char *swguard_fields_parse_register(struct swguard_fetch *fetch, co
 		return "only a kprobe or a kretprobe has %REG: use $argN";
 	if (offset < 0)
 		return "the registers are " SWGUARD_REGISTER_NAMES;
-	fetch->base = SWGUARD_BASE_REGISTER;
+	fetch->base = SWGUARD_BASE_CONTEXT;
 	fetch->index = offset;
 	return NULL;
 }
@@ -207,10 +207,27 @@ bool swguard_fields_at_filter(const char *text)
 	return !strncasecmp(text, "if", 2) && strchr(" (!", text[2]);
 }
 
+/* Work out now whatever a hit would otherwise have to. */
+static void swguard_fields_shorten(struct swguard_fetch *fetch, const struct swguard_kind *kind)
+{
+	int offset = -EINVAL;
+
+	if (fetch->base == SWGUARD_BASE_ARG && kind->argument_offset)
+		offset = kind->argument_offset(fetch->index);
+	if (offset >= 0) {
+		fetch->base = SWGUARD_BASE_CONTEXT;
+		fetch->index = offset;
+	}
+	fetch->direct = fetch->base == SWGUARD_BASE_CONTEXT && !fetch->depth;
+	fetch->mask = GENMASK_ULL(8 * fetch->size - 1, 0);
+	if (fetch->type == SWGUARD_TYPE_SIGNED)
+		fetch->sign = BIT_ULL(8 * fetch->size - 1);
+}
+
 static void swguard_fields_sum_up(struct swguard_fields *fields, const struct swguard_kind *kind,
 				  struct swguard_target *target)
 {
-	const struct swguard_fetch *fetch;
+	struct swguard_fetch *fetch;
 
 	for (fetch = fields->fetches; fetch < fields->fetches + fields->nr_fetches; fetch++) {
 		fields->nr_strings += fetch->type == SWGUARD_TYPE_STRING;
@@ -220,6 +237,7 @@ static void swguard_fields_sum_up(struct swguard_fields *fields, const struct sw
 			target->nr_args = max_t(u8, target->nr_args, fetch->index + 1);
 			fields->may_fault |= kind->may_lose_args;
 		}
+		swguard_fields_shorten(fetch, kind);
 	}
 	swguard_entry_lay_out(fields);
 }

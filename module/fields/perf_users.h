@@ -14,17 +14,21 @@
  * struct swguard_perf_users - who hears of a trace event on this CPU, besides tracefs
  * @events: perf's events on the trace event
  * @opaque: a BPF program or another module's callback is a user, and may wake any task
+ * @watched: the output can start a storm, or one of @events has attr.sigtrap
+ * @was_pending: if @watched, a wakeup of one of @events was pending before the output
  * @irq_flags: the state of interrupts before swguard_perf_users_begin()
- * @was_pending: a wakeup of one of @events was pending then
+ * @borrowed: the hit's registers, or NULL if it has none
+ * @ip: what the instruction pointer of @borrowed was
  *
  * tracefs cannot keep a storm going, because it wakes a reader only once each time that the reader
  * has gone to sleep.
  */
 struct swguard_perf_users {
 	struct hlist_head *events;
-	bool opaque;
+	bool opaque, watched, was_pending;
 	unsigned long irq_flags;
-	bool was_pending;
+	struct pt_regs *borrowed;
+	unsigned long ip;
 };
 
 static __always_inline bool swguard_perf_users_exist(const struct swguard_perf_users *users)
@@ -32,7 +36,8 @@ static __always_inline bool swguard_perf_users_exist(const struct swguard_perf_u
 	return !hlist_empty(users->events) || users->opaque;
 }
 
-static __always_inline bool swguard_perf_users_admit(const struct swguard_perf_users *users,
+/* Returns false if the output has to be withheld. */
+static __always_inline bool swguard_perf_users_watch(struct swguard_perf_users *users,
 						     const struct swguard_hit *hit)
 {
 	struct perf_event *event;
@@ -42,7 +47,37 @@ static __always_inline bool swguard_perf_users_admit(const struct swguard_perf_u
 	hlist_for_each_entry(event, users->events, hlist_entry)
 		if (swguard_nesting_would_corrupt(&event->attr, hit))
 			return false;
+	users->was_pending = false;
+	hlist_for_each_entry(event, users->events, hlist_entry) {
+		users->was_pending |= swguard_wakeup_is_pending(event);
+		swguard_wakeup_hold_trap(event, hit->level);
+	}
 	return true;
+}
+
+static __always_inline void swguard_perf_users_unwatch(const struct swguard_perf_users *users,
+						       const struct swguard_hit *hit)
+{
+	struct perf_event *event;
+	bool pending = false;
+
+	hlist_for_each_entry(event, users->events, hlist_entry) {
+		swguard_wakeup_release_trap(event, hit->level);
+		pending |= swguard_wakeup_is_pending(event);
+	}
+	if (swguard_storm_possible(hit->level, users->irq_flags))
+		swguard_storm_account(hit, swguard_wakeup_of(users->was_pending, pending,
+							     users->opaque));
+}
+
+static __always_inline void swguard_perf_users_end(const struct swguard_perf_users *users,
+						   const struct swguard_hit *hit)
+{
+	if (unlikely(users->watched))
+		swguard_perf_users_unwatch(users, hit);
+	if (users->borrowed)
+		instruction_pointer_set(users->borrowed, users->ip);
+	local_irq_restore(users->irq_flags);
 }
 
 /**
@@ -51,7 +86,8 @@ static __always_inline bool swguard_perf_users_admit(const struct swguard_perf_u
  * @hit: the hit
  * @own: room for registers, in the caller's frame
  *
- * Interrupts stay off until swguard_perf_users_end(), so that perf cannot change its list.
+ * Interrupts stay off until swguard_perf_users_end(), so that perf cannot change its list. For
+ * that long a kind's own registers point at the hit, which is cheaper than a copy of them.
  *
  * Return: The registers for perf's sample. NULL if the event must be withheld: the hit has then
  *         been counted as unsampled, and the caller does not call swguard_perf_users_end().
@@ -63,39 +99,28 @@ static __always_inline struct pt_regs *swguard_perf_users_begin(struct swguard_p
 	struct pt_regs *regs = swguard_hit_regs(hit);
 	struct perf_event *event;
 
-	if (!swguard_regs_fit(hit))
-		regs = swguard_regs_make(own, hit);
 	local_irq_save(users->irq_flags);
-	if (!swguard_perf_users_admit(users, hit)) {
-		swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);
-		local_irq_restore(users->irq_flags);
-		return NULL;
+	users->borrowed = hit->probe->kind->context_is_regs ? regs : NULL;
+	if (users->borrowed) {
+		users->ip = instruction_pointer(regs);
+		instruction_pointer_set(regs, hit->ip);
+	} else {
+		regs = swguard_regs_above(own, hit);
 	}
-	users->was_pending = false;
+	users->watched = swguard_storm_possible(hit->level, users->irq_flags);
 	hlist_for_each_entry(event, users->events, hlist_entry) {
-		users->was_pending |= swguard_wakeup_is_pending(event);
-		swguard_wakeup_hold_trap(event, hit->level);
+		if (unlikely(swguard_event_sigtrap_lock(event)))
+			users->watched = true;
 		/* With a system call's user registers, perf would drop the hit for such an event. */
-		if (event->attr.exclude_user && user_mode(regs))
+		if (unlikely(event->attr.exclude_user) && user_mode(regs))
 			regs = swguard_regs_of_caller(own);
 	}
-	return regs;
-}
-
-static __always_inline void swguard_perf_users_end(const struct swguard_perf_users *users,
-						   const struct swguard_hit *hit)
-{
-	struct perf_event *event;
-	bool pending = false;
-
-	hlist_for_each_entry(event, users->events, hlist_entry) {
-		swguard_wakeup_release_trap(event, hit->level);
-		pending |= swguard_wakeup_is_pending(event);
-	}
-	if (swguard_storm_possible(hit->level, users->irq_flags))
-		swguard_storm_account(hit,
-				      swguard_wakeup_of(users->was_pending, pending, users->opaque));
-	local_irq_restore(users->irq_flags);
+	if (likely(!users->watched) || swguard_perf_users_watch(users, hit))
+		return regs;
+	swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);
+	users->watched = false;
+	swguard_perf_users_end(users, hit);
+	return NULL;
 }
 
 #endif /* _SWGUARD_FIELDS_PERF_USERS_H */

@@ -41,25 +41,30 @@ static __always_inline void swguard_probe_event_to_tracefs(const struct swguard_
  * perf_trace_buf_alloc() is safe here, though nowhere else in swguard: its buffers exist for as
  * long as perf has any trace event on, and it has ours on.
  */
-static noinline void __hit_path swguard_probe_event_to_perf(const struct swguard_hit *hit,
-							    struct swguard_perf_users *users,
-							    size_t size)
+static __always_inline void swguard_probe_event_to_perf(const struct swguard_hit *hit,
+							struct trace_event_call *call,
+							struct swguard_perf_users *users,
+							size_t size)
 {
 	struct pt_regs own __uninitialized, *regs = swguard_perf_users_begin(users, hit, &own);
 	/* perf writes a u32 before the entry, and needs the two together to be a multiple of 8. */
 	size_t padded = size + sizeof(u32);
+	int rctx __uninitialized;
 	void *entry;
-	int rctx;
 
 	if (!regs)
 		return;
 	entry = perf_trace_buf_alloc(padded, NULL, &rctx);
-	if (entry) {
+	if (likely(entry)) {
 		/* perf fills in the members of struct trace_entry, but not its padding. */
 		memset(entry, 0, sizeof(struct trace_entry));
 		swguard_entry_write(entry, size, hit);
-		perf_trace_run_bpf_submit(entry, padded, rctx, &hit->probe->event->call, 1, regs,
-					  users->events, NULL);
+		if (unlikely(users->opaque))
+			perf_trace_run_bpf_submit(entry, padded, rctx, call, 1, regs, users->events,
+						  NULL);
+		else
+			perf_tp_event(call->event.type, 1, entry, padded, regs, users->events, rctx,
+				      NULL);
 	} else {
 		swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);
 	}
@@ -90,7 +95,7 @@ void __hit_path swguard_probe_event_fire(const struct swguard_hit *hit)
 	hlist_for_each_entry_rcu_notrace(link, &event->files, node)
 		swguard_probe_event_to_tracefs(hit, link->file, size);
 	if (to_perf)
-		swguard_probe_event_to_perf(hit, &users, size);
+		swguard_probe_event_to_perf(hit, &event->call, &users, size);
 }
 
 /* Switch the event on for a trace instance's @file, or for perf if @file is NULL. */

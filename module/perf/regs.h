@@ -23,19 +23,23 @@ static __always_inline struct pt_regs *swguard_regs_of_caller(struct pt_regs *re
 	return regs;
 }
 
-/*
- * Make registers that point at the hit: a copy of the kind's, or else those of our own frame. See
- * __makes_regs in compat.h for how long that frame has to last.
- */
+/* For a kind without registers. See __makes_regs in compat.h for how long our frame has to last. */
+static __always_inline struct pt_regs *swguard_regs_above(struct pt_regs *regs,
+							  const struct swguard_hit *hit)
+{
+	swguard_regs_of_caller(regs);
+	swguard_regs_start_above(regs, hit->frame);
+	instruction_pointer_set(regs, hit->ip);
+	return regs;
+}
+
+/* Make registers that point at the hit: a copy of the kind's, or else those of our own frame. */
 static __always_inline struct pt_regs *swguard_regs_make(struct pt_regs *regs,
 							 const struct swguard_hit *hit)
 {
-	if (hit->probe->kind->context_is_regs) {
-		*regs = *swguard_hit_regs(hit);
-	} else {
-		swguard_regs_of_caller(regs);
-		swguard_regs_start_above(regs, hit->frame);
-	}
+	if (!hit->probe->kind->context_is_regs)
+		return swguard_regs_above(regs, hit);
+	*regs = *swguard_hit_regs(hit);
 	instruction_pointer_set(regs, hit->ip);
 	return regs;
 }

@@ -98,5 +98,6 @@ const struct swguard_kind swguard_kprobe_kind = {
 	.nr_args = SWGUARD_FUNCTION_ARGS,
 	.why_no_more_args = SWGUARD_FUNCTION_ARGS_WHY,
 	.has_registers = true,
+	.argument_offset = swguard_argument_offset,
 	.argument = swguard_kprobe_argument,
 };

@@ -28,33 +28,26 @@ struct swguard_kretprobe_entry {
 	unsigned long args[];
 };
 
-/* Returns NULL if the kretprobe has been unregistered since the probed function was entered. */
-static __always_inline struct swguard_kretprobe *
-swguard_kretprobe_of_call(struct kretprobe_instance *call)
+#define probe_of(k)	(container_of(k, struct swguard_kretprobe, kretprobe)->site.hook.probe)
+
+/* In each handler, get_kretprobe() is NULL if the kretprobe was unregistered during the call. */
+static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct kretprobe *kretprobe = get_kretprobe(call);
 
-	return likely(kretprobe) ? container_of(kretprobe, struct swguard_kretprobe, kretprobe) :
-				   NULL;
-}
-
-static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *call, struct pt_regs *regs)
-{
-	struct swguard_kretprobe *own = swguard_kretprobe_of_call(call);
-
-	if (own)
-		SWGUARD_EMIT_HIT(own->site.hook.probe, regs, 0,
-				 swguard_kretprobe_caller(call, regs), 0);
+	if (unlikely(!kretprobe))
+		return 0;
+	SWGUARD_EMIT_HIT(probe_of(kretprobe), regs, 0, swguard_kretprobe_caller(call, regs), 0);
 	return 0;
 }
 
 static int __hit_path swguard_kretprobe_hit_with_fields(struct kretprobe_instance *call,
 							struct pt_regs *regs)
 {
-	struct swguard_kretprobe *own = swguard_kretprobe_of_call(call);
+	struct kretprobe *kretprobe = get_kretprobe(call);
 
-	if (own)
-		swguard_emit_with_fields(own->site.hook.probe, regs, (long)call->data,
+	if (likely(kretprobe))
+		swguard_emit_with_fields(probe_of(kretprobe), regs, (long)call->data,
 					 swguard_kretprobe_caller(call, regs), 0);
 	return 0;
 }
@@ -65,15 +58,15 @@ static int __hit_path swguard_kretprobe_hit_with_fields(struct kretprobe_instanc
  */
 static int __hit_path swguard_kretprobe_enter(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	struct swguard_kretprobe *own = swguard_kretprobe_of_call(call);
 	struct swguard_kretprobe_entry *entry = (void *)call->data;
+	struct kretprobe *kretprobe = get_kretprobe(call);
 	const struct swguard_target *target;
 	unsigned int i;
 
 	/* A result other than 0 tells kprobes not to hook this call's return. */
-	if (!own)
+	if (unlikely(!kretprobe))
 		return 1;
-	target = &own->site.hook.probe->target;
+	target = &probe_of(kretprobe)->target;
 	for (i = 0; i < target->nr_args; i++)
 		entry->args[i] = swguard_regs_argument(regs, i);
 	if (target->timed)

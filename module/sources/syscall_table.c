@@ -15,11 +15,11 @@ struct swguard_probe swguard_several_probes = { .target.number = LONG_MIN };
 static __always_inline void swguard_syscall_probes_hit(struct swguard_syscall_probes *probes,
 						       struct pt_regs *regs, long value)
 {
-	if (!hlist_empty(&probes->plain))
-		swguard_emit_each(&probes->plain, regs, value, instruction_pointer(regs), 0);
-	if (!hlist_empty(&probes->with_fields))
+	if (unlikely(!hlist_empty(&probes->with_fields)))
 		swguard_emit_each_with_fields(&probes->with_fields, regs, value,
 					      instruction_pointer(regs), 0);
+	if (!hlist_empty(&probes->plain))
+		swguard_emit_each(&probes->plain, regs, value, instruction_pointer(regs), 0);
 }
 
 /* The slow way, for a call that has no shortcut, is out of range, or is of another ABI. */

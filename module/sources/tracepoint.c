@@ -80,11 +80,9 @@ static void __hit_path swguard_tracepoint_hit_with_fields(void *data, ...)
 	swguard_emit_each_with_fields(&site->probes, args, 0, _RET_IP_, swguard_frame());
 }
 
-static bool __hit_path swguard_tracepoint_argument(const struct swguard_hit *hit, unsigned int n,
-						   u64 *value)
+static int swguard_tracepoint_argument_offset(unsigned int n)
 {
-	*value = ((const unsigned long *)hit->context)[n];
-	return true;
+	return n * sizeof(unsigned long);
 }
 
 typedef int (*swguard_tracepoint_visitor)(struct tracepoint *tracepoint, struct module *mod,
@@ -345,5 +343,5 @@ const struct swguard_kind swguard_tracepoint_kind = {
 	.expand = swguard_tracepoint_expand,
 	.nr_args = SWGUARD_TRACEPOINT_ARGS,
 	.why_no_more_args = "later arguments are not passed in registers",
-	.argument = swguard_tracepoint_argument,
+	.argument_offset = swguard_tracepoint_argument_offset,
 };

@@ -11,6 +11,9 @@
 #define NUMBERS		"regs=$arg1 ax=%ax"
 #define MEMORY		"nr=+120($arg1):u64"
 
+/* cost_of_call() passes a file's name in di, which getppid() ignores. */
+#define PATH		"path=+0(+112($arg1)):ustring"
+
 enum output { COUNTED, REJECTED, TRACEFS, PERF };
 
 static double cost_in_tracefs(const char *event)
@@ -80,7 +83,9 @@ void report_fields(void)
 		{ "a string, rejected", "comm=$comm", "comm ~ 'x*'", REJECTED },
 		{ "two numbers into tracefs", NUMBERS, NULL, TRACEFS },
 		{ "a string into tracefs", "comm=$comm", NULL, TRACEFS },
+		{ "a user's path into tracefs", PATH, NULL, TRACEFS },
 		{ "two numbers into perf", NUMBERS, NULL, PERF },
+		{ "a user's path into perf", PATH, NULL, PERF },
 	};
 	double bare = cost_of_call(NULL, NULL);
 

@@ -37,7 +37,7 @@ double cost_of_call(struct ring *to_drain, u64 *samples)
 		u64 start = now_ns();
 
 		for (int i = 0; i < BATCH; i++)
-			syscall(SYS_getppid);
+			syscall(SYS_getppid, "/usr/lib/x86_64-linux-gnu/libc.so.6");
 		best = least(best, start);
 		if (to_drain)
 			*samples += ring_drain(to_drain);
