@@ -110,10 +110,14 @@ static inline int swguard_argument_offset(unsigned int n)
 /* If one byte of an aligned block of this size can be read, all can. An MTE tag covers 16 bytes. */
 #define SWGUARD_READABLE_BLOCK	(IS_ENABLED(CONFIG_ARM64_MTE) ? 16 : PAGE_SIZE)
 
+#ifndef TASK_SIZE_MAX
+#define TASK_SIZE_MAX	TASK_SIZE
+#endif
+
 /* Where an address tells which space it is in, a plain fetch reads either, as in kprobe_events. */
 static __always_inline bool swguard_is_user_address(unsigned long addr)
 {
-	return IS_ENABLED(CONFIG_ARCH_HAS_NON_OVERLAPPING_ADDRESS_SPACE) && addr < TASK_SIZE;
+	return IS_ENABLED(CONFIG_ARCH_HAS_NON_OVERLAPPING_ADDRESS_SPACE) && addr < TASK_SIZE_MAX;
 }
 
 #endif /* _SWGUARD_COMPAT_REGISTERS_H */

@@ -6,13 +6,7 @@
  * all print an entry's strings as they find them.
  */
 
-#include <linux/trace_events.h>
-
 #include "fields/entry.h"
-#include "fields/fetch.h"
-
-/* The most that fits both a page of ftrace's ring buffer, with its headers, and perf's buffer. */
-#define ENTRY_MAX	(min(PERF_MAX_TRACE_SIZE, 4096) - 64)
 
 /* Ends a string that was cut. No escaped string can end so, because it has no lone backslash. */
 #define CUT_MARK	"\\..."
@@ -78,9 +72,12 @@ static __always_inline size_t swguard_entry_escape(char to[4], const u8 *text, s
 	return 1;
 }
 
-static noinline size_t __hit_path swguard_entry_write_escaped(char *to, size_t room,
-							      const struct swguard_hit *hit,
-							      unsigned int field)
+/*
+ * Write a string field and its NUL to @to, or only measure them if @to is NULL. Returns their
+ * length, which is at most @room. @room is at least FIELD_ROOM.
+ */
+static size_t __hit_path swguard_entry_write_text(char *to, size_t room,
+						  const struct swguard_hit *hit, unsigned int field)
 {
 	const union swguard_value *value = &hit->values->of[field];
 	const u8 *text = swguard_fetch_text(hit, value);
@@ -109,55 +106,24 @@ static noinline size_t __hit_path swguard_entry_write_escaped(char *to, size_t r
 	return len + 1;
 }
 
-/*
- * Write a string field and its NUL to @to, or only measure them if @to is NULL. Returns their
- * length, which is at most @room. @room is at least FIELD_ROOM.
- */
-static __always_inline size_t swguard_entry_write_text(char *to, size_t room,
-						       const struct swguard_hit *hit,
-						       unsigned int field)
-{
-	const union swguard_value *value = &hit->values->of[field];
-	size_t len = value->text.len;
-
-	/* After a fault the whole value is zero, and so is not plain. */
-	if (unlikely(!value->text.plain || value->text.cut || len + sizeof(CUT_MARK) > room))
-		return swguard_entry_write_escaped(to, room, hit, field);
-	if (to)
-		memcpy(to, swguard_fetch_text(hit, value), len + 1);
-	return len + 1;
-}
-
 /* Write the strings after the trailer, or only measure them if @entry is NULL. Returns the end. */
-static __always_inline size_t swguard_entry_walk_strings(void *entry,
-							 const struct swguard_hit *hit)
+size_t __hit_path swguard_entry_write_marked(void *entry, const struct swguard_hit *hit)
 {
 	const struct swguard_fields *fields = hit->probe->fields;
-	size_t end = fields->trailer + sizeof(struct swguard_entry_trailer), len;
+	size_t end = swguard_entry_fixed_size(fields), len;
 	unsigned int i, later = fields->nr_strings;
 
 	for (i = 0; later; i++) {
 		if (fields->fetches[i].type != SWGUARD_TYPE_STRING)
 			continue;
 		len = swguard_entry_write_text(entry ? entry + end : NULL,
-					       ENTRY_MAX - end - --later * FIELD_ROOM, hit, i);
+					       SWGUARD_ENTRY_MAX - end - --later * FIELD_ROOM, hit,
+					       i);
 		if (entry)
 			*(u32 *)(entry + fields->fetches[i].place) = len << 16 | end;
 		end += len;
 	}
 	return end;
-}
-
-size_t __hit_path swguard_entry_end_of_strings(const struct swguard_hit *hit)
-{
-	return swguard_entry_walk_strings(NULL, hit);
-}
-
-static noinline void __hit_path swguard_entry_write_strings(void *entry, size_t size,
-							    const struct swguard_hit *hit)
-{
-	memset(entry + size - sizeof(u64), 0, sizeof(u64));
-	swguard_entry_walk_strings(entry, hit);
 }
 
 /* Write all of an entry of swguard_entry_size() bytes, except its struct trace_entry. */
@@ -166,19 +132,34 @@ void __hit_path swguard_entry_write(void *entry, size_t size, const struct swgua
 	const struct swguard_fields *fields = hit->probe->fields;
 	const struct swguard_fetch *fetch = fields->fetches, *end = fetch + fields->nr_fetches;
 	struct swguard_entry_trailer *trailer = entry + fields->trailer;
-	const union swguard_value *value = hit->values->of;
+	const struct swguard_values *values = hit->values;
+	const union swguard_value *value = values->of;
+	u32 *word;
 
+	/* The compiler would turn plain stores into a call of memset(), which costs more. */
 	if (fields->has_holes)
-		memset(entry + sizeof(struct trace_entry), 0,
-		       fields->trailer - sizeof(struct trace_entry));
-	for (; fetch < end; fetch++, value++)
-		swguard_entry_store(entry + fetch->place, fetch->size, value->number);
+		for (word = entry + sizeof(struct trace_entry); word < (u32 *)trailer; word++)
+			WRITE_ONCE(*word, 0);
+	for (; fetch < end; fetch++, value++) {
+		if (fetch->type == SWGUARD_TYPE_STRING)
+			*(u32 *)(entry + fetch->place) =
+				(value->text.len + 1) << 16 |
+				(swguard_entry_fixed_size(fields) + value->text.at);
+		else
+			swguard_entry_store(entry + fetch->place, fetch->size, value->number);
+	}
 	memset(trailer, 0, sizeof(*trailer));
-	trailer->faults = hit->values->faults;
+	trailer->faults = values->faults;
 	trailer->level = hit->level;
 	trailer->addr = hit->ip;
-	if (fields->nr_strings)
-		swguard_entry_write_strings(entry, size, hit);
+	if (!fields->nr_strings)
+		return;
+	memset(entry + size - sizeof(u64), 0, sizeof(u64));
+	if (swguard_entry_copies_strings(hit))
+		memcpy(entry + swguard_entry_fixed_size(fields),
+		       swguard_context_buffers(hit->level)->scratch, values->scratch_used);
+	else
+		swguard_entry_write_marked(entry, hit);
 }
 
 /*

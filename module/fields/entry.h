@@ -6,8 +6,12 @@
 #ifndef _SWGUARD_FIELDS_ENTRY_H
 #define _SWGUARD_FIELDS_ENTRY_H
 
-#include "core/hit.h"
-#include "fields/fields.h"
+#include <linux/trace_events.h>
+
+#include "fields/fetch.h"
+
+/* The most that fits both a page of ftrace's ring buffer, with its headers, and perf's buffer. */
+#define SWGUARD_ENTRY_MAX	(min(PERF_MAX_TRACE_SIZE, 4096) - 64)
 
 /* The names of the trailer's members. "level" and "addr" get the __ only if a field has those. */
 #define SWGUARD_ENTRY_FAULTS	"__faults"
@@ -32,19 +36,33 @@ struct swguard_entry_trailer {
 bool swguard_entry_reserves_name(const char *name);
 void swguard_entry_lay_out(struct swguard_fields *fields);
 
-/* The caller of these holds the guard, and has fetched all of the hit's fields. */
-size_t swguard_entry_end_of_strings(const struct swguard_hit *hit);
+static __always_inline size_t swguard_entry_fixed_size(const struct swguard_fields *fields)
+{
+	return fields->trailer + sizeof(struct swguard_entry_trailer);
+}
+
+/* The caller of each function below holds the guard, and has fetched all of the hit's fields. */
 void swguard_entry_write(void *entry, size_t size, const struct swguard_hit *hit);
+size_t swguard_entry_write_marked(void *entry, const struct swguard_hit *hit);
 size_t swguard_entry_pack(u8 *data, const struct swguard_hit *hit);
+
+/* Whether the entry's strings are one copy of the scratch buffer, as they are for most hits. */
+static __always_inline bool swguard_entry_copies_strings(const struct swguard_hit *hit)
+{
+	return likely(!hit->values->needs_marks && !hit->values->faults &&
+		      hit->values->scratch_used <= SWGUARD_ENTRY_MAX / 2);
+}
 
 /* The size is a multiple of 8, so that the ring buffer adds no padding that we have not written. */
 static __always_inline size_t swguard_entry_size(const struct swguard_hit *hit)
 {
-	const struct swguard_fields *fields = hit->probe->fields;
+	size_t fixed = swguard_entry_fixed_size(hit->probe->fields);
 
-	if (fields->nr_strings)
-		return ALIGN(swguard_entry_end_of_strings(hit), sizeof(u64));
-	return fields->trailer + sizeof(struct swguard_entry_trailer);
+	if (!hit->probe->fields->nr_strings)
+		return fixed;
+	if (swguard_entry_copies_strings(hit))
+		return ALIGN(fixed + hit->values->scratch_used, sizeof(u64));
+	return ALIGN(swguard_entry_write_marked(NULL, hit), sizeof(u64));
 }
 
 #endif /* _SWGUARD_FIELDS_ENTRY_H */

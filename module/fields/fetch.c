@@ -18,7 +18,8 @@
 #define PIECE	64
 
 /* Returns false after a fault. */
-static bool __hit_path swguard_fetch_read(void *to, unsigned long addr, size_t size, bool in_user)
+static __always_inline bool swguard_fetch_read(void *to, unsigned long addr, size_t size,
+					       bool in_user)
 {
 	long err;
 
@@ -42,44 +43,44 @@ static __always_inline bool swguard_fetch_is_plain(unsigned long word)
 		  ((word ^ REPEAT_BYTE('\\')) - REPEAT_BYTE(1))) & REPEAT_BYTE(0x80));
 }
 
-/* Copy at most @size bytes, stopping before a NUL. Returns how many, and may clear *@plain. */
+/* Copy at most @size bytes, stopping before a NUL, and return how many. */
 static __always_inline size_t swguard_fetch_keep(u8 *to, const unsigned long *piece, size_t size,
-						 bool *plain)
+						 struct swguard_values *values)
 {
 	const u8 *bytes = (const u8 *)piece;
 	size_t i;
 
+	/* FORTIFY_SOURCE would check a plain memcpy() here, for each word. */
 	for (i = 0; i + sizeof(long) <= size && swguard_fetch_is_plain(*piece); i += sizeof(long))
-		memcpy(to + i, piece++, sizeof(long));
+		__builtin_memcpy(to + i, piece++, sizeof(long));
 	for (; i < size && bytes[i]; i++) {
 		to[i] = bytes[i];
 		if (unlikely(bytes[i] < ' ' || bytes[i] > '~' || bytes[i] == '"' ||
 			     bytes[i] == '\\'))
-			*plain = false;
+			values->needs_marks = true;
 	}
 	return i;
 }
 
 /* The hit holds its slot, so the slot's scratch buffer is free to take the string. */
-static noinline bool __hit_path swguard_fetch_string(const struct swguard_hit *hit,
-						     union swguard_value *value,
-						     unsigned long addr, bool in_user)
+static __always_inline bool swguard_fetch_string(const struct swguard_hit *hit,
+						 union swguard_value *value, unsigned long addr,
+						 bool in_user)
 {
+	struct swguard_values *values = hit->values;
 	/* In a full buffer the string is empty, and shares the NUL of the string before it. */
-	size_t at = min_t(size_t, hit->values->scratch_used, SWGUARD_SCRATCH_SIZE - 1);
+	size_t at = min_t(size_t, values->scratch_used, SWGUARD_SCRATCH_SIZE - 1);
 	size_t room = min_t(size_t, SWGUARD_SCRATCH_SIZE - 1 - at, SWGUARD_STRING_MAX);
 	u8 *text = swguard_context_buffers(hit->level)->scratch + at;
 	unsigned long piece[PIECE / sizeof(long)] __uninitialized;
 	size_t len = 0, size, kept;
 
-	value->text.plain = true;
 	do {
 		size = min_t(size_t, PIECE,
 			     SWGUARD_READABLE_BLOCK - (addr + len) % SWGUARD_READABLE_BLOCK);
 		if (!swguard_fetch_read(piece, addr + len, size, in_user))
 			return false;
-		kept = swguard_fetch_keep(text + len, piece, min(size, room - len),
-					  &value->text.plain);
+		kept = swguard_fetch_keep(text + len, piece, min(size, room - len), values);
 		len += kept;
 	} while (kept == size);
 
@@ -87,7 +88,8 @@ static noinline bool __hit_path swguard_fetch_string(const struct swguard_hit *h
 	value->text.at = at;
 	value->text.len = len;
 	value->text.cut = ((u8 *)piece)[kept];
-	hit->values->scratch_used = at + len + 1;
+	values->needs_marks |= value->text.cut;
+	values->scratch_used = at + len + 1;
 	return true;
 }
 
@@ -97,11 +99,11 @@ static noinline bool __hit_path swguard_fetch_memory(const struct swguard_hit *h
 						     union swguard_value *value)
 {
 	unsigned int step, last = fetch->depth - 1;
-	unsigned long addr = value->number;
-	u64 bytes;
+	unsigned long addr = value->number, next __uninitialized;
+	u64 bytes __uninitialized;
 
-	for (step = 0; step < last; step++)
-		if (!swguard_fetch_read(&addr, addr + fetch->offsets[step], sizeof(addr),
+	for (step = 0; step < last; step++, addr = next)
+		if (!swguard_fetch_read(&next, addr + fetch->offsets[step], sizeof(next),
 					fetch->in_user & BIT(step)))
 			return false;
 	addr += fetch->offsets[last];

@@ -15,13 +15,12 @@
  * @text.at: where the string is in the scratch buffer of the hit's slot. A NUL follows it.
  * @text.len: how many bytes of the string were kept
  * @text.cut: the string had more bytes than that
- * @text.plain: the bytes that were kept are printable ASCII, and none needs an escape
  */
 union swguard_value {
 	u64 number;
 	struct {
 		u16 at, len;
-		bool cut, plain;
+		bool cut;
 	} text;
 };
 
@@ -32,11 +31,12 @@ union swguard_value {
  *           cannot change during a hit, and does not use its bit.
  * @faults: bit n is set if the fetch of field n failed
  * @scratch_used: how much of the scratch buffer the strings have taken
+ * @needs_marks: some string was cut, or has a byte that may need an escape
  * @of: the value of each field that has been fetched
  */
 struct swguard_values {
-	u16 fetched, faults;
-	u32 scratch_used;
+	u16 fetched, faults, scratch_used;
+	bool needs_marks;
 	union swguard_value of[SWGUARD_FIELDS_MAX];
 };
 
@@ -44,9 +44,7 @@ static_assert(SWGUARD_FIELDS_MAX <= 8 * sizeof_field(struct swguard_values, fetc
 
 static __always_inline void swguard_values_init(struct swguard_values *values)
 {
-	values->fetched = 0;
-	values->faults = 0;
-	values->scratch_used = 0;
+	memset(values, 0, offsetof(struct swguard_values, of));
 }
 
 /* Read an unsigned number of 1, 2, 4 or 8 bytes. */

@@ -107,12 +107,13 @@ TRACE_EVENT(swguard_hit,
 			   __entry->nr = swguard_hit_event_nr(record);
 			   __entry->ret = swguard_hit_event_ret(record);
 			   __entry->size = __get_dynamic_array_len(data);
+			   /* The name's NUL and padding are within the last 8 bytes. */
+			   memset(__get_str(name) + __get_dynamic_array_len(name) - 8, 0, 8);
 			   memcpy(__get_dynamic_array(args),
 				  record->kind == SWGUARD_KIND_SYSCALL ? record->syscall.args :
 									 record->args,
 				  __get_dynamic_array_len(args));
 			   swguard_hit_event_write_data(__get_dynamic_array(data), __entry->size, hit);
-			   memset(__get_str(name), 0, __get_dynamic_array_len(name));
 			   memcpy(__get_str(name), name, strlen(name));
 			   swguard_trace_event_set_regs(regs, swguard_hit_kernel_regs(hit));),
 
