@@ -185,14 +185,19 @@ TEST(a_sysret_shows_no_false_arguments_after_an_exec)
 TEST(a_string_is_whole_at_any_alignment_up_to_the_end_of_its_page)
 {
 	size_t size = getpagesize();
-	char *page = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *page = mmap(NULL, 3 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			  0) + size;
 
 	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:ustring");
 	must(munmap(page + size, size));
 	memset(page, 'x', size - 1);
-	for (int len = 0; len < 40; len++) {
+	for (int len = 0; len < 140; len++) {
 		syscall(SYS_getppid, page + size - 1 - len);
 		ASSERT_STREQ(text("s=\"%s\"", repeated('x', len)), traced());
+	}
+	for (int before = 1; before < 12; before++) {
+		syscall(SYS_getppid, strcpy(page - before, "across the end of a page"));
+		ASSERT_STREQ("s=\"across the end of a page\"", traced());
 	}
 	page[size - 1] = 'x';
 	syscall(SYS_getppid, page + size - 5);
@@ -237,6 +242,28 @@ TEST(a_string_cannot_forge_a_line_a_field_or_a_terminal_command)
 	syscall(SYS_getppid, "a\nb\r\033[2J\" err=0 \\... \x7f \x9b \xc2\x9b caf\xc3\xa9 \xe2\x82\xac");
 	EXPECT_STREQ("s=\"a\\nb\\x0d\\x1b[2J\\\" err=0 \\\\... \\x7f \\x9b \xc2\\x9b caf\xc3\xa9 \xe2\x82\xac\" c=\"a\\\"b\"",
 		     traced());
+}
+
+/* Strings are scanned a word at a time, and the last few bytes one by one. */
+TEST(each_byte_is_escaped_or_kept_wherever_it_is_in_a_string)
+{
+	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:ustring");
+	for (int c = 1; c < 256; c++) {
+		char shown[5] = { c }, *lines;
+
+		if (c == '\n' || c == '"' || c == '\\')
+			sprintf(shown, "\\%c", c == '\n' ? 'n' : c);
+		else if (c < 0x20 || (c >= 0x7f && c < 0xa0))
+			sprintf(shown, "\\x%02x", c);
+		for (int at = 0; at < 10; at++)
+			syscall(SYS_getppid, text("%.*s%c%.*s", at, "xxxxxxxxx", c, 9 - at,
+						  "xxxxxxxxx"));
+		lines = trace_take();
+		for (int at = 0; at < 10; at++)
+			EXPECT_NE(NULL, strstr(lines, text("s=\"%.*s%s%.*s\" ", at, "xxxxxxxxx",
+							   shown, 9 - at, "xxxxxxxxx")));
+		free(lines);
+	}
 }
 
 TEST(a_field_may_be_named_addr_or_level)

@@ -8,6 +8,8 @@
 . "$(dirname "$0")/manual.sh"
 
 tracing=/sys/kernel/tracing
+first_register=%di
+[ "$(uname -m)" = x86_64 ] || first_register=%x0
 
 # both OURS THEIRS FILTER COMMAND: record two events, the second with a filter, into "out".
 both() {
@@ -57,7 +59,7 @@ switches_agrees() {
 reads_agrees() {
 	kprobe_event 'p:entry vfs_read'
 	kprobe_event 'r:exit vfs_read ret=$retval:s64'
-	both reads kprobes:exit '' 'cat /proc/version /proc/uptime'
+	both reads kprobes:exit '' 'wc /proc/version /proc/uptime /proc'
 	same 's/.* ret=(-?[0-9]+) .*/\1/' 's/.* ret=//'
 	perf record -q -B -N -k mono -e kprobes:entry -e swguard:reads_hit sh -c 'sleep 2 | cat'
 	perf script --ns -F tid,time,event,trace | awk '
@@ -84,15 +86,16 @@ calls_agrees() {
 
 help_agrees() {
 	rmmod swg_a
-	kprobe_event 'p:peer swg_a:swg_help n=$arg1:s32'
+	# kprobe_events takes no $arg1 for a function that it cannot find yet.
+	kprobe_event "p:peer swg_a:swg_help n=$first_register:s32"
 	both help kprobes:peer '' 'insmod swg_a.ko call=5'
 	rmmod swg_a
 	same 's/.* n=([0-9]+) .*/\1/' 's/.* n=//'
 }
 
 vfs_write__return_agrees() {
-	kprobe_event "$(perf probe -D 'vfs_write%return written=$retval:s64')"
-	both vfs_write__return probe:vfs_write__return '' 'echo a; echo bcd; echo e >/dev/full'
+	kprobe_event "$(perf probe -D 'peer=vfs_write%return written=$retval:s64' | sed s/__return//)"
+	both vfs_write__return probe:peer '' 'echo a; echo bcd; echo e >/dev/full'
 	same 's/.* written=(-?[0-9]+) .*/\1/' 's/.* written=//'
 }
 
@@ -108,12 +111,15 @@ opened_agrees() {
 	expect 1 'path="/proc/version" fd=3 ' out
 }
 
+# /tests/fire loads the modules, if they have gone.
 reset() {
+	/tests/fire
 	for trigger in "$tracing"/events/swguard/*/trigger; do
 		: >"$trigger"
 	done
 	: >$tracing/kprobe_events
-	/tests/fire
+	echo 0 >$tracing/events/enable
+	echo 1 >$tracing/tracing_on
 	echo '-*' >/sys/kernel/debug/swguard/probes
 }
 
@@ -136,7 +142,6 @@ ln -s /modules/swg_a.ko .
 set -- failed big allocs switches reads vfs calls help vfs_write__return execs opened
 titles=$(sed -n 's/^## //p' /tests/questions.md | sed -E 's/[^A-Za-z]+/_/g; s/_$//')
 echo "1..$(echo "$titles" | wc -l)"
-/tests/fire
 reset
 for title in $titles; do
 	tap_case "$title" ask "$1" ./??-"$title".sh
