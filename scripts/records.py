@@ -23,7 +23,7 @@ def describe_payload(kind: str, payload: bytes) -> str:
     if kind == "created":
         return "data=" + payload.hex()
     if kind == "kretprobe":
-        return "retval=%#x" % struct.unpack("=Q", payload)
+        return "retval=" + hex(struct.unpack("=Q", payload)[0])
     if kind == "sysret":
         return "nr=%d ret=%d" % struct.unpack("=qq", payload)
     if kind == "syscall":

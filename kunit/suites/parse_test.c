@@ -203,7 +203,8 @@ static void bad_fields_are_refused_by_name(struct kunit *test)
 	for (i = 0; i < ARRAY_SIZE(bad_fields); i++) {
 		line = bad_fields[i].line;
 		cause = "";
-		KUNIT_EXPECT_EQ_MSG(test, swguard_parse_line(test->priv, line, strlen(line), &cause),
+		KUNIT_EXPECT_EQ_MSG(test,
+				    swguard_parse_line(test->priv, line, strlen(line), &cause),
 				    -EINVAL, "%s", line);
 		KUNIT_EXPECT_TRUE_MSG(test, strstr(cause, bad_fields[i].cause), "%s: %s", line,
 				      cause);
@@ -237,7 +238,8 @@ static void each_limit_is_exact(struct kunit *test)
 		/* The listing adds "syscall_read=", and has to load again. */
 		{ "syscall:read n=$pid if ", "!", "n>0", 1024 - 26 - 13, -E2BIG },
 		{ "p:a f $pid if ", "!", "arg1>0", 1024 - 30, -E2BIG },
-		{ "syscall:read n=$pid if ", "(", "n>0))))))))))))))))))))))))))))))))", 32, -EINVAL },
+		{ "syscall:read n=$pid if ", "(", "n>0))))))))))))))))))))))))))))))))", 32,
+		  -EINVAL },
 	};
 	size_t i;
 
@@ -269,24 +271,27 @@ static const char *const fragments[] = {
 };
 
 static const char * const field_fragments[] = {
-	" if ", " a=", "=", "$arg", "$comm", "%sp", "+0(", "-u8(", "(", ")", ":", ":string", ":s8", "!",
-	"&&", "||", "==", "~", "<", "&", "'", "\"", " ", "-", "0x", "1", "a", "#", "maxactive=", "/",
+	" if ", " a=", "=", "$arg", "$comm", "%sp", "+0(", "-u8(", "(", ")", ":", ":string", ":s8",
+	"!", "&&", "||", "==", "~", "<", "&", "'", "\"", " ", "-", "0x", "1", "a", "#", "/",
+	"maxactive=",
 };
 
 /* A line with fields that is valid, or would be for another kind. */
 static size_t generate_fields(u32 *state, char *line, size_t size)
 {
 	static const char * const heads[] = {
-		"kretprobe:f", "x=kprobe:f", "sysret:read", "tracepoint:t", "function:f*", "p:g/x f",
-		"r7 f",
+		"kretprobe:f", "x=kprobe:f", "sysret:read", "tracepoint:t", "function:f*",
+		"p:g/x f", "r7 f",
 	};
 	static const char * const values[] = {
-		"$arg1", "$arg2:s8", "$pid", "$retval:u16", "+8($arg1):x32", "-u1(+0($arg3)):symbol",
+		"$arg1", "$arg2:s8", "$pid", "$retval:u16", "+8($arg1):x32",
+		"-u1(+0($arg3)):symbol",
 	};
 	static const char * const terms[] = {
 		"a > 1", "!(a&0x7f)", "s == 'x y'", "s~\"!*#\"", "(a != 0 || !s != '')",
 	};
-	size_t len = scnprintf(line, size, "%s a=%s s=$comm", PICK(state, heads), PICK(state, values));
+	size_t len = scnprintf(line, size, "%s a=%s s=$comm", PICK(state, heads),
+			       PICK(state, values));
 	int most = support_random(state, 16) ? 3 : 18, n, i;
 
 	for (n = support_random(state, most); n; n--)
@@ -335,7 +340,7 @@ static size_t generate_line(u32 *state, char *line, size_t size)
 	return len;
 }
 
-/* A hit follows the exits without checking them, so each has to lead forwards, or end the filter. */
+/* A hit follows the exits without checking them, so each must lead forwards or end the filter. */
 static bool filter_is_safe(const struct swguard_fields *fields)
 {
 	int i, to;
@@ -356,7 +361,8 @@ static void generated_lines_parse_back_or_are_refused(struct kunit *test)
 	struct swguard_command *command = test->priv, *again = must_allocate(test, sizeof(*again));
 	const size_t size = 2 * SWGUARD_LINE_MAX;
 	char *buffer = must_allocate(test, size), *line = must_allocate(test, size);
-	char *listed = must_allocate(test, LISTED_SIZE), *relisted = must_allocate(test, LISTED_SIZE);
+	char *listed = must_allocate(test, LISTED_SIZE);
+	char *relisted = must_allocate(test, LISTED_SIZE);
 	unsigned int accepted = 0, filters = 0, i;
 	u32 state = support_seed(test);
 
@@ -418,7 +424,8 @@ static void generate_write(u32 *state, char *text, size_t size)
 		"syscall:umask", "syscall:sys_umask", " SYSRET : umask ", "sysret:getsid # x",
 		"kprobe:do_mkdirat_not_there", "kprobe:kernel_restart", "syscall:swapoff",
 		"tracepoint:syscalls:sys_enter_getsid", "syscall:nonesuch", "kprobe:not_loaded:f",
-		"syscall:umask m=$arg1", "syscall:umask m=$arg1:u8 if m > 1", "syscall:umask m=$retval",
+		"syscall:umask m=$arg1", "syscall:umask m=$arg1:u8 if m > 1",
+		"syscall:umask m=$retval",
 	};
 	static const char * const others[] = { "", "# note" };
 	static const char * const ends[] = { "\n", "\r\n" };

@@ -10,12 +10,15 @@
 #include "control/advice.h"
 #include "control/attach.h"
 #include "core/module_list.h"
+#include "core/registry.h"
 #include "core/symbols.h"
+#include "fields/probe_event.h"
 #include "perf/sysfs.h"
 #include "sources/syntax.h"
 #include "sources/tracepoint.h"
 
 #define SYSTEM_FILE	"/sys/kernel/tracing/events/%s/enable"
+#define CLASH	"probe %s has the name of %s, which perf 6.1 cannot parse while the probe exists\n"
 
 /* No export lists the trace systems, so look in tracefs, as the perf tool does. */
 static bool swguard_advice_is_trace_system(const char *name)
@@ -31,6 +34,19 @@ static bool swguard_advice_is_trace_system(const char *name)
 	return true;
 }
 
+static bool swguard_advice_is_probe_event(const char *name)
+{
+	int len = strlen(name) - strlen(SWGUARD_EVENT_SUFFIX);
+	char owner_name[SWGUARD_NAME_MAX + 1];
+	const struct swguard_probe *owner;
+
+	if (len <= 0 || strcmp(name + len, SWGUARD_EVENT_SUFFIX))
+		return false;
+	strscpy(owner_name, name, len + 1);
+	owner = swguard_registry_find(owner_name, false);
+	return owner && owner->event;
+}
+
 /* Returns what else the perf tool knows by the probe's name, or NULL. */
 static const char *swguard_advice_name_clash(const struct swguard_probe *probe)
 {
@@ -39,6 +55,7 @@ static const char *swguard_advice_name_clash(const struct swguard_probe *probe)
 	if (swguard_sysfs_has_pmu(name))
 		return "a PMU";
 	if (str_has_prefix(name, "sys_enter_") || str_has_prefix(name, "sys_exit_") ||
+	    swguard_advice_is_probe_event(name) ||
 	    (IS_ENABLED(CONFIG_TRACEPOINTS) && swguard_tracepoint_find(name)))
 		return "a trace event";
 	/*
@@ -73,8 +90,9 @@ void swguard_advise(struct swguard_probe *probe)
 	if (IS_ENABLED(CONFIG_PERF_EVENTS))
 		clash = swguard_advice_name_clash(probe);
 	if (clash)
-		pr_warn("probe %s has the name of %s, which perf 6.1 cannot parse while the probe exists\n",
-			probe->name, clash);
+		pr_warn(CLASH, probe->name, clash);
+	if (probe->event && swguard_registry_find(probe->event->name, false))
+		pr_warn(CLASH, probe->event->name, "a trace event");
 	if (never)
 		pr_warn("probe %s will never be hit: %s\n", probe->name, never);
 	if (probe->fields && !SWGUARD_CAN_ADD_EVENTS)

@@ -89,7 +89,7 @@ int swguard_kprobe_events_translate(char *ours, size_t size, char *line, const c
 	if (strchr(target, '/'))
 		return swguard_fail_at(cause, -EINVAL, target, "a uprobe is not supported");
 	if (strchr(name, '=') || strchr(target, '='))
-		return swguard_fail(cause, -EINVAL, "expected a name and a symbol before the fields");
+		return swguard_fail(cause, -EINVAL, "expected a symbol before the fields");
 
 	on_return = swguard_kprobe_events_cut(target, "%return") || *verb == 'r';
 	if (on_return)

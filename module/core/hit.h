@@ -6,8 +6,7 @@
 #include <linux/kprobes.h>
 #include <linux/ptrace.h>
 
-#include "core/probe.h"
-
+struct swguard_probe;
 struct swguard_record;
 struct swguard_values;
 
@@ -66,12 +65,6 @@ struct swguard_hit {
 static __always_inline struct pt_regs *swguard_hit_regs(const struct swguard_hit *hit)
 {
 	return (struct pt_regs *)hit->context;
-}
-
-/* The registers from which ftrace's option "stacktrace" can unwind, or NULL. */
-static __always_inline struct pt_regs *swguard_hit_kernel_regs(const struct swguard_hit *hit)
-{
-	return hit->probe->kind->has_registers ? swguard_hit_regs(hit) : NULL;
 }
 
 #endif /* _SWGUARD_CORE_HIT_H */

@@ -129,7 +129,7 @@ static __always_inline void swguard_probe_count(struct swguard_probe *probe, int
 
 static inline const char *swguard_level_name(unsigned int level)
 {
-	static const char * const names[SWGUARD_NR_LEVELS] = { "task", "softirq", "hardirq", "nmi" };
+	static const char * const names[] = { "task", "softirq", "hardirq", "nmi" };
 
 	return names[level % SWGUARD_NR_LEVELS];
 }

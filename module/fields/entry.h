@@ -65,4 +65,10 @@ static __always_inline size_t swguard_entry_size(const struct swguard_hit *hit)
 	return ALIGN(swguard_entry_write_marked(NULL, hit), sizeof(u64));
 }
 
+/* The registers from which ftrace's option "stacktrace" can unwind, or NULL. */
+static __always_inline struct pt_regs *swguard_hit_kernel_regs(const struct swguard_hit *hit)
+{
+	return hit->probe->kind->has_registers ? swguard_hit_regs(hit) : NULL;
+}
+
 #endif /* _SWGUARD_FIELDS_ENTRY_H */

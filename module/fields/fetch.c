@@ -99,8 +99,8 @@ static noinline bool __hit_path swguard_fetch_memory(const struct swguard_hit *h
 						     union swguard_value *value)
 {
 	unsigned int step, last = fetch->depth - 1;
-	unsigned long addr = value->number, next __uninitialized;
-	u64 bytes __uninitialized;
+	unsigned long addr = value->number, next;
+	u64 bytes;
 
 	for (step = 0; step < last; step++, addr = next)
 		if (!swguard_fetch_read(&next, addr + fetch->offsets[step], sizeof(next),

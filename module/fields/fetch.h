@@ -6,6 +6,7 @@
 
 #include "core/context.h"
 #include "core/hit.h"
+#include "core/probe.h"
 #include "fields/fields.h"
 
 /**

@@ -226,15 +226,15 @@ static const char *swguard_filter_parse_closing(struct swguard_filter_parser *pa
 		swguard_filter_lead(fields, last.if_false | group->exits.if_false, next);
 		group->exits.if_false = 0;
 		group->exits.if_true |= last.if_true;
-	} else if (*parser->at == ')') {
-		return "no parenthesis is open";
-	} else if (*parser->at || parser->depth) {
-		return parser->depth ? "expected &&, || or )" : "expected && or ||";
-	} else {
+	} else if (!*parser->at && !parser->depth) {
 		last = swguard_filter_close(group, last);
 		swguard_filter_lead(fields, last.if_true, SWGUARD_EXIT_PASS);
 		swguard_filter_lead(fields, last.if_false, SWGUARD_EXIT_REJECT);
 		*done = true;
+	} else {
+		if (parser->depth)
+			return "expected &&, || or )";
+		return *parser->at == ')' ? "no parenthesis is open" : "expected && or ||";
 	}
 	return NULL;
 }

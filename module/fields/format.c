@@ -35,6 +35,8 @@ static const char *swguard_format_c_type(const struct swguard_fetch *fetch)
 /* The order is that of the offsets, because BPF takes the last field for the end of the entry. */
 int swguard_format_define(struct trace_event_call *call, const struct swguard_fields *fields)
 {
+	const char *level = swguard_format_trailer_name(fields, SWGUARD_ENTRY_LEVEL);
+	const char *addr = swguard_format_trailer_name(fields, SWGUARD_ENTRY_ADDR);
 	const size_t at = fields->trailer;
 	int i, err = 0;
 
@@ -50,11 +52,10 @@ int swguard_format_define(struct trace_event_call *call, const struct swguard_fi
 					 at + offsetof(struct swguard_entry_trailer, faults),
 					 sizeof(u16), false, FILTER_OTHER);
 	return err ?:
-	       trace_define_field(call, "u8", swguard_format_trailer_name(fields, SWGUARD_ENTRY_LEVEL),
+	       trace_define_field(call, "u8", level,
 				  at + offsetof(struct swguard_entry_trailer, level), sizeof(u8),
 				  false, FILTER_OTHER) ?:
-	       trace_define_field(call, "unsigned long",
-				  swguard_format_trailer_name(fields, SWGUARD_ENTRY_ADDR),
+	       trace_define_field(call, "unsigned long", addr,
 				  at + offsetof(struct swguard_entry_trailer, addr), sizeof(long),
 				  false, FILTER_OTHER);
 }
@@ -62,7 +63,7 @@ int swguard_format_define(struct trace_event_call *call, const struct swguard_fi
 /*
  * A print_fmt cannot choose between a number and "(fault)". But a failed fetch leaves 0, and a
  * precision of 0 prints that as nothing. So where a fetch can fail, a number is printed by
- * "%s%.*d": first "(fault)" or the number's prefix, and then the number, with a precision of 0 or 1.
+ * "%s%.*d": first "(fault)" or the number's prefix, and then the number with a precision of 0 or 1.
  */
 static size_t swguard_format_conversion(char *to, size_t size, const struct swguard_fields *fields,
 					unsigned int i)
@@ -78,7 +79,8 @@ static size_t swguard_format_conversion(char *to, size_t size, const struct swgu
 	if (fetch->type == SWGUARD_TYPE_SYMBOL)
 		return scnprintf(to, size, "%s=%s%%pS ", name, fields->may_fault ? "%s" : "");
 	return scnprintf(to, size, "%s=%s%s%c ", name,
-			 fields->may_fault ? "%s%.*" : hex ? "0x%" : "%", lengths[ilog2(fetch->size)],
+			 fields->may_fault ? "%s%.*" : hex ? "0x%" : "%",
+			 lengths[ilog2(fetch->size)],
 			 hex ? 'x' : fetch->type == SWGUARD_TYPE_SIGNED ? 'd' : 'u');
 }
 
@@ -92,8 +94,8 @@ static size_t swguard_format_arguments(char *to, size_t size, const struct swgua
 	if (fetch->type == SWGUARD_TYPE_STRING)
 		return scnprintf(to, size, ", __get_str(%s)", name);
 	if (fields->may_fault)
-		len = scnprintf(to, size, ", (REC->%s & %lu) ? \"%s\" : \"%s\"", SWGUARD_ENTRY_FAULTS,
-				BIT(i), SWGUARD_ENTRY_FAULT,
+		len = scnprintf(to, size, ", (REC->%s & %lu) ? \"%s\" : \"%s\"",
+				SWGUARD_ENTRY_FAULTS, BIT(i), SWGUARD_ENTRY_FAULT,
 				fetch->type == SWGUARD_TYPE_HEX ? "0x" : "");
 	if (fields->may_fault && fetch->type != SWGUARD_TYPE_SYMBOL)
 		len += scnprintf(to + len, size - len, ", (REC->%s & %lu) ? 0 : 1",
@@ -158,7 +160,8 @@ void swguard_format_print(struct trace_seq *s, const void *entry,
 			swguard_format_print_value(s, entry, &fields->fetches[i]);
 		trace_seq_putc(s, ' ');
 	}
-	trace_seq_printf(s, "%s=%s %s=%pS\n", swguard_format_trailer_name(fields, SWGUARD_ENTRY_LEVEL),
+	trace_seq_printf(s, "%s=%s %s=%pS\n",
+			 swguard_format_trailer_name(fields, SWGUARD_ENTRY_LEVEL),
 			 swguard_level_name(trailer->level),
 			 swguard_format_trailer_name(fields, SWGUARD_ENTRY_ADDR),
 			 (void *)trailer->addr);

@@ -113,7 +113,8 @@ TRACE_EVENT(swguard_hit,
 				  record->kind == SWGUARD_KIND_SYSCALL ? record->syscall.args :
 									 record->args,
 				  __get_dynamic_array_len(args));
-			   swguard_hit_event_write_data(__get_dynamic_array(data), __entry->size, hit);
+			   swguard_hit_event_write_data(__get_dynamic_array(data), __entry->size,
+							hit);
 			   memcpy(__get_str(name), name, strlen(name));
 			   swguard_trace_event_set_regs(regs, swguard_hit_kernel_regs(hit));),
 

@@ -32,10 +32,11 @@ static const char *swguard_fields_parse_argument(struct swguard_fetch *fetch, co
 
 	if (!isdigit(*number) || kstrtouint(number, 10, &n) || !n)
 		return "arguments are numbered from $arg1";
+	if (!kind->nr_args)
+		return "on this architecture, this kind is not given its arguments";
 	if (n > kind->nr_args)
-		return kind->nr_args ? swguard_cause("a %s probe has $arg1 to $arg%u: %s", kind->name,
-						     kind->nr_args, kind->why_no_more_args) :
-				       "on this architecture, this kind is not given its arguments";
+		return swguard_cause("a %s probe has $arg1 to $arg%u: %s", kind->name,
+				     kind->nr_args, kind->why_no_more_args);
 	fetch->base = SWGUARD_BASE_ARG;
 	fetch->index = n - 1;
 	return NULL;
@@ -84,7 +85,7 @@ static const char *swguard_fields_parse_base(struct swguard_fetch *fetch, const 
 		return NULL;
 	}
 	if (!*text)
-		return "expected " BASES ". Inside double quotes, a shell replaces $arg1 by nothing";
+		return "expected " BASES ". Inside double quotes, a shell replaces $arg1";
 	if (swguard_is_word(*text) && !isdigit(*text))
 		return "an argument's name (from BTF) is not supported: use " BASES;
 	return "expected " BASES;
@@ -264,7 +265,8 @@ int swguard_fields_parse(struct swguard_fields *fields, const char *text,
 	while (*text && !swguard_fields_at_filter(text)) {
 		text = swguard_fields_next_word(listed, text);
 		if (fields->nr_fetches == SWGUARD_FIELDS_MAX)
-			return swguard_fail_at(cause, -E2BIG, listed, "a probe has at most 16 fields");
+			return swguard_fail_at(cause, -E2BIG, listed,
+					       "a probe has at most 16 fields");
 		if (strscpy(word, listed, sizeof(word)) < 0)
 			return swguard_fail_at(cause, -E2BIG, listed,
 					       "a field is longer than 256 bytes");

@@ -111,7 +111,7 @@ static __always_inline struct pt_regs *swguard_perf_users_begin(struct swguard_p
 	hlist_for_each_entry(event, users->events, hlist_entry) {
 		if (unlikely(swguard_event_sigtrap_lock(event)))
 			users->watched = true;
-		/* With a system call's user registers, perf would drop the hit for such an event. */
+		/* For such an event, perf would drop a hit that has the user's registers. */
 		if (unlikely(event->attr.exclude_user) && user_mode(regs))
 			regs = swguard_regs_of_caller(own);
 	}

@@ -49,8 +49,8 @@ static __always_inline void swguard_probe_event_to_perf(const struct swguard_hit
 	struct pt_regs own __uninitialized, *regs = swguard_perf_users_begin(users, hit, &own);
 	/* perf writes a u32 before the entry, and needs the two together to be a multiple of 8. */
 	size_t padded = size + sizeof(u32);
-	int rctx __uninitialized;
 	void *entry;
+	int rctx;
 
 	if (!regs)
 		return;
@@ -216,7 +216,7 @@ int swguard_probe_event_alloc(struct swguard_probe *probe)
 	event->call.event.funcs = &printers;
 	event->call.print_fmt = event->print_fmt;
 	event->call.perf_perm = swguard_probe_event_perm;
-	/* perf lets a BPF program see the fields only of an event that claims to be a tracepoint. */
+	/* A BPF program sees the fields only of an event that claims to be a tracepoint. */
 	event->call.flags = TRACE_EVENT_FL_TRACEPOINT | SWGUARD_EVENT_FL_NO_EPROBE;
 	probe->event = event;
 	return 0;

@@ -136,7 +136,8 @@ TEST_F(failing, trace_event_creation)
 			TH_LOG("allocation %d", n);
 		ASSERT_TRUE(file_has(event_file("replaced", "format"), failed ? " old;" : " b;"))
 			TH_LOG("allocation %d", n);
-		ASSERT_EQ(3 - failed, occurrences(read_file(TRACING "/available_events"), "swguard:"));
+		ASSERT_EQ(3 - failed,
+			  occurrences(read_file(TRACING "/available_events"), "swguard:"));
 	} while (hurt);
 	EXPECT_LE(12, failures);
 }

@@ -32,6 +32,17 @@ static const char *traced(void)
 	return line;
 }
 
+/* Take the next line off the result of trace_take(), and return its fields in the same way. */
+static const char *next_line(char **lines)
+{
+	char *line = strsep(lines, "\n"), *end = line ? strstr(line, " level=") : NULL;
+
+	if (!end)
+		return "";
+	*end = '\0';
+	return line;
+}
+
 static char *repeated(char c, int count)
 {
 	return memset(calloc(1, count + 1), c, count);
@@ -40,6 +51,8 @@ static char *repeated(char c, int count)
 TEST_F(each, fetches_arguments_memory_and_strings_at_every_level)
 {
 	static const char * const levels[] = { "task", "softirq", "hardirq", "nmi" };
+	static const char shown[] =
+		"b=2 d=0x4 n=11 m=-22 deep=0x33 s=\"first\" t=\"second\" u=\"user space\" c=110";
 	struct swg_facts facts = {
 		.numbers = { 11, -22, 0x33 }, .user = (uintptr_t)"in user space",
 		.texts = { "first", "second" },
@@ -54,8 +67,7 @@ TEST_F(each, fetches_arguments_memory_and_strings_at_every_level)
 				       text(" level=%s addr=", levels[level])));
 		/* On PREEMPT_RT a softirq may run in a thread, which has no user memory. */
 		if (level != SOFTIRQ || !config_has("PREEMPT_RT"))
-			EXPECT_STREQ("b=2 d=0x4 n=11 m=-22 deep=0x33 s=\"first\" t=\"second\" u=\"user space\" c=110",
-				     traced());
+			EXPECT_STREQ(shown, traced());
 		free(trace_take());
 	}
 }
@@ -85,7 +97,10 @@ TEST(each_type_has_its_size_and_sign)
 	      "a=$arg1:u8 b=$arg1:u16 c=$arg1:u32 d=$arg1:u64 e=$arg1:s8 f=$arg1:s16 g=$arg1:s32 h=$arg1:s64 i=$arg1:x8 j=$arg1:x16 k=$arg1:x32 l=$arg1 m=$arg2:symbol n=-2($arg3):s16 o=-u0x4($arg3):x8");
 	syscall(SYS_getppid, 0x80000001fffe80ffUL, symbol_address("vfs_read") + 1,
 		(uint8_t []){ 0xab, 0, 0xfe, 0xff, 0 } + 4);
-	EXPECT_EQ(0, fnmatch("a=255 b=33023 c=4294869247 d=9223372045444612351 e=-1 f=-32513 g=-98049 h=-9223372028264939265 i=0xff j=0x80ff k=0xfffe80ff l=0x80000001fffe80ff m=vfs_read+0x1/0x* n=-2 o=0xab",
+	EXPECT_EQ(0, fnmatch(text("%s %s %s %s", "a=255 b=33023 c=4294869247 d=9223372045444612351",
+				  "e=-1 f=-32513 g=-98049 h=-9223372028264939265",
+				  "i=0xff j=0x80ff k=0xfffe80ff l=0x80000001fffe80ff",
+				  "m=vfs_read+0x1/0x* n=-2 o=0xab"),
 			     traced(), 0));
 }
 
@@ -129,12 +144,14 @@ TEST(registers_are_named_as_in_kprobe_events)
 TEST(a_kretprobe_has_the_result_as_an_int_and_the_duration)
 {
 	u64 start, took, ns = 0;
+	int found;
 
 	TRACE(fact_targets[SWGUARD_KIND_KRETPROBE], "err=$retval:s32 ns=$duration");
 	start = now_ns();
 	must(SHOW(KRETPROBE, .result = -ENOENT, .spin_ms = 20));
 	took = now_ns() - start;
-	EXPECT_EQ(1, sscanf(traced(), "err=-2 ns=%llu", &ns));
+	found = sscanf(traced(), "err=-2 ns=%llu", &ns);
+	EXPECT_EQ(1, found);
 	/* mdelay() counts loops, and so can end a little early. */
 	EXPECT_LE(10000000, ns);
 	EXPECT_GE(took, ns);
@@ -187,18 +204,21 @@ TEST(a_string_is_whole_at_any_alignment_up_to_the_end_of_its_page)
 	size_t size = getpagesize();
 	char *page = mmap(NULL, 3 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 			  0) + size;
+	char *lines;
 
 	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:ustring");
 	must(munmap(page + size, size));
 	memset(page, 'x', size - 1);
-	for (int len = 0; len < 140; len++) {
+	must(pin(0));
+	for (int len = 0; len < 140; len++)
 		syscall(SYS_getppid, page + size - 1 - len);
-		ASSERT_STREQ(text("s=\"%s\"", repeated('x', len)), traced());
-	}
-	for (int before = 1; before < 12; before++) {
+	for (int before = 1; before < 12; before++)
 		syscall(SYS_getppid, strcpy(page - before, "across the end of a page"));
-		ASSERT_STREQ("s=\"across the end of a page\"", traced());
-	}
+	lines = trace_take();
+	for (int len = 0; len < 140; len++)
+		EXPECT_STREQ(text("s=\"%s\"", repeated('x', len)), next_line(&lines));
+	for (int before = 1; before < 12; before++)
+		EXPECT_STREQ("s=\"across the end of a page\"", next_line(&lines));
 	page[size - 1] = 'x';
 	syscall(SYS_getppid, page + size - 5);
 	EXPECT_STREQ("s=(fault)", traced());
@@ -239,30 +259,38 @@ TEST(a_string_cannot_forge_a_line_a_field_or_a_terminal_command)
 {
 	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:ustring c=$comm");
 	must(prctl(PR_SET_NAME, "a\"b"));
-	syscall(SYS_getppid, "a\nb\r\033[2J\" err=0 \\... \x7f \x9b \xc2\x9b caf\xc3\xa9 \xe2\x82\xac");
-	EXPECT_STREQ("s=\"a\\nb\\x0d\\x1b[2J\\\" err=0 \\\\... \\x7f \\x9b \xc2\\x9b caf\xc3\xa9 \xe2\x82\xac\" c=\"a\\\"b\"",
-		     traced());
+	syscall(SYS_getppid, "a\nb\r\033[2J\" err=0 \\...");
+	EXPECT_STREQ("s=\"a\\nb\\x0d\\x1b[2J\\\" err=0 \\\\...\" c=\"a\\\"b\"", traced());
+	syscall(SYS_getppid, "\x9b \xc2\x9b caf\xc3\xa9 \xe2\x82\xac");
+	EXPECT_STREQ("s=\"\\x9b \xc2\\x9b caf\xc3\xa9 \xe2\x82\xac\" c=\"a\\\"b\"", traced());
+}
+
+/* Ten letters, of which the one at @at has been replaced. */
+static const char *among_letters(const char *replacement, int at)
+{
+	return text("%.*s%s%.*s", at, "xxxxxxxxx", replacement, 9 - at, "xxxxxxxxx");
 }
 
 /* Strings are scanned a word at a time, and the last few bytes one by one. */
 TEST(each_byte_is_escaped_or_kept_wherever_it_is_in_a_string)
 {
+	char *lines;
+
 	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:ustring");
+	must(pin(0));
+	for (int c = 1; c < 256; c++)
+		for (int at = 0; at < 10; at++)
+			syscall(SYS_getppid, among_letters(text("%c", c), at));
+	lines = trace_take();
 	for (int c = 1; c < 256; c++) {
-		char shown[5] = { c }, *lines;
+		char shown[5] = { c };
 
 		if (c == '\n' || c == '"' || c == '\\')
 			sprintf(shown, "\\%c", c == '\n' ? 'n' : c);
 		else if (c < 0x20 || (c >= 0x7f && c < 0xa0))
 			sprintf(shown, "\\x%02x", c);
 		for (int at = 0; at < 10; at++)
-			syscall(SYS_getppid, text("%.*s%c%.*s", at, "xxxxxxxxx", c, 9 - at,
-						  "xxxxxxxxx"));
-		lines = trace_take();
-		for (int at = 0; at < 10; at++)
-			EXPECT_NE(NULL, strstr(lines, text("s=\"%.*s%s%.*s\" ", at, "xxxxxxxxx",
-							   shown, 9 - at, "xxxxxxxxx")));
-		free(lines);
+			EXPECT_STREQ(text("s=\"%s\"", among_letters(shown, at)), next_line(&lines));
 	}
 }
 
@@ -271,7 +299,8 @@ TEST(a_field_may_be_named_addr_or_level)
 	TRACE(fact_targets[SWGUARD_KIND_KPROBE], "addr=$arg2:u8 level=$arg3:u8");
 	must(write_file(event_file("p", "filter"), "addr == 2 && level == 3 && __level == 0"));
 	must(SHOW(KPROBE));
-	EXPECT_EQ(0, fnmatch("addr=2 level=3 __level=task __addr=swg_show_facts+*", trace_take(), 0));
+	EXPECT_EQ(0, fnmatch("addr=2 level=3 __level=task __addr=swg_show_facts+*", trace_take(),
+			     0));
 }
 
 TEST(each_match_of_a_glob_gets_the_fields)

@@ -73,6 +73,19 @@ TEST(a_name_that_perf_has_another_use_for_gets_a_warning)
 	}
 }
 
+TEST(a_probe_named_like_the_trace_event_of_another_gets_a_warning)
+{
+	NEED_OWN_EVENTS();
+	twins_reset();
+	ASSERT_EQ(0, probes("a=syscall:umask p=$pid\nb_hit=syscall:umask\nc=syscall:umask\n"));
+	ASSERT_EQ(0, probes("c_hit=syscall:umask"));
+	EXPECT_EQ(0, occurrences(log_text(), "swguard: "));
+	ASSERT_EQ(0, probes("a_hit=syscall:umask"));
+	EXPECT_LOGGED("probe a_hit has the name of a trace event");
+	ASSERT_EQ(0, probes("b=syscall:umask p=$pid"));
+	EXPECT_LOGGED("probe b_hit has the name of a trace event");
+}
+
 TEST(a_probe_on_a_return_that_never_comes_gets_a_warning)
 {
 	twins_reset();

@@ -65,7 +65,8 @@ TEST_F(each, gives_perf_the_fields_that_its_format_names_and_no_stale_byte)
 		EXPECT_TRUE(take(entry, offset_of("level"), &(uint8_t){ level }, 1));
 		EXPECT_TRUE(take(entry, offset_of("addr"), &sample.ip, 8));
 		for (size_t i = offset_of("a"); i < sample.raw_size; i++) {
-			ASSERT_EQ(0, entry[i]) TH_LOG("at byte %zu", i);
+			ASSERT_EQ(0, entry[i])
+				TH_LOG("at byte %zu", i);
 		}
 	}
 }
@@ -92,7 +93,8 @@ TEST_F(each, has_the_call_chain_of_a_pmu_sample_in_both_trace_events)
 		EXPECT_GT(16, other.chain[1] - pmu.ip);
 		/* On arm64 these two kinds have our frames in their chains, and those differ. */
 		if (!strcmp(machine.machine, "aarch64") &&
-		    (SOURCE->kind == SWGUARD_KIND_TRACEPOINT || SOURCE->kind == SWGUARD_KIND_FUNCTION))
+		    (SOURCE->kind == SWGUARD_KIND_TRACEPOINT ||
+		     SOURCE->kind == SWGUARD_KIND_FUNCTION))
 			continue;
 		ASSERT_EQ(pmu.chain_length, other.chain_length);
 		EXPECT_EQ(0, memcmp(pmu.chain, other.chain, 8 * pmu.chain_length));
@@ -192,7 +194,7 @@ TEST(an_event_in_use_keeps_its_probe_and_the_module)
 	fd = must(open(event_file("p", "format"), O_RDONLY));
 	EXPECT_EQ(0, unload("swguard"));
 	EXPECT_NE(0, access(TRACING "/events/swguard/p_hit", F_OK));
-	EXPECT_EQ(-1, read(fd, (char [64]){ }, 64));
+	EXPECT_EQ(-1, read(fd, alloca(64), 64));
 }
 
 TEST(a_replaced_probe_gets_a_new_event_which_reads_no_old_entry)

@@ -18,9 +18,10 @@ both() {
 }
 
 # same OURS THEIRS: what two sed expressions pick from "out" is the same, and is not nothing.
+# Two CPUs can take turns between one hit's two events, so the order does not count.
 same() {
-	sed -En "/swguard:/ $1p" out >ours
-	sed -En "/swguard:/! $2p" out >theirs
+	sed -En "/swguard:/ $1p" out | sort >ours
+	sed -En "/swguard:/! $2p" out | sort >theirs
 	expect + . ours
 	diff ours theirs
 }
@@ -113,13 +114,14 @@ opened_agrees() {
 
 # /tests/fire loads the modules, if they have gone.
 reset() {
-	/tests/fire
 	for trigger in "$tracing"/events/swguard/*/trigger; do
-		: >"$trigger"
+		[ ! -e "$trigger" ] || : >"$trigger"
 	done
 	: >$tracing/kprobe_events
 	echo 0 >$tracing/events/enable
 	echo 1 >$tracing/tracing_on
+	echo 50 >$tracing/buffer_percent
+	/tests/fire
 	echo '-*' >/sys/kernel/debug/swguard/probes
 }
 

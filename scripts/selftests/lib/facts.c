@@ -20,7 +20,7 @@ int show(const struct source *source, struct swg_facts facts)
 	return 0;
 }
 
-/* The kernel's symbols tell, so that a swguard that wrongly makes no event cannot skip the tests. */
+/* The kernel's symbols tell, so a swguard that wrongly makes no event cannot skip the tests. */
 bool has_own_events(void)
 {
 	static int has = -1;

@@ -33,8 +33,7 @@ do {										\
 #define EACH_KIND(lower, upper) \
 	FIXTURE_VARIANT_ADD(each, lower) { &sources[SWGUARD_KIND_##upper] }
 
-/* Without the kind "created", which no line can name. */
-#define FIXTURE_EACH_LISTED()							\
+#define FIXTURE_EACH_OF(more_kinds...)						\
 FIXTURE(each) { };								\
 FIXTURE_VARIANT(each) { const struct source *source; };				\
 EACH_KIND(tracepoint, TRACEPOINT);						\
@@ -43,6 +42,7 @@ EACH_KIND(kretprobe, KRETPROBE);						\
 EACH_KIND(syscall, SYSCALL);							\
 EACH_KIND(sysret, SYSRET);							\
 EACH_KIND(function, FUNCTION);							\
+more_kinds									\
 FIXTURE_TEARDOWN(each) { }							\
 FIXTURE_SETUP(each)								\
 {										\
@@ -50,9 +50,10 @@ FIXTURE_SETUP(each)								\
 	must(pin(0));								\
 }
 
-#define FIXTURE_EACH()								\
-FIXTURE_EACH_LISTED()								\
-EACH_KIND(created, CREATED);
+#define FIXTURE_EACH()		FIXTURE_EACH_OF(EACH_KIND(created, CREATED);)
+
+/* Without the kind "created", which no line can name. */
+#define FIXTURE_EACH_LISTED()	FIXTURE_EACH_OF()
 
 /* In a test of "each". */
 #define SOURCE			(variant->source)
