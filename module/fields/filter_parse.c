@@ -125,13 +125,18 @@ static const char *swguard_filter_parse_number(struct swguard_filter_parser *par
 {
 	const struct swguard_fetch *fetch = &parser->fields->fetches[comparison->field];
 	u64 least = fetch->type == SWGUARD_TYPE_SIGNED ? BIT_ULL(63) : 0, value, low, high;
-	const char *why;
+	const char *why, *word = parser->at;
 
 	if (op == OP_GLOB)
 		return "~ is for strings, and the field is a number";
 	why = swguard_filter_parse_value(parser, fetch, &value);
 	if (why)
 		return why;
+	/* "ret < 0" is meant to find errors, and would silently find none. */
+	if (!least && !value && (op == OP_LT || op == OP_GE)) {
+		parser->at = word;
+		return "the field is unsigned, and so never below 0: give it a type such as s32";
+	}
 	/* != is "not ==", > is "not <=", and < is "not >=". */
 	parser->negated ^= op == OP_NE || op == OP_GT || op == OP_LT;
 	low = op == OP_LE || op == OP_GT ? least : value;

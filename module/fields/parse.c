@@ -31,7 +31,7 @@ static const char *swguard_fields_parse_argument(struct swguard_fetch *fetch, co
 	unsigned int n;
 
 	if (!isdigit(*number) || kstrtouint(number, 10, &n) || !n)
-		return "arguments are numbered from $arg1";
+		return "expected only a number after $arg: arguments are numbered from $arg1";
 	if (!kind->nr_args)
 		return "on this architecture, this kind is not given its arguments";
 	if (n > kind->nr_args)
@@ -175,6 +175,8 @@ static const char *swguard_fields_parse_field(struct swguard_fields *fields, cha
 
 	if (!strchr(word, '='))
 		return "expected FIELD=FETCH[:TYPE] or \"if FILTER\", and one probe a line";
+	if (strchr(word, ','))
+		return "fields are separated by blanks, not by commas";
 	if (!len || word[len] != '=' || isdigit(*word))
 		return "a field's name is a C identifier";
 	if (len > SWGUARD_FIELD_NAME_MAX)

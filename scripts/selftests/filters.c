@@ -153,9 +153,12 @@ static void write_comparison(FILE *out)
 		fprintf(out, "s%d%s%s%s%lld", size, gap, PICK(ops), gap,
 			(long long)(any_number(size) << spare) >> spare);
 	} else {
-		fprintf(out, "u%d%s%s%s", size, gap, PICK(ops), gap);
-		fprintf(out, random() % 2 ? "%llu" : random() % 2 ? "%#llx" : "%#llo",
-			any_number(size));
+		const char *op = PICK(ops);
+		/* swguard refuses to ask whether an unsigned field is below 0. */
+		u64 number = any_number(size) ?: !strcmp(op, "<") || !strcmp(op, ">=");
+
+		fprintf(out, "u%d%s%s%s", size, gap, op, gap);
+		fprintf(out, random() % 2 ? "%llu" : random() % 2 ? "%#llx" : "%#llo", number);
 	}
 }
 
