@@ -152,8 +152,7 @@ TEST(a_kretprobe_has_the_result_as_an_int_and_the_duration)
 	took = now_ns() - start;
 	found = sscanf(traced(), "err=-2 ns=%llu", &ns);
 	EXPECT_EQ(1, found);
-	/* mdelay() counts loops, and so can end a little early. */
-	EXPECT_LE(10000000, ns);
+	EXPECT_LE(20000000, ns);
 	EXPECT_GE(took, ns);
 }
 

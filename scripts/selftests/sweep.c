@@ -196,8 +196,8 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 {
 	static const char * const must_reach[] = {
 		"swguard_tracepoint_hit_with_fields", "swguard_emit_with_fields",
-		"swguard_fetch_field", "swguard_fetch_string", "swguard_probe_event_fire",
-		"swguard_entry_write", NULL
+		"swguard_fetch_field", "swguard_fetch_memory", "swguard_probe_event_fire",
+		"swguard_entry_write", "swguard_entry_write_marked", NULL
 	};
 	struct swg_noise noise = { .min_ns = 12000, .spread_ns = 12000, .size = 16, .watch = base };
 	u64 fired = fired_total(), rejected = 0, samples = 0, torn = 0;
@@ -212,6 +212,9 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 			    "c == 'sweep' && (n & 2 || !(n & 1))"));
 	ring = ring_map(must(event_open(own_event("own", PERF_SAMPLE_RAW), -1, 0)), PERF_SAMPLE_RAW,
 			1024);
+	/* No fetch of this probe faults, so its string takes the short way into the entry. */
+	ASSERT_EQ(0, probes("plain=tracepoint:swg_tick c=$comm n=$arg2:u8 if n & 4"));
+	trace_start("plain");
 	trace_start("own");
 	for (int round = 0; round < MAX_ROUNDS && (reached < 0 || round < 2); round++) {
 		u64 last = totals().fired[HARDIRQ] + ROUND;
@@ -234,8 +237,9 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 	EXPECT_EQ(row.admitted, samples);
 	EXPECT_EQ(0, torn + row.refused + row.missed + row.unsampled);
 	ring_close(&ring);
-	must(write_file(event_file("own", "enable"), "0"));
-	must(probes("-own"));
+	EXPECT_EQ(fired, stats("plain").admitted + stats("plain").filtered);
+	must(write_file(TRACING "/events/swguard/enable", "0"));
+	must(probes("-own\n-plain\n"));
 	ASSERT_LT(0, reached)
 	TH_LOG("the last gap was after %s at %#lx", gap->mnemonic, gap->offset);
 	TH_LOG("%d instructions interrupted, in %llu firings", reached, fired);

@@ -89,8 +89,12 @@ noinline long swg_sleeper(void)
 noinline int swg_show_facts(const struct swg_facts *facts, long two, long three, long four,
 			    long five, long six, long seven, long eight)
 {
+	u64 end = ktime_get_mono_fast_ns() + facts->spin_ms * NSEC_PER_MSEC;
+
 	trace_swg_show(facts, two, three, four);
-	mdelay(facts->spin_ms);
+	/* mdelay() counts loops, which under emulation can take half the time. */
+	while (facts->spin_ms && ktime_get_mono_fast_ns() < end)
+		cpu_relax();
 	return facts->result;
 }
 
