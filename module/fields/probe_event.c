@@ -226,6 +226,8 @@ int swguard_probe_event_add(struct swguard_probe_event *event)
 {
 	int err;
 
+	/* An earlier attempt that failed has left its id here, and only 0 asks for a new one. */
+	event->call.event.type = 0;
 	if (!register_trace_event(&event->call.event))
 		return -ENOMEM;
 	/* If the event's directory cannot be made, the call succeeds, but defines no fields. */

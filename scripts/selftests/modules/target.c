@@ -2,7 +2,6 @@
 /* Functions and a tracepoint to probe, fired on request at any level. Does not need swguard.ko. */
 
 #include <linux/debugfs.h>
-#include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
