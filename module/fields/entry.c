@@ -55,6 +55,7 @@ static __always_inline void swguard_entry_store(void *to, unsigned int size, u64
  */
 static __always_inline size_t swguard_entry_escape(char to[4], const u8 *text, size_t i)
 {
+	static const char digits[] = "0123456789abcdef";
 	u8 c = text[i], before = i ? text[i - 1] : 0;
 
 	to[0] = '\\';
@@ -64,8 +65,8 @@ static __always_inline size_t swguard_entry_escape(char to[4], const u8 *text, s
 	}
 	if (c < ' ' || c == 0x7f || (c >= 0x80 && c <= 0x9f && (before < 0x80 || before == 0xc2))) {
 		to[1] = 'x';
-		to[2] = hex_asc_hi(c);
-		to[3] = hex_asc_lo(c);
+		to[2] = digits[c >> 4];
+		to[3] = digits[c & 0xf];
 		return 4;
 	}
 	to[0] = c;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kind "kretprobe": kretprobe:[MODULE:]SYMBOL, or kretprobe:ADDRESS. */
 
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "compat/registers.h"
 #include "core/cause.h"
