@@ -9,6 +9,7 @@
  */
 
 #include <linux/bitmap.h>
+#include <linux/errno.h>
 #include <linux/kernel.h>
 
 #include "core/cause.h"

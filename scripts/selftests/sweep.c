@@ -184,12 +184,17 @@ static bool entry_is_whole(const struct sample *sample)
 		uint16_t faults;
 		uint8_t level;
 	} entry;
-	const char *raw = (const char *)&sample->record;
+	const char *raw = (const char *)&sample->record, *comm;
 
 	memcpy(&entry, raw, sizeof(entry));
-	return (entry.level == TASK ? entry.size == 8 && entry.n % 4 != 1 : entry.size == 16) &&
-	       entry.faults == 1 << 3 && !entry.unreadable && entry.pid == getpid() &&
-	       !strcmp(raw + (entry.comm & 0xffff), "sweep");
+	comm = raw + (entry.comm & 0xffff);
+	if (entry.faults != 1 << 3 || entry.unreadable)
+		return false;
+	/* An interrupt can land in any task. */
+	if (entry.level != TASK)
+		return entry.size == 16 && strlen(comm) + 1 == entry.comm >> 16;
+	return entry.size == 8 && entry.n % 4 != 1 && entry.pid == getpid() &&
+	       !strcmp(comm, "sweep");
 }
 
 TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
@@ -209,7 +214,7 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 	must(target_ioctl(SWG_LANDINGS, &fresh));
 	ASSERT_EQ(0, probes("own=tracepoint:swg_tick %s if %s",
 			    "size=$arg3:u32 n=$arg2:u32 c=$comm bad=+0($arg3):u16 pid=$pid",
-			    "c == 'sweep' && (size == 16 || n & 2 || !(n & 1))"));
+			    "size == 16 || c == 'sweep' && (n & 2 || !(n & 1))"));
 	ring = ring_map(must(event_open(own_event("own", PERF_SAMPLE_RAW), -1, 0)), PERF_SAMPLE_RAW,
 			1024);
 	/* No fetch of this probe faults, so its string takes the short way into the entry. */
