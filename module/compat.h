@@ -8,11 +8,9 @@
 
 #include <linux/compat.h>
 #include <linux/ftrace.h>
-#include <linux/glob.h>
 #include <linux/irq_work.h>
 #include <linux/kprobes.h>
 #include <linux/module.h>
-#include <linux/parser.h>
 #include <linux/perf_event.h>
 #include <linux/ptrace.h>
 #include <linux/rcupdate.h>
@@ -54,12 +52,6 @@
 #define SWGUARD_EXPORT_INTERNAL(symbol)	EXPORT_SYMBOL_NS_GPL(symbol, "SWGUARD_INTERNAL")
 #define SWGUARD_IMPORT_INTERNAL()	MODULE_IMPORT_NS("SWGUARD_INTERNAL")
 #endif
-
-/* Tracing selects CONFIG_GLOB. Without that, match_wildcard() has * and ?, but not [a-z]. */
-static __always_inline bool swguard_glob_match(const char *glob, const char *text)
-{
-	return IS_REACHABLE(CONFIG_GLOB) ? glob_match(glob, text) : match_wildcard(glob, text);
-}
 
 /* Registers */
 

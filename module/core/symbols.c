@@ -19,6 +19,7 @@
 #include <linux/stringhash.h>
 
 #include "compat.h"
+#include "compat/glob.h"
 #include "core/module_list.h"
 #include "core/symbols.h"
 

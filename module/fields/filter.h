@@ -3,7 +3,7 @@
 #ifndef _SWGUARD_FIELDS_FILTER_H
 #define _SWGUARD_FIELDS_FILTER_H
 
-#include "compat.h"
+#include "compat/glob.h"
 #include "fields/fetch.h"
 
 /* Returns the outcome of a test of a string, or -1 if that cannot be known. */

@@ -11,6 +11,7 @@
 #include <linux/uaccess.h>
 
 #include "compat.h"
+#include "compat/glob.h"
 #include "compat/hazards.h"
 #include "sources/hazard.h"
 
@@ -78,7 +79,7 @@ static const char *swguard_hazard_class_of(const char *name, unsigned int with, 
 		if (!(class->flags & with) || (in_module && !(class->flags & IN_MODULES)))
 			continue;
 		for (pattern = class->names; *pattern; pattern++)
-			if (match_wildcard(*pattern, stem))
+			if (swguard_glob_match(*pattern, stem))
 				return class->why;
 	}
 	return NULL;

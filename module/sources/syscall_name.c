@@ -7,6 +7,7 @@
 #include <asm/unistd.h>
 
 #include "compat.h"
+#include "compat/glob.h"
 #include "core/cause.h"
 #include "sources/syntax.h"
 #include "sources/syscall_name.h"

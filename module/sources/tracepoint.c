@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 #include <linux/trace_events.h>
 
+#include "compat/glob.h"
 #include "compat/registers.h"
 #include "core/cause.h"
 #include "core/emit.h"

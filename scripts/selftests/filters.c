@@ -44,7 +44,9 @@ TEST_F(each, misses_a_hit_only_if_the_filter_needed_the_field_that_faults)
 		for (int i = 0; i < n; i++)
 			must(SHOW(SOURCE, .numbers = { n }));
 	EXPECT_EQ(1, stats("p").admitted);
-	EXPECT_EQ(2, stats("p").missed);
+	EXPECT_LE(2, stats("p").missed);
+	if (!faults_count_as_misses(SOURCE))
+		EXPECT_EQ(2, stats("p").missed);
 	EXPECT_EQ(3, stats("p").filtered);
 }
 
@@ -108,6 +110,27 @@ TEST(a_filter_sees_a_string_as_it_is_in_memory_and_knows_when_it_was_cut)
 	EXPECT_EQ(2, stats("many").missed);
 }
 
+TEST(a_glob_matches_nothing_past_the_end_of_the_string)
+{
+	static const struct {
+		const char *glob, *text;
+		int matches;
+	} cases[] = {
+		{ "a[!a]*", "ab", 1 }, { "a[!a]*", "a", 0 }, { "*[!a]", "a", 0 }, { "a?*", "a", 0 },
+		{ "[]a-c]", "]", 1 }, { "[]a-c]", "b", 1 }, { "[]a-c]", "-", 0 }, { "[a-]", "-", 1 },
+		{ "[ab", "[ab", 1 }, { "[ab", "a", 0 }, { "\\*", "*", 1 }, { "\\*", "a", 0 },
+		{ "*ab*c", "aabbc", 1 }, { "*ab*c", "aabcb", 0 }, { "**", "", 1 },
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
+		ASSERT_EQ(0, probes("g%d=syscall:getppid s=$arg1:ustring if s ~ '%s'", i,
+				    cases[i].glob));
+		syscall(SYS_getppid, cases[i].text);
+		EXPECT_EQ(cases[i].matches, stats(text("g%d", i)).admitted)
+			TH_LOG("%s against %s", cases[i].text, cases[i].glob);
+	}
+}
+
 /* Generated expressions */
 
 #define NR_FILTERS	120
@@ -126,14 +149,18 @@ static u64 any_number(int size)
 	return size == 8 ? number : number & ((1ULL << 8 * size) - 1);
 }
 
+/* The kernel's glob_match() lets [!a] match the end of a string, and so is no judge of that. */
+static bool kernel_overruns;
+
 static void write_text(FILE *out, bool glob)
 {
 	static const char * const pieces[] = { "a", "b", "a", "/", "*", "*", "?", "[ab]", "[!a]" };
+	int choices = glob ? ARRAY_SIZE(pieces) - kernel_overruns : 4;
 
 	if (glob && !(random() % 8))
 		fputc('!', out);
 	for (int n = random() % 4; n; n--)
-		fputs(pieces[random() % (glob ? ARRAY_SIZE(pieces) : 4)], out);
+		fputs(pieces[random() % choices], out);
 }
 
 static void write_comparison(FILE *out)
@@ -204,10 +231,16 @@ static int open_filtered(struct perf_event_attr attr, const char *filter)
 /* Each filter runs as ours, as the kernel's on its own event, and as the kernel's on our event. */
 TEST(generated_filters_agree_with_the_kernels_on_every_input)
 {
-	int seed = atoi(getenv("SEED") ?: "1"), fds[NR_FILTERS][3], undecided = 0;
+	int seed = atoi(getenv("SEED") ?: "1"), fds[NR_FILTERS][3], undecided = 0, overrun;
 	char *filters[NR_FILTERS], *lines;
 	size_t size;
 	FILE *all = open_memstream(&lines, &size);
+
+	must(write_file(TRACING "/kprobe_events", "p:peer swg_show_facts " FIELDS));
+	overrun = open_filtered(kernel_tracepoint("kprobes/peer"), "t0 ~ 'a[!a]*'");
+	must(SHOW(KPROBE, .texts = { "a" }));
+	kernel_overruns = event_count(overrun);
+	close(overrun);
 
 	srandom(seed);
 	for (int i = 0; i < NR_FILTERS; i++) {
@@ -222,7 +255,6 @@ TEST(generated_filters_agree_with_the_kernels_on_every_input)
 	probes_reset();
 	log_clear();
 	ASSERT_EQ(0, probes("%sall=syscall:getppid " FIELDS, lines)) TH_LOG("%s", log_text());
-	must(write_file(TRACING "/kprobe_events", "p:peer swg_show_facts " FIELDS));
 	for (int i = 0; i < NR_FILTERS; i++) {
 		fds[i][0] = event_on_self(counting(text("f%d", i), 0));
 		fds[i][1] = open_filtered(kernel_tracepoint("kprobes/peer"), filters[i]);

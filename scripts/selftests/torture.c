@@ -71,6 +71,11 @@ static void churn_probes(void)
 /* Each source has a twin with fields. The second argument of a hit counts up from 0. */
 #define TWIN_FIELDS	"n=$arg2:u32 c=$comm bad=+0($arg2) if n < 5 || c ~ 'tort*' && n & 1 && (n != 7 || bad == 0)"
 
+static bool has_twin(const struct source *source)
+{
+	return source->target && !source_unavailable(source) && !faults_count_as_misses(source);
+}
+
 static const char *twin_of(const struct source *source)
 {
 	return text("%s_twin", source->name);
@@ -219,7 +224,7 @@ TEST(the_books_balance)
 	modules_unload();
 	sources_add();
 	for_each_source(source)
-		if (source->target && !source_unavailable(source))
+		if (has_twin(source))
 			must(probes("%s=%s " TWIN_FIELDS, twin_of(source), source->target));
 	cgroup_mount(2);
 	settle_static_keys();
@@ -246,7 +251,7 @@ TEST(the_books_balance)
 		hits += accounted;
 		if (!source_unavailable(source))
 			EXPECT_EQ(expected, accounted);
-		if (!source->target || source_unavailable(source))
+		if (!has_twin(source))
 			continue;
 		row = stats(twin_of(source));
 		EXPECT_EQ(expected, row.admitted + row.refused + row.missed + row.filtered)

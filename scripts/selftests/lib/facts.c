@@ -30,6 +30,13 @@ bool has_own_events(void)
 	return has;
 }
 
+/* That counting went together with the fault handlers of kprobes. */
+bool faults_count_as_misses(const struct source *source)
+{
+	return (source->kind == SWGUARD_KIND_KPROBE || source->kind == SWGUARD_KIND_KRETPROBE) &&
+	       symbol_find("aggr_fault_handler");
+}
+
 const char *event_file(const char *probe, const char *file)
 {
 	return text(TRACING "/events/swguard/%s_hit/%s", probe, file);

@@ -15,6 +15,9 @@ int show(const struct source *source, struct swg_facts facts);
 /* Whether this kernel lets a probe have a trace event of its own. */
 bool has_own_events(void);
 
+/* Whether kprobes counts each page fault in a handler of this source as a missed hit. */
+bool faults_count_as_misses(const struct source *source);
+
 /* The path of a file of the probe's trace event; and perf's attributes for that event. */
 const char *event_file(const char *probe, const char *file);
 struct perf_event_attr own_event(const char *probe, u64 sample_type);
