@@ -108,13 +108,9 @@ static __always_inline struct pt_regs *swguard_perf_users_begin(struct swguard_p
 		regs = swguard_regs_above(own, hit);
 	}
 	users->watched = swguard_storm_possible(hit->level, users->irq_flags);
-	hlist_for_each_entry(event, users->events, hlist_entry) {
+	hlist_for_each_entry(event, users->events, hlist_entry)
 		if (unlikely(swguard_event_sigtrap_lock(event)))
 			users->watched = true;
-		/* For such an event, perf would drop a hit that has the user's registers. */
-		if (unlikely(event->attr.exclude_user) && user_mode(regs))
-			regs = swguard_regs_of_caller(own);
-	}
 	if (likely(!users->watched) || swguard_perf_users_watch(users, hit))
 		return regs;
 	swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);

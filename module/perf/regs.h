@@ -16,18 +16,12 @@ static __always_inline bool swguard_regs_fit(const struct swguard_hit *hit)
 	       instruction_pointer(swguard_hit_regs(hit)) == hit->ip;
 }
 
-static __always_inline struct pt_regs *swguard_regs_of_caller(struct pt_regs *regs)
-{
-	*regs = (struct pt_regs){ };
-	perf_fetch_caller_regs(regs);
-	return regs;
-}
-
 /* For a kind without registers. See __makes_regs in compat.h for how long our frame has to last. */
 static __always_inline struct pt_regs *swguard_regs_above(struct pt_regs *regs,
 							  const struct swguard_hit *hit)
 {
-	swguard_regs_of_caller(regs);
+	*regs = (struct pt_regs){ };
+	perf_fetch_caller_regs(regs);
 	swguard_regs_start_above(regs, hit->frame);
 	instruction_pointer_set(regs, hit->ip);
 	return regs;

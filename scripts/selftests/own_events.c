@@ -115,23 +115,6 @@ TEST(ftraces_stack_of_a_kprobe_begins_at_the_probed_place)
 	EXPECT_EQ(2, occurrences(lines, "<stack trace>\n => swg_show_facts")) TH_LOG("%s", lines);
 }
 
-TEST(an_event_for_the_kernel_only_still_samples_a_system_call)
-{
-	static const char * const events[] = { "p", "swguard" };
-
-	DEFINE(SYSCALL, "a=$arg2");
-	for (int i = 0; i < ARRAY_SIZE(events); i++) {
-		struct perf_event_attr attr = own_event(events[i], PERF_SAMPLE_IP);
-		struct ring ring;
-
-		attr.exclude_user = 1;
-		ring = ring_on_self(attr, 1);
-		must(SHOW(SYSCALL));
-		EXPECT_EQ(1, ring_drain(&ring));
-		ring_close(&ring);
-	}
-}
-
 TEST(each_trace_instance_has_its_own_switch_and_filter)
 {
 	DEFINE(SYSCALL, "n=+0($arg1):u8");
