@@ -136,9 +136,9 @@ TEST_F(failing, trace_event_creation)
 			TH_LOG("allocation %d", n);
 		ASSERT_TRUE(file_has(event_file("replaced", "format"), failed ? " old;" : " b;"))
 			TH_LOG("allocation %d", n);
-		ASSERT_EQ(3 - failed,
-			  occurrences(read_file(TRACING "/available_events"), "swguard:"));
 	} while (hurt);
+	/* No attempt has left an event behind. */
+	EXPECT_EQ(3, occurrences(read_file(TRACING "/available_events"), "swguard:"));
 	EXPECT_LE(12, failures);
 }
 

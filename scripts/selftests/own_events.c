@@ -174,7 +174,7 @@ TEST(an_event_in_use_keeps_its_probe_and_the_module)
 	close(fd);
 
 	/* An open file of the event does not count as a use, and must survive the unloading. */
-	fd = must(open(event_file("p", "format"), O_RDONLY));
+	fd = must(open(event_file("p", "enable"), O_RDONLY));
 	EXPECT_EQ(0, unload("swguard"));
 	EXPECT_NE(0, access(TRACING "/events/swguard/p_hit", F_OK));
 	EXPECT_EQ(-1, read(fd, alloca(64), 64));
