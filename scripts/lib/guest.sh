@@ -141,6 +141,10 @@ guest_prepare() {
 	if [[ $K_ARCH == x86_64 && ${GUEST_TCG:-} != icount && ${QEMU[*]} != *kvm* ]]; then
 		append+=$(awk '/^bogomips/ { printf " tsc_early_khz=%d", $3 * 500; exit }' /proc/cpuinfo)
 	fi
+	# On the host's clock, patching every function for ftrace can outlast the 21 seconds of a stall.
+	if [[ ${GUEST_TCG:-} != icount && ${QEMU[*]} != *kvm* ]]; then
+		append+=" rcupdate.rcu_cpu_stall_timeout=120 watchdog_thresh=60"
+	fi
 	# The kernel moves the timer's interrupt to the I/O APIC with two stores, and oopses if a
 	# tick comes between them. KASAN puts a branch there, where the emulator takes interrupts.
 	if [[ $K_ARCH == x86_64 && ${QEMU[*]} != *kvm* ]] && kernel_config_has KASAN; then
