@@ -136,7 +136,7 @@ suites_host() {
 }
 
 suites_default() {
-	local name
+	local name fields
 
 	need "${FOR_COMPILING[@]}" "${FOR_KERNEL_SOURCE[@]}" "${FOR_KERNEL_BUILD[@]}" \
 		"${FOR_STOCK_KERNEL[@]}" "${FOR_X86_GUEST[@]}" "${FOR_TEST_PROGRAMS[@]}" \
@@ -148,7 +148,10 @@ suites_default() {
 		kernel_use_named "$name"
 		suites_build
 		suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" bpf lifetime
-		suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
+		# The recipes take minutes, and do nothing that is particular to PREEMPT_RT.
+		fields=("${FIELD_TESTS[@]}")
+		[[ $name != *-rt ]] || fields=(fetches filters own_events)
+		suites_start fields "$LOAD_BASICS" "${fields[@]}"
 		suites_start_storms
 		[[ $name == *-rt ]] || suites_start targets "$LOAD_BASICS" targets hazards
 	done
