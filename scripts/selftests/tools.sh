@@ -162,12 +162,22 @@ perf_record_ends_when_a_probes_own_event_feeds_itself() {
 	perf_record_ends_when_the_trace_event_feeds_itself extra ' pid=$pid'
 }
 
+# swguard ends this loop without withholding a sample. But perf holds its recursion context while it
+# wakes a reader, and on PREEMPT_RT the irq_work thread can be switched out there. The probe "midway"
+# counts the switches at which that thread has not finished its work: only those may be unsampled.
 perf_record_ends_when_every_switch_wakes_it() {
 	[ "${levelled##* }" = tp ] || skip "this kernel takes no tracepoint probes"
-	with_probe tracepoint:sched_switch perf record -q -B -N -a -c 1 --no-buffering --overwrite \
-		-e swguard/extra/ sleep 1
-	grep '^extra ' /sys/kernel/debug/swguard/stats >out
-	expect 1 '^extra +[1-9].* 0 +0$' out
+	lines=tracepoint:sched_switch
+	# shellcheck disable=SC2016
+	! grep -qx CONFIG_PREEMPT_RT=y /tests/config || lines=$lines'
+midway=tracepoint:sched_switch comm=$comm state=$arg4:u32 if comm ~ "irq_work/*" && state != 1'
+	with_probe "$lines" perf record -q -B -N -a -c 1 --no-buffering --overwrite -e swguard/extra/ sleep 1
+	cp /sys/kernel/debug/swguard/stats out
+	! grep -q '^midway ' out || echo -midway >/sys/kernel/debug/swguard/probes
+	expect 1 '^extra +[1-9]' out
+	awk '/^extra / { unsampled = $8 } /^midway / { allowed = $2 + $3 }
+		/^(extra|midway) /
+		END { exit unsampled > allowed + 0 }' out
 }
 
 perf_record_ends_when_every_function_wakes_it() {
