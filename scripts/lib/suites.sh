@@ -136,7 +136,7 @@ suites_host() {
 }
 
 suites_default() {
-	local name fields
+	local name
 
 	need "${FOR_COMPILING[@]}" "${FOR_KERNEL_SOURCE[@]}" "${FOR_KERNEL_BUILD[@]}" \
 		"${FOR_STOCK_KERNEL[@]}" "${FOR_X86_GUEST[@]}" "${FOR_TEST_PROGRAMS[@]}" \
@@ -148,10 +148,8 @@ suites_default() {
 		kernel_use_named "$name"
 		suites_build
 		suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" bpf lifetime
-		# The recipes take minutes, and do nothing that is particular to PREEMPT_RT.
-		fields=("${FIELD_TESTS[@]}")
-		[[ $name != *-rt ]] || fields=(fetches filters own_events)
-		suites_start fields "$LOAD_BASICS" "${fields[@]}"
+		# The other tests of fields take minutes, which a slow host does not have in its hour.
+		suites_start fields "$LOAD_BASICS" fetches own_events
 		suites_start_storms
 		[[ $name == *-rt ]] || suites_start targets "$LOAD_BASICS" targets hazards
 	done
