@@ -18,7 +18,8 @@ tap_case() {
 	0) echo "ok $tap_count $tap_name" ;;
 	4) echo "ok $tap_count $tap_name # SKIP $(tail -n 1 "$TAP_LOG")" ;;
 	*)
-		tail -n 40 "$TAP_LOG" | sed 's/^/# /'
+		# Unlike sed, awk ends an unfinished last line, which would swallow the result.
+		tail -n 40 "$TAP_LOG" | awk '{ print "# " $0 }'
 		echo "not ok $tap_count $tap_name"
 		;;
 	esac
