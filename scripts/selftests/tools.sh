@@ -174,7 +174,7 @@ midway=tracepoint:sched_switch comm=$comm state=$arg4:u32 if comm ~ "irq_work/*"
 	with_probe "$lines" perf record -q -B -N -a -c 1 --no-buffering --overwrite -e swguard/extra/ sleep 1
 	cp /sys/kernel/debug/swguard/stats out
 	! grep -q '^midway ' out || echo -midway >/sys/kernel/debug/swguard/probes
-	expect 1 '^extra +[1-9]' out
+	expect 1 '^extra +[1-9].* 0$' out
 	awk '/^extra / { unsampled = $8 } /^midway / { allowed = $2 + $3 }
 		/^(extra|midway) /
 		END { exit unsampled > allowed + 0 }' out
