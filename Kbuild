@@ -23,7 +23,7 @@ swguard-sources-$(CONFIG_KRETPROBES) += kretprobe
 swguard-sources-$(CONFIG_FTRACE_SYSCALLS) += syscall syscall_name syscall_table sysret
 swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += function traceable
 
-swguard-fields-y := entry fetch filter_parse hit_event parse
+swguard-fields-y := entry fetch filter_parse hit_event parse typed
 ifdef CONFIG_PERF_EVENTS
 swguard-fields-$(CONFIG_KPROBE_EVENTS) += event_mutex format probe_event
 endif
@@ -36,6 +36,9 @@ endif
 swguard-control-y := advice attach create kind_list kprobe_events module_notifier parse publish \
 	transaction
 swguard-control-$(CONFIG_DEBUG_FS) += debugfs probes_file stats
+ifdef CONFIG_PERF_EVENTS
+swguard-control-$(CONFIG_KPROBE_EVENTS) += orphans
+endif
 
 obj-$(CONFIG_SWGUARD) += swguard.o
 swguard-y := module/main.o \

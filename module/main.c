@@ -5,9 +5,11 @@
 #include <linux/init.h>
 #include <linux/module.h>
 
+#include "compat.h"
 #include "control/attach.h"
 #include "control/debugfs.h"
 #include "control/module_notifier.h"
+#include "control/orphans.h"
 #include "control/transaction.h"
 #include "core/context.h"
 #include "core/symbols.h"
@@ -84,6 +86,8 @@ static void __exit swguard_exit(void)
 {
 	swguard_debugfs_uninit();
 	swguard_transaction_remove_all();
+	if (SWGUARD_CAN_ADD_EVENTS)
+		swguard_orphans_uninit();
 	swguard_attach_uninit();
 	swguard_symbols_uninit();
 	swguard_notifier_uninit();

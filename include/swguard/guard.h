@@ -15,7 +15,9 @@
  * that code holds the slot. A security hook must never read a refusal as
  * permission.
  *
- * Define SWGUARD_DEBUG before including this file to have each put checked.
+ * Define SWGUARD_DEBUG before including this file to have each put checked. On
+ * a kernel with lockdep, each get is then tracked as a lock too, so that a
+ * splat about a forgotten put names the get.
  */
 #ifndef _SWGUARD_GUARD_H
 #define _SWGUARD_GUARD_H
@@ -23,9 +25,13 @@
 #include <linux/bug.h>
 #include <linux/compiler.h>
 #include <linux/cpumask.h>
+#include <linux/kernel.h>
+#include <linux/lockdep.h>
 #include <linux/percpu.h>
 #include <linux/preempt.h>
+#include <linux/rcupdate.h>
 #include <linux/sched.h>
+#include <linux/stringify.h>
 #include <linux/types.h>
 
 enum { SWGUARD_TASK, SWGUARD_SOFTIRQ, SWGUARD_HARDIRQ, SWGUARD_NMI, SWGUARD_NR_LEVELS };
@@ -34,10 +40,16 @@ enum { SWGUARD_TASK, SWGUARD_SOFTIRQ, SWGUARD_HARDIRQ, SWGUARD_NMI, SWGUARD_NR_L
  * struct swguard - one CPU's share of a guard; all zeroes is ready for use
  * @holder: for each level, a non-zero token while it is held
  * @refusals: for each level, how many gets were turned away
+ * @tracked: for each level, the get that lockdep has been told of, or NULL
+ * @outer_ip: for each tracked level, where preemption had last been disabled before the get
  */
 struct swguard {
 	unsigned long holder[SWGUARD_NR_LEVELS];
 	u64 refusals[SWGUARD_NR_LEVELS];
+#ifdef CONFIG_DEBUG_LOCK_ALLOC
+	struct lockdep_map *tracked[SWGUARD_NR_LEVELS];
+	unsigned long outer_ip[SWGUARD_NR_LEVELS];
+#endif
 };
 
 #define DEFINE_SWGUARD(name)	DEFINE_PER_CPU(struct swguard, name)
@@ -56,6 +68,15 @@ static __always_inline int __swguard_level(void)
 	return preempt_count() & HARDIRQ_MASK ? SWGUARD_HARDIRQ : SWGUARD_SOFTIRQ;
 }
 
+/* Take a slot that was free when the caller, who has preemption off, looked at it. */
+static __always_inline void __swguard_take(struct swguard __percpu *guard, int level,
+					   unsigned long holder)
+{
+	/* An interrupt that has landed since then has put its slot back by now. */
+	raw_cpu_write(guard->holder[level], holder);
+	barrier();	/* with the one in __swguard_put(), keeps the holder's work inside */
+}
+
 static __always_inline int __swguard_claim(struct swguard __percpu *guard, int level,
 					   unsigned long holder)
 {
@@ -68,9 +89,7 @@ static __always_inline int __swguard_claim(struct swguard __percpu *guard, int l
 		preempt_enable_notrace();
 		return -1;
 	}
-	/* An interrupt that lands here has put its slot back by the time we resume. */
-	raw_cpu_write(guard->holder[level], holder);
-	barrier();	/* with the one in __swguard_put(), keeps the holder's work inside */
+	__swguard_take(guard, level, holder);
 	return level;
 }
 
@@ -93,6 +112,50 @@ static __always_inline void __swguard_put(struct swguard __percpu *guard, int rc
 	preempt_enable_notrace();
 }
 
+#ifdef CONFIG_DEBUG_LOCK_ALLOC
+
+/* Set the address that a splat gives as "Preemption disabled at", and return the old address. */
+static __always_inline unsigned long __swguard_blame(unsigned long ip)
+{
+#ifdef CONFIG_DEBUG_PREEMPT
+	swap(current->preempt_disable_ip, ip);
+#endif
+	return ip;
+}
+
+/*
+ * Tell lockdep of an admitted get, as a trylock without checks: it is listed among the held locks,
+ * and adds no dependency. lockdep can be probed, so it is only called while the slot is held.
+ */
+static __always_inline void __swguard_track(struct swguard __percpu *guard, int rctx,
+					    struct lockdep_map *site, unsigned long ip)
+{
+	/* lock_acquire() has a tracepoint, which needs RCU. */
+	if (!rcu_is_watching())
+		return;
+	raw_cpu_write(guard->tracked[rctx], site);
+	raw_cpu_write(guard->outer_ip[rctx], __swguard_blame(ip));
+	lock_acquire(site, 0, 1, 2, 0, NULL, ip);
+}
+
+/* Every put does this, because the get may have been in a file that has SWGUARD_DEBUG. */
+static __always_inline void __swguard_untrack(struct swguard __percpu *guard, int rctx)
+{
+	struct lockdep_map *site = raw_cpu_read(guard->tracked[rctx]);
+
+	if (likely(!site))
+		return;
+	lock_release(site, _RET_IP_);
+	__swguard_blame(raw_cpu_read(guard->outer_ip[rctx]));
+	raw_cpu_write(guard->tracked[rctx], NULL);
+}
+
+#else
+
+static __always_inline void __swguard_untrack(struct swguard __percpu *guard, int rctx) { }
+
+#endif
+
 /* Put if that is right. If not, change nothing and return what is wrong. */
 static __always_inline const char *__swguard_try_put(struct swguard __percpu *guard, int rctx)
 {
@@ -102,6 +165,7 @@ static __always_inline const char *__swguard_try_put(struct swguard __percpu *gu
 		return "of another level's rctx";
 	if (unlikely(!this_cpu_read(guard->holder[rctx])))
 		return "without a hold";
+	__swguard_untrack(guard, rctx);
 	__swguard_put(guard, rctx);
 	return NULL;
 }
@@ -131,8 +195,28 @@ static __always_inline int swguard_get(struct swguard __percpu *guard)
  */
 static __always_inline void swguard_put(struct swguard __percpu *guard, int rctx)
 {
+	__swguard_untrack(guard, rctx);
 	__swguard_put(guard, rctx);
 }
+
+#define __SWGUARD_HERE	__FILE__ ":" __stringify(__LINE__)
+
+#if defined(SWGUARD_DEBUG) && defined(CONFIG_DEBUG_LOCK_ALLOC)
+/* Evaluate a get, and track its hold as a lock that is named for this line. */
+#define __SWGUARD_TRACKED(guard, get)						\
+({										\
+	static struct lockdep_map __site =					\
+		STATIC_LOCKDEP_MAP_INIT("swguard get at " __SWGUARD_HERE, &__site);	\
+	struct swguard __percpu *__guard = (guard);				\
+	int __rctx = (get);							\
+										\
+	if (__rctx >= 0)							\
+		__swguard_track(__guard, __rctx, &__site, _THIS_IP_);		\
+	__rctx;									\
+})
+
+#define swguard_get(guard)	__SWGUARD_TRACKED(guard, swguard_get(__guard))
+#endif
 
 #ifdef SWGUARD_DEBUG
 #define swguard_put(guard, rctx)						\
@@ -143,6 +227,42 @@ do {										\
 		  __fault, __func__, __FILE__, __LINE__);			\
 } while (0)
 #endif
+
+struct __swguard_scope {
+	struct swguard __percpu *guard;
+	int rctx;
+	const char *where;
+};
+
+static __always_inline void __swguard_scope_end(const struct __swguard_scope *scope)
+{
+#ifdef SWGUARD_DEBUG
+	const char *fault = scope->rctx < 0 ? NULL : __swguard_try_put(scope->guard, scope->rctx);
+
+	WARN_ONCE(fault, "swguard: put %s, on leaving the scope at %s\n", fault, scope->where);
+#else
+	if (scope->rctx >= 0)
+		swguard_put(scope->guard, scope->rctx);
+#endif
+}
+
+/**
+ * SWGUARD_SCOPED() - get, and put on leaving the scope if the get was admitted
+ * @name: the name of a new const int, which has the result of swguard_get()
+ * @guard: the guard
+ *
+ * The put comes however the scope is left: at its end, or by return, break or goto. Do not call
+ * swguard_put() as well. This is a declaration, so no goto may jump past it into its scope.
+ *
+ * Context: As for swguard_get().
+ */
+#define SWGUARD_SCOPED(name, guard)							\
+	struct swguard __percpu *const __swguard_of_##name = (guard);			\
+	const struct __swguard_scope __swguard_scope_of_##name				\
+		__attribute__((__cleanup__(__swguard_scope_end))) = {			\
+		__swguard_of_##name, swguard_get(__swguard_of_##name), __SWGUARD_HERE	\
+	};										\
+	const int name = __swguard_scope_of_##name.rctx
 
 /**
  * swguard_refusals() - count the gets that a level has turned away

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What swguard.ko offers other modules: the guard that every probe emits
- * through, its scratch buffers, and software events of their own.
+ * through, its scratch buffers, software events of their own, and a view of
+ * their own guards.
  * The rules for a holder are in <swguard/guard.h>.
  */
 #ifndef _SWGUARD_SWGUARD_H
@@ -9,6 +10,7 @@
 
 #include <linux/err.h>
 #include <linux/types.h>
+#include <swguard/field.h>
 #include <swguard/guard.h>
 #include <swguard/record.h>
 
@@ -31,8 +33,21 @@ struct swguard_probe;
 int swguard_get_recursion_context(void);
 
 /**
+ * swguard_get_recursion_context_for() - take the slot of the shared guard in a probe's name
+ * @probe: a created probe
+ *
+ * As swguard_get_recursion_context(), but a refusal of this call counts as a refused hit of
+ * @probe, and the file "recursions" names @probe as the holder. An admitted call counts nothing:
+ * the swguard_emit_held() that follows is the hit.
+ *
+ * Context: Any. Disables preemption if it admits.
+ * Return: The rctx, 0 to 3; or -1, with nothing to put, if the slot is held.
+ */
+int swguard_get_recursion_context_for(struct swguard_probe *probe);
+
+/**
  * swguard_put_recursion_context() - free the slot
- * @rctx: what swguard_get_recursion_context() returned
+ * @rctx: what swguard_get_recursion_context() or swguard_get_recursion_context_for() returned
  *
  * A wrong put warns once and does nothing.
  *
@@ -62,11 +77,30 @@ void *swguard_scratch(int rctx);
 struct swguard_probe *swguard_probe_create(const char *name);
 
 /**
+ * swguard_probe_create_typed() - make a software event whose data has named fields
+ * @name: as for swguard_probe_create()
+ * @fields: where each field is in the emitted data, from SWGUARD_FIELD(). The array is copied.
+ * @nr_fields: 1 to 16
+ *
+ * The probe's hits also show in the trace event swguard:NAME_hit, which has these fields. A number
+ * that the emitted data is too short for reads as zero, and a text ends where the data does.
+ *
+ * Context: Process context. May sleep.
+ * Return: As for swguard_probe_create(). Also -EINVAL for a wrong field, -E2BIG for too many fields
+ *         or one that ends past SWGUARD_DATA_MAX, and -EBUSY if a destroyed probe of this name had
+ *         other fields, and its trace event is still in use. The log has the reason.
+ */
+struct swguard_probe *swguard_probe_create_typed(const char *name,
+						 const struct swguard_field *fields,
+						 size_t nr_fields);
+
+/**
  * swguard_probe_destroy() - remove a created probe
- * @probe: the probe, which the caller no longer emits through; NULL and
+ * @probe: the probe, which the caller no longer emits through, or holds a guard for; NULL and
  *         ERR_PTR() values are ignored
  *
- * perf events that are open on it keep their counts.
+ * perf events that are open on it keep their counts. A typed probe's trace event stays for as
+ * long as it is in use, and a new probe with the same name and fields takes it over.
  *
  * Context: Process context. May sleep.
  */
@@ -94,13 +128,50 @@ bool swguard_emit(struct swguard_probe *probe, const void *data, size_t size);
  */
 void swguard_emit_held(struct swguard_probe *probe, int rctx, const void *data, size_t size);
 
+/**
+ * swguard_get_watched() - swguard_get() on the caller's own guard, as a hit of a probe
+ * @guard: the guard
+ * @probe: a created probe
+ *
+ * The get counts as an admitted or a refused hit of @probe, without data, in stats and in perf.
+ * A refusal gets its holder and its stack in the file "recursions". The hold blocks no other
+ * probe, and no other probe can make this get fail. Put with swguard_put().
+ *
+ * Context: As for swguard_get().
+ * Return: As for swguard_get().
+ */
+int swguard_get_watched(struct swguard __percpu *guard, struct swguard_probe *probe);
+
+/* The shared guard itself, so that SWGUARD_DEBUG can track its holds. */
+DECLARE_SWGUARD(__swguard_shared);
+
+#ifdef __SWGUARD_TRACKED
+#define swguard_get_recursion_context() \
+	__SWGUARD_TRACKED(&__swguard_shared, swguard_get_recursion_context())
+#define swguard_get_recursion_context_for(probe) \
+	__SWGUARD_TRACKED(&__swguard_shared, swguard_get_recursion_context_for(probe))
+#endif
+
 #else /* grafted into the tree, and switched off */
 
 static inline int swguard_get_recursion_context(void) { return -1; }
+static inline int swguard_get_recursion_context_for(struct swguard_probe *probe) { return -1; }
 static inline void swguard_put_recursion_context(int rctx) { }
 static inline void *swguard_scratch(int rctx) { return NULL; }
 static inline struct swguard_probe *swguard_probe_create(const char *name) { return NULL; }
 static inline void swguard_probe_destroy(struct swguard_probe *probe) { }
+
+static inline struct swguard_probe *
+swguard_probe_create_typed(const char *name, const struct swguard_field *fields, size_t nr_fields)
+{
+	return NULL;
+}
+
+/* Nothing watches, but the caller's guard still guards. */
+static inline int swguard_get_watched(struct swguard __percpu *guard, struct swguard_probe *probe)
+{
+	return (swguard_get)(guard);
+}
 
 static inline bool swguard_emit(struct swguard_probe *probe, const void *data, size_t size)
 {
@@ -112,6 +183,11 @@ static inline void swguard_emit_held(struct swguard_probe *probe, int rctx,
 {
 }
 
+#endif
+
+#ifdef __SWGUARD_TRACKED
+#define swguard_get_watched(guard, probe) \
+	__SWGUARD_TRACKED(guard, swguard_get_watched(__guard, probe))
 #endif
 
 #endif /* _SWGUARD_SWGUARD_H */

@@ -8,28 +8,46 @@
 
 #include "control/parse.h"
 #include "control/transaction.h"
+#include "core/context.h"
 #include "sources/kinds.h"
 
-struct swguard_probe *swguard_probe_create(const char *name)
+static struct swguard_probe *swguard_create(const char *name, const struct swguard_probe_type *type)
 {
-	char folded[SWGUARD_NAME_MAX + 1];
+	char folded[SWGUARD_NAME_MAX + 1], buffer[SWGUARD_CAUSE_MAX];
 	struct swguard_probe *probe;
 	const char *cause;
 	int err;
 
 	name = name ?: "";
 	err = swguard_parse_name(folded, name, &cause);
+	if (!err && type && !strcmp(folded, "swguard"))
+		err = swguard_fail(&cause, -EINVAL, SWGUARD_EVENT_NAME_TAKEN);
 	probe = err ? ERR_PTR(err) :
-		      swguard_transaction_create(&swguard_created_kind, folded, &cause);
+		      swguard_transaction_create(&swguard_created_kind, folded, type, buffer);
 	if (IS_ERR(probe))
-		swguard_config_error_log(name, strlen(name), cause);
+		swguard_config_error_log(name, strlen(name), err ? cause : buffer);
 	return probe;
+}
+
+struct swguard_probe *swguard_probe_create(const char *name)
+{
+	return swguard_create(name, NULL);
 }
 EXPORT_SYMBOL_GPL(swguard_probe_create);
 
+struct swguard_probe *swguard_probe_create_typed(const char *name,
+						 const struct swguard_field *fields,
+						 size_t nr_fields)
+{
+	return swguard_create(name, &(struct swguard_probe_type){ fields, nr_fields });
+}
+EXPORT_SYMBOL_GPL(swguard_probe_create_typed);
+
 void swguard_probe_destroy(struct swguard_probe *probe)
 {
-	if (!IS_ERR_OR_NULL(probe))
-		swguard_transaction_destroy(probe);
+	if (IS_ERR_OR_NULL(probe))
+		return;
+	swguard_context_forget(probe);
+	swguard_transaction_destroy(probe);
 }
 EXPORT_SYMBOL_GPL(swguard_probe_destroy);

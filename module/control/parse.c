@@ -210,8 +210,7 @@ static int swguard_parse_tail(struct swguard_command *command, const char **caus
 		return err;
 	command->fields = &command->parsed_fields;
 	if (!strcmp(command->name, "swguard"))
-		return swguard_fail(cause, -EINVAL,
-				    "a probe with fields cannot be named swguard: swguard_hit is taken");
+		return swguard_fail(cause, -EINVAL, SWGUARD_EVENT_NAME_TAKEN);
 	if (swguard_parse_list(NULL, 0, command->name, command->kind, &command->target,
 			       command->fields) > SWGUARD_LINE_MAX)
 		return swguard_fail(cause, -E2BIG, "with its default name, " TOO_LONG);

@@ -5,6 +5,8 @@
 #include "core/probe.h"
 #include "fields/fields.h"
 
+#define SWGUARD_EVENT_NAME_TAKEN "a probe with fields cannot be named swguard: swguard_hit is taken"
+
 /**
  * enum swguard_verb - what a line asks for
  * @SWGUARD_NOTHING: nothing; the line is blank or a comment

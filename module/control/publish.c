@@ -10,6 +10,7 @@
 
 #include <linux/sched/signal.h>
 
+#include "control/orphans.h"
 #include "control/publish.h"
 #include "core/cause.h"
 #include "core/registry.h"
@@ -28,13 +29,23 @@ static int swguard_publish_probes(struct swguard_change *change)
 	return 0;
 }
 
-/* Returns the first probe on the list that has a trace event, or NULL. */
+/*
+ * Whether a probe has a trace event that is to be added or removed together with it. A published
+ * typed probe leaves its event to orphans.c, and a new one may have been given its event by that.
+ */
+static bool swguard_publish_has_event(const struct swguard_probe *probe)
+{
+	return probe->event && !probe->event_owner &&
+	       !(probe->removing && swguard_probe_is_created(probe));
+}
+
+/* Returns the first probe on the list that has such an event, or NULL. */
 static struct swguard_probe *swguard_publish_first_with_event(struct list_head *probes)
 {
 	struct swguard_probe *probe;
 
 	list_for_each_entry(probe, probes, batch_node)
-		if (probe->event)
+		if (swguard_publish_has_event(probe))
 			return probe;
 	return NULL;
 }
@@ -76,7 +87,7 @@ static int swguard_publish_with_events(void *data)
 	struct swguard_probe *probe;
 
 	list_for_each_entry(probe, err ? &change->added : &change->removed, batch_node)
-		if (probe->event)
+		if (swguard_publish_has_event(probe))
 			swguard_probe_event_remove(probe->event);
 	return err;
 }
@@ -109,20 +120,13 @@ static void swguard_publish_late_events(struct swguard_change *change)
 	}
 }
 
-/**
- * swguard_publish() - make a change take effect, whole or not at all
- * @change: the change, whose added probes have been attached
- *
- * Return: 0; -EBUSY if a removed probe is in use; or another errno if a trace event cannot be
- *         added. After an error, @change has the cause and the probe.
- */
-int swguard_publish(struct swguard_change *change)
+static int swguard_publish_probes_and_events(struct swguard_change *change)
 {
 	struct swguard_probe *added = swguard_publish_first_with_event(&change->added);
 	struct swguard_probe *removed = swguard_publish_first_with_event(&change->removed);
 	int err;
 
-	if (!SWGUARD_CAN_ADD_EVENTS || (!added && !removed))
+	if (!added && !removed)
 		return swguard_publish_probes(change);
 
 	change->failed_probe = added ?: removed;
@@ -135,5 +139,37 @@ int swguard_publish(struct swguard_change *change)
 		return err;
 	swguard_clear_stale_traces();
 	swguard_publish_late_events(change);
+	return 0;
+}
+
+/**
+ * swguard_publish() - make a change take effect, whole or not at all
+ * @change: the change, whose added probes have been attached
+ *
+ * Return: 0; -EBUSY if a removed probe, or the name of a new trace event, is in use; or another
+ *         errno if a trace event cannot be added. After an error, @change has the cause and the
+ *         probe.
+ */
+int swguard_publish(struct swguard_change *change)
+{
+	struct swguard_probe *probe;
+	int err;
+
+	if (!SWGUARD_CAN_ADD_EVENTS)
+		return swguard_publish_probes(change);
+
+	/* A typed probe is alone in its change, which cannot fail once it has taken an orphan. */
+	list_for_each_entry(probe, &change->added, batch_node) {
+		change->failed_probe = probe;
+		err = probe->event ? swguard_orphans_make_way(probe, &change->cause) : 0;
+		if (err)
+			return err;
+	}
+	err = swguard_publish_probes_and_events(change);
+	if (err)
+		return err;
+	list_for_each_entry(probe, &change->removed, batch_node)
+		if (probe->event && swguard_probe_is_created(probe))
+			swguard_orphans_add(probe);
 	return 0;
 }

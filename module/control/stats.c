@@ -101,6 +101,8 @@ static void swguard_stats_show_refusal_row(struct seq_file *m, struct swguard_re
 		   NUMBER_WIDTH, (s64)atomic64_read(&row->count));
 	if (row->holder_id)
 		seq_printf(m, "%s\n", row->holder_name);
+	else if (row->holder_ip <= SWGUARD_TOKEN_UNKNOWN)
+		seq_puts(m, "[unknown]\n");
 	else
 		seq_printf(m, "%pS\n", (void *)row->holder_ip);
 	for (i = 0; i < depth; i++)

@@ -25,6 +25,7 @@
 #include "core/registry.h"
 #include "core/suite_exports.h"
 #include "fields/probe_event.h"
+#include "fields/typed.h"
 #include "perf/sysfs.h"
 
 /**
@@ -344,27 +345,35 @@ int swguard_transaction_apply(const char *text, size_t len, const char *ends,
 }
 EXPORT_SYMBOL_FOR_SUITES(swguard_transaction_apply);
 
-/* Add one probe that has no target. Returns the probe, or an ERR_PTR(). */
+/* Add one probe that has no target, and is typed if @type is not NULL. Or return an ERR_PTR(). */
 struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind, const char *name,
-						 const char **cause)
+						 const struct swguard_probe_type *type,
+						 char cause[SWGUARD_CAUSE_MAX])
 {
+	static struct swguard_fields fields;	/* under swguard_registry_mutex */
 	const struct swguard_target nothing = SWGUARD_NO_TARGET;
 	struct swguard_transaction txn;
 	struct swguard_probe *probe;
 	int err;
 
+	strscpy(cause, KILLED, SWGUARD_CAUSE_MAX);
 	err = swguard_transaction_begin(&txn, true);
 	if (err)
-		return ERR_PTR(swguard_fail(cause, err, KILLED));
-	err = swguard_transaction_add(&txn, kind, name, &nothing, NULL) ?:
-	      swguard_transaction_commit(&txn);
+		return ERR_PTR(err);
+	if (type)
+		err = swguard_typed_describe(&fields, type->members, type->nr_members,
+					     &txn.change.cause);
+	if (!err)
+		err = swguard_transaction_add(&txn, kind, name, &nothing, type ? &fields : NULL) ?:
+		      swguard_transaction_commit(&txn);
 	probe = err ? ERR_PTR(err) : swguard_registry_find(name, false);
-	*cause = txn.change.cause;
+	if (err)
+		strscpy(cause, txn.change.cause, SWGUARD_CAUSE_MAX);
 	swguard_transaction_end(&txn);
 	return probe;
 }
 
-/* Remove a created probe. This cannot fail, because open perf events do not block it. */
+/* Remove a created probe. This cannot fail, because none of its users blocks it. */
 void swguard_transaction_destroy(struct swguard_probe *probe)
 {
 	struct swguard_transaction txn;

@@ -24,6 +24,12 @@ struct swguard_config_error {
 	char text[SWGUARD_QUOTED_LINE_MAX];
 };
 
+/* The arguments of swguard_probe_create_typed() that follow the name. */
+struct swguard_probe_type {
+	const struct swguard_field *members;
+	size_t nr_members;
+};
+
 /*
  * Each of these takes swguard_registry_mutex, and takes effect whole or not at all. A fatal
  * signal makes the first two fail with -EINTR.
@@ -31,7 +37,8 @@ struct swguard_config_error {
 int swguard_transaction_apply(const char *text, size_t len, const char *ends,
 			      struct swguard_config_error *error);
 struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind, const char *name,
-						 const char **cause);
+						 const struct swguard_probe_type *type,
+						 char cause[SWGUARD_CAUSE_MAX]);
 void swguard_transaction_destroy(struct swguard_probe *probe);
 void swguard_transaction_remove_all(void);
 

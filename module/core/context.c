@@ -7,6 +7,9 @@
  * with swguard_get_recursion_context(). Because the instance is shared, no probe can fire
  * inside the handler of any other at the same level, however the two are connected.
  *
+ * Every hit is refused if the slot is held, but a hit takes the slot only once it has to call
+ * code that could be probed. So a hit that only counts never causes a refusal.
+ *
  * Holding a slot gives three things:
  *  - Preemption is off, so the holder stays on its CPU, and is an RCU reader.
  *  - The slot's buffers are the holder's alone. An interrupt runs at another level and
@@ -24,7 +27,8 @@
 #include "core/hit.h"
 #include "core/percpu.h"
 
-DEFINE_SWGUARD(swguard_shared_guard);
+DEFINE_SWGUARD(__swguard_shared);
+EXPORT_PER_CPU_SYMBOL_GPL(__swguard_shared);
 
 /* Held while a refusal is reported. See swguard_refusal_begin(). */
 DEFINE_SWGUARD(swguard_reporting_guard);
@@ -42,7 +46,8 @@ struct swguard_probe swguard_direct_probe = {
 
 static noinline void __hit_path swguard_context_refused(void)
 {
-	swguard_refusal_end(swguard_refusal_begin(&swguard_direct_probe, __swguard_level()));
+	swguard_refusal_end(swguard_refusal_begin(&__swguard_shared, &swguard_direct_probe,
+						  __swguard_level()));
 }
 
 int __hit_path swguard_get_recursion_context(void)
@@ -52,7 +57,7 @@ int __hit_path swguard_get_recursion_context(void)
 	/* Built into the kernel, this can be called before our initcall has made the buffers. */
 	if (IS_BUILTIN(CONFIG_SWGUARD) && !READ_ONCE(swguard_buffers))
 		return -1;
-	rctx = __swguard_get(&swguard_shared_guard, swguard_caller_token(_RET_IP_));
+	rctx = __swguard_get(&__swguard_shared, swguard_caller_token(_RET_IP_));
 	if (unlikely(rctx < 0))
 		swguard_context_refused();
 	return rctx;
@@ -61,7 +66,7 @@ EXPORT_SYMBOL_GPL(swguard_get_recursion_context);
 
 void __hit_path swguard_put_recursion_context(int rctx)
 {
-	const char *fault = __swguard_try_put(&swguard_shared_guard, rctx);
+	const char *fault = __swguard_try_put(&__swguard_shared, rctx);
 
 	WARN_ONCE(fault, "swguard: put %s, in %pS\n", fault, (void *)_RET_IP_);
 }
@@ -74,6 +79,24 @@ __hit_path void *swguard_scratch(int rctx)
 	return swguard_context_buffers(rctx)->scratch;
 }
 EXPORT_SYMBOL_GPL(swguard_scratch);
+
+/*
+ * If the owner of a probe has forgotten a put, a slot still points at the probe that is now to be
+ * freed. Later refusals must not follow that pointer.
+ */
+void swguard_context_forget(const struct swguard_probe *probe)
+{
+	unsigned long token = swguard_probe_token(probe), *slot;
+	int cpu, level;
+
+	for_each_possible_cpu(cpu) {
+		for (level = 0; level < SWGUARD_NR_LEVELS; level++) {
+			slot = &per_cpu(__swguard_shared, cpu).holder[level];
+			if (READ_ONCE(*slot) == token)
+				cmpxchg(slot, token, SWGUARD_TOKEN_UNKNOWN);
+		}
+	}
+}
 
 /* The buffers are allocated, because the static per-CPU data of all modules shares 8 KiB. */
 int swguard_context_init(void)

@@ -9,7 +9,6 @@
 #include "core/probe.h"
 #include "core/refusal_log.h"
 
-DECLARE_SWGUARD(swguard_shared_guard);
 DECLARE_SWGUARD(swguard_reporting_guard);
 
 /* The row "[direct]" of stats. It counts the refused calls of swguard_get_recursion_context(). */
@@ -40,6 +39,9 @@ static __always_inline struct swguard_buffers *swguard_context_buffers(int level
  */
 #define SWGUARD_TOKEN_IS_CODE	1UL
 
+/* The token of a plain swguard_get(), which names nobody. */
+#define SWGUARD_TOKEN_UNKNOWN	SWGUARD_TOKEN_IS_CODE
+
 static_assert(__alignof__(struct swguard_probe) > SWGUARD_TOKEN_IS_CODE);
 
 static __always_inline unsigned long swguard_probe_token(const struct swguard_probe *probe)
@@ -52,8 +54,21 @@ static __always_inline unsigned long swguard_caller_token(unsigned long ip)
 	return ip | SWGUARD_TOKEN_IS_CODE;
 }
 
+/* The caller of these two has preemption off, and runs at this level. */
+static __always_inline bool swguard_context_is_held(int level)
+{
+	return raw_cpu_read(__swguard_shared.holder[level]);
+}
+
+/* For a hit that has found the slot free. Taking the slot a second time changes nothing. */
+static __always_inline void swguard_context_take(int level, const struct swguard_probe *probe)
+{
+	__swguard_take(&__swguard_shared, level, swguard_probe_token(probe));
+}
+
 /**
- * swguard_refusal_begin() - count and log a hit that the shared guard has refused
+ * swguard_refusal_begin() - count and log a hit that a guard has refused
+ * @guard: the shared guard, or a module's own guard that is watched
  * @probe: the probe that was refused
  * @level: the current level
  *
@@ -66,10 +81,11 @@ static __always_inline unsigned long swguard_caller_token(unsigned long ip)
  * Return: The value for swguard_refusal_end(). It is negative inside another report, and
  *         the caller must then call nothing that could be probed.
  */
-static __always_inline int swguard_refusal_begin(struct swguard_probe *probe, int level)
+static __always_inline int swguard_refusal_begin(struct swguard __percpu *guard,
+						 struct swguard_probe *probe, int level)
 {
 	int rctx = swguard_get(&swguard_reporting_guard);
-	unsigned long token = raw_cpu_read(swguard_shared_guard.holder[level]);
+	unsigned long token = raw_cpu_read(guard->holder[level]);
 	const struct swguard_probe *holder = (const struct swguard_probe *)token;
 	struct swguard_refusal_log *log = &probe->refusals;
 
@@ -85,9 +101,10 @@ static __always_inline int swguard_refusal_begin(struct swguard_probe *probe, in
 static __always_inline void swguard_refusal_end(int rctx)
 {
 	if (rctx >= 0)
-		swguard_put(&swguard_reporting_guard, rctx);
+		__swguard_put(&swguard_reporting_guard, rctx);
 }
 
+void swguard_context_forget(const struct swguard_probe *probe);
 int swguard_context_init(void);
 void swguard_context_uninit(void);
 

@@ -7,8 +7,8 @@
  * or are live. Both run while the hit holds its slot, so a probe on any code that they
  * call is refused, and cannot recurse.
  *
- * A probe with fields first runs its filter, also under the guard, and has a fourth output: its
- * own trace event.
+ * A probe with fields first runs its filter, and has a fourth output: its own trace event. A
+ * typed probe has that output too.
  *
  * This file and emit.h are the only part of core/ that calls into perf/ and fields/.
  */
@@ -16,18 +16,32 @@
 #include "core/emit.h"
 #include "fields/filter.h"
 #include "fields/hit_event.h"
-#include "fields/probe_event.h"
+#include "fields/typed.h"
 #include "perf/event.h"
+
+static __always_inline void swguard_emit_report(struct swguard __percpu *guard,
+						struct swguard_probe *probe)
+{
+	int level = __swguard_level();
+	int rctx = swguard_refusal_begin(guard, probe, level);
+
+	swguard_perf_event_refusal(probe, level, rctx >= 0);
+	swguard_refusal_end(rctx);
+}
 
 /* Returns false, the result of SWGUARD_EMIT_HIT(), so that the call can be a tail call. */
 noinline bool __hit_path swguard_emit_refused(struct swguard_probe *probe)
 {
-	int level = __swguard_level();
-	int rctx = swguard_refusal_begin(probe, level);
-
-	swguard_perf_event_refusal(probe, level, rctx >= 0);
-	swguard_refusal_end(rctx);
+	swguard_emit_report(&__swguard_shared, probe);
 	return false;
+}
+
+/* The same for any guard. Returns -1, the result of a refused get. */
+noinline int __hit_path swguard_emit_refused_by(struct swguard __percpu *guard,
+						struct swguard_probe *probe)
+{
+	swguard_emit_report(guard, probe);
+	return -1;
 }
 
 /* With an initialiser the compiler would first clear the whole structure, which is slow. */
@@ -51,46 +65,41 @@ static __always_inline void swguard_emit_to_outputs(struct swguard_hit *hit)
 	swguard_perf_event_hit(hit);
 }
 
-static __always_inline void
-swguard_emit_outputs(struct swguard_probe *probe, const void *context, long value,
-		     unsigned long ip, unsigned long frame, int rctx)
+/* Not inlined, so that the short way through swguard_emit_finish() needs no stack frame. */
+static noinline bool __hit_path
+swguard_emit_take_and_output(struct swguard_probe *probe, const void *context, long value,
+			     unsigned long ip, unsigned long frame, int rctx)
 {
 	struct swguard_hit hit __uninitialized;
 
+	swguard_context_take(rctx, probe);
 	swguard_emit_describe(&hit, probe, context, value, ip, frame, rctx);
 	swguard_emit_to_outputs(&hit);
-}
-
-/* Run the outputs of a hit that has been counted. The caller keeps the slot. */
-void __hit_path swguard_emit_output_held(struct swguard_probe *probe, const void *context,
-					 long value, unsigned long ip, unsigned long frame,
-					 int rctx)
-{
-	swguard_emit_outputs(probe, context, value, ip, frame, rctx);
-}
-
-/* Not inlined, so that the short way through swguard_emit_and_put() needs no stack frame. */
-static noinline bool __hit_path
-swguard_emit_output_and_put(struct swguard_probe *probe, const void *context, long value,
-			    unsigned long ip, unsigned long frame, int rctx)
-{
-	swguard_emit_outputs(probe, context, value, ip, frame, rctx);
-	__swguard_put(&swguard_shared_guard, rctx);
+	__swguard_put(&__swguard_shared, rctx);
 	return true;
 }
 
-/* Run the outputs of a hit that has been counted, put its slot, and return true. */
+/*
+ * For a hit that swguard_emit_count() wants seen. Returns true if the hit only had to be counted
+ * towards a sampling period after all, which this function has then done.
+ */
+static __always_inline bool swguard_emit_try_count(struct swguard_probe *probe, int rctx)
+{
+	return !trace_swguard_hit_enabled() && swguard_perf_event_try_count(probe, rctx);
+}
+
+/* Run the outputs of a hit that has been counted, enable preemption, and return true. */
 noinline bool __hit_path
-swguard_emit_and_put(struct swguard_probe *probe, const void *context, long value,
-		     unsigned long ip, unsigned long frame, int rctx)
+swguard_emit_finish(struct swguard_probe *probe, const void *context, long value,
+		    unsigned long ip, unsigned long frame, int rctx)
 {
-	if (trace_swguard_hit_enabled() || !swguard_perf_event_try_count(probe, rctx))
-		return swguard_emit_output_and_put(probe, context, value, ip, frame, rctx);
-	__swguard_put(&swguard_shared_guard, rctx);
+	if (!swguard_emit_try_count(probe, rctx))
+		return swguard_emit_take_and_output(probe, context, value, ip, frame, rctx);
+	preempt_enable_notrace();
 	return true;
 }
 
-/* Emit a hit of every probe on a list of site_node. Each probe gets and puts the slot in turn. */
+/* Emit a hit of every probe on a list of site_node. Each goes through the guard in turn. */
 void __hit_path swguard_emit_each(struct hlist_head *probes, const void *context, long value,
 				  unsigned long ip, unsigned long frame)
 {
@@ -109,24 +118,34 @@ static noinline void __hit_path swguard_emit_to_shared_outputs(struct swguard_hi
 static __always_inline void swguard_emit_passed(struct swguard_probe *probe,
 						struct swguard_hit *hit, int rctx)
 {
-	bool has_outputs = swguard_emit_count(probe, rctx);
+	bool has_outputs = swguard_emit_count(probe, rctx) && !swguard_emit_try_count(probe, rctx);
 
-	if (swguard_probe_event_is_on(probe))
+	if (swguard_probe_event_is_on(probe)) {
+		swguard_context_take(rctx, probe);
 		swguard_probe_event_fire(hit);
-	if (has_outputs)
+	}
+	if (has_outputs) {
+		swguard_context_take(rctx, probe);
 		swguard_emit_to_shared_outputs(hit);
+	}
 }
 
-/* Take one hit of a probe that has fields through the guard and the filter, to its outputs. */
+/*
+ * Take one hit of a probe that has fields through the guard and the filter, to its outputs. The
+ * slot is taken by the first output, or by the first fetch that needs it.
+ */
 void __hit_path swguard_emit_with_fields(struct swguard_probe *probe, const void *context,
 					 long value, unsigned long ip, unsigned long frame)
 {
-	int rctx = __swguard_get(&swguard_shared_guard, swguard_probe_token(probe));
 	struct swguard_values values __uninitialized;
 	struct swguard_hit hit __uninitialized;
 	enum swguard_counter verdict;
+	int rctx;
 
-	if (unlikely(rctx < 0)) {
+	preempt_disable_notrace();
+	rctx = __swguard_level();
+	if (unlikely(swguard_context_is_held(rctx))) {
+		preempt_enable_notrace();
 		swguard_emit_refused(probe);
 		return;
 	}
@@ -139,7 +158,8 @@ void __hit_path swguard_emit_with_fields(struct swguard_probe *probe, const void
 		swguard_emit_passed(probe, &hit, rctx);
 	else
 		swguard_probe_count(probe, verdict);
-	__swguard_put(&swguard_shared_guard, rctx);
+	/* If nothing has taken the slot, this only enables preemption. */
+	__swguard_put(&__swguard_shared, rctx);
 }
 
 void __hit_path swguard_emit_each_with_fields(struct hlist_head *probes, const void *context,
@@ -149,4 +169,73 @@ void __hit_path swguard_emit_each_with_fields(struct hlist_head *probes, const v
 
 	hlist_for_each_entry_rcu_notrace(probe, probes, site_node)
 		swguard_emit_with_fields(probe, context, value, ip, frame);
+}
+
+/* Not inlined, so that the hit of a probe without a type needs no room for values. */
+static noinline void __hit_path swguard_emit_to_typed_event(struct swguard_hit *hit)
+{
+	struct swguard_values values __uninitialized;
+
+	hit->values = &values;
+	swguard_typed_fetch(hit);
+	swguard_probe_event_fire(hit);
+}
+
+/* Run the outputs of a created probe's hit that has been counted. The caller holds the slot. */
+void __hit_path swguard_emit_output_held(struct swguard_probe *probe, const void *context,
+					 long value, unsigned long ip, unsigned long frame,
+					 int rctx)
+{
+	struct swguard_hit hit __uninitialized;
+
+	swguard_emit_describe(&hit, probe, context, value, ip, frame, rctx);
+	if (swguard_emit_is_typed(probe))
+		swguard_emit_to_typed_event(&hit);
+	swguard_emit_to_outputs(&hit);
+}
+
+/* SWGUARD_EMIT_HIT() for a probe of which swguard_emit_is_typed() holds. */
+bool __hit_path swguard_emit_typed(struct swguard_probe *probe, const void *context, long value,
+				   unsigned long ip, unsigned long frame)
+{
+	int rctx = __swguard_get(&__swguard_shared, swguard_probe_token(probe));
+
+	if (unlikely(rctx < 0))
+		return swguard_emit_refused(probe);
+	swguard_emit_count(probe, rctx);
+	swguard_emit_output_held(probe, context, value, ip, frame, rctx);
+	__swguard_put(&__swguard_shared, rctx);
+	return true;
+}
+
+/* Account for a counted hit whose outputs cannot run. Only a live count is still published. */
+static __always_inline void swguard_emit_withhold(struct swguard_probe *probe, int level)
+{
+	int rctx = swguard_get(&swguard_reporting_guard);
+
+	if (swguard_emit_is_typed(probe))
+		swguard_probe_count(probe, SWGUARD_UNSAMPLED);
+	if (trace_swguard_hit_enabled())
+		swguard_probe_count(probe, SWGUARD_UNSAMPLED);
+	swguard_perf_event_withhold(probe, level, rctx >= 0);
+	swguard_refusal_end(rctx);
+}
+
+/*
+ * Run the outputs of a get that a module's own guard has admitted, and return @rctx. The outputs
+ * need the shared slot, like any others. If that is held, the get is admitted all the same, and
+ * its outputs are withheld.
+ */
+int __hit_path swguard_emit_watched(struct swguard_probe *probe, unsigned long ip,
+				    unsigned long frame, int rctx)
+{
+	if (!swguard_emit_is_typed(probe) && swguard_emit_try_count(probe, rctx))
+		return rctx;
+	if (__swguard_get(&__swguard_shared, swguard_probe_token(probe)) < 0) {
+		swguard_emit_withhold(probe, rctx);
+		return rctx;
+	}
+	swguard_emit_output_held(probe, NULL, 0, ip, frame, rctx);
+	__swguard_put(&__swguard_shared, rctx);
+	return rctx;
 }

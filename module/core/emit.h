@@ -4,6 +4,10 @@
  *
  * Most hits are only counted. Such a hit runs nothing but the inline code below. Every
  * other case leaves the handler by a tail call, so that the handler needs no stack frame.
+ *
+ * A hit that is only counted looks at its slot, but does not take it. It calls nothing, so all
+ * that can nest in it at its own level is the kernel's code for entering or leaving an
+ * interrupt. A hit from there is no recursion, and a held slot would refuse it.
  */
 #ifndef _SWGUARD_CORE_EMIT_H
 #define _SWGUARD_CORE_EMIT_H
@@ -15,22 +19,21 @@
 #include "core/hit.h"
 #include "core/probe.h"
 #include "fields/hit_event_def.h"
+#include "fields/probe_event.h"
 
 /**
  * enum swguard_outcome - what is left to do after swguard_emit_begin()
  * @SWGUARD_WAS_REFUSED: the slot is held by someone else. Call swguard_emit_refused().
- * @SWGUARD_WAS_COUNTED: nothing. The hit has been counted, and its slot has been put.
- * @SWGUARD_NEEDS_OUTPUT: the hit has been counted, and still holds its slot. Call
- *                        swguard_emit_and_put().
+ * @SWGUARD_WAS_COUNTED: nothing. The hit has been counted.
+ * @SWGUARD_NEEDS_OUTPUT: the hit has been counted, its slot is free, and preemption is still
+ *                        off. Call swguard_emit_finish().
  */
 enum swguard_outcome { SWGUARD_WAS_REFUSED, SWGUARD_WAS_COUNTED, SWGUARD_NEEDS_OUTPUT };
 
 /* The parameters from context to frame become the members of a struct swguard_hit. */
 bool swguard_emit_refused(struct swguard_probe *probe);
-bool swguard_emit_and_put(struct swguard_probe *probe, const void *context, long value,
-			  unsigned long ip, unsigned long frame, int rctx);
-void swguard_emit_output_held(struct swguard_probe *probe, const void *context, long value,
-			      unsigned long ip, unsigned long frame, int rctx);
+bool swguard_emit_finish(struct swguard_probe *probe, const void *context, long value,
+			 unsigned long ip, unsigned long frame, int rctx);
 void swguard_emit_each(struct hlist_head *probes, const void *context, long value,
 		       unsigned long ip, unsigned long frame);
 
@@ -42,6 +45,21 @@ void swguard_emit_with_fields(struct swguard_probe *probe, const void *context, 
 			      unsigned long ip, unsigned long frame);
 void swguard_emit_each_with_fields(struct hlist_head *probes, const void *context, long value,
 				   unsigned long ip, unsigned long frame);
+
+/* These are for created probes. */
+void swguard_emit_output_held(struct swguard_probe *probe, const void *context, long value,
+			      unsigned long ip, unsigned long frame, int rctx);
+bool swguard_emit_typed(struct swguard_probe *probe, const void *context, long value,
+			unsigned long ip, unsigned long frame);
+int swguard_emit_watched(struct swguard_probe *probe, unsigned long ip, unsigned long frame,
+			 int rctx);
+int swguard_emit_refused_by(struct swguard __percpu *guard, struct swguard_probe *probe);
+
+/* Whether a created probe is typed, and its own trace event is on. */
+static __always_inline bool swguard_emit_is_typed(const struct swguard_probe *probe)
+{
+	return unlikely(swguard_probe_event_is_on(probe));
+}
 
 /* Count an admitted hit. Returns whether a perf event or the trace event needs to see it. */
 static __always_inline bool swguard_emit_count(struct swguard_probe *probe, int rctx)
@@ -55,15 +73,17 @@ static __always_inline bool swguard_emit_count(struct swguard_probe *probe, int 
 static __always_inline enum swguard_outcome swguard_emit_begin_at(struct swguard_probe *probe,
 								  int level)
 {
-	if (unlikely(__swguard_claim(&swguard_shared_guard, level, swguard_probe_token(probe)) < 0))
+	if (unlikely(swguard_context_is_held(level))) {
+		preempt_enable_notrace();
 		return SWGUARD_WAS_REFUSED;
+	}
 	if (swguard_emit_count(probe, level))
 		return SWGUARD_NEEDS_OUTPUT;
-	__swguard_put(&swguard_shared_guard, level);
+	preempt_enable_notrace();
 	return SWGUARD_WAS_COUNTED;
 }
 
-/* Get the current level's slot and count the hit. Put the slot again unless an output waits. */
+/* Count the hit if the current level's slot is free. */
 static __always_inline enum swguard_outcome swguard_emit_begin(struct swguard_probe *probe)
 {
 	preempt_disable_notrace();
@@ -98,8 +118,8 @@ static __always_inline enum swguard_outcome swguard_emit_begin(struct swguard_pr
 	else if (__outcome == SWGUARD_WAS_REFUSED)					\
 		__admitted = swguard_emit_refused(__probe);				\
 	else										\
-		__admitted = swguard_emit_and_put(__probe, context, value, ip, frame,	\
-						  __swguard_level());			\
+		__admitted = swguard_emit_finish(__probe, context, value, ip, frame,	\
+						 __swguard_level());			\
 	__admitted;									\
 })
 

@@ -23,7 +23,7 @@ struct swguard_values;
 /**
  * struct swguard_hit - an admitted hit, as the outputs see it
  * @probe: the probe that fired
- * @level: the slot of the shared guard that the hit holds, SWGUARD_TASK to SWGUARD_NMI
+ * @level: SWGUARD_TASK to SWGUARD_NMI. The hit holds that slot of the shared guard during outputs.
  * @ip: where the hit was. This becomes the record's addr and the sample's address.
  * @frame: the stack address above which a call chain starts, so that our own frames do
  *         not show in it. Unused if @context is a struct pt_regs, and always 0 on
@@ -31,7 +31,7 @@ struct swguard_values;
  * @context: what the kind's fill() reads the payload from; see the table
  * @value: a number that goes with @context; see the table
  * @record: the record, once an output has asked swguard_record_of() for it; NULL before
- * @values: the fields that have been fetched. It is set only if the probe has fields.
+ * @values: the fields that have been fetched. It is set only for code in fields/.
  *
  * A hit that is only counted, of a probe without fields, never gets this structure. For any
  * other hit it lives on the stack, until the guard is put.

@@ -13,7 +13,8 @@ static void swguard_probe_free(struct rcu_head *rcu)
 
 	swguard_refusal_log_free(&probe->refusals);
 	free_percpu(probe->cpu);
-	kfree(probe->event);
+	if (!probe->event_owner)
+		kfree(probe->event);
 	kfree(probe->fields);
 	kfree(probe->home_modules);
 	kfree(probe);
@@ -62,6 +63,8 @@ void swguard_probe_put(struct swguard_probe *probe)
 {
 	if (!refcount_dec_and_test(&probe->refs))
 		return;
+	if (probe->event_owner)
+		swguard_probe_put(probe->event_owner);
 	/* A probe without an id was never attached or published, so no hit can be using it. */
 	if (probe->id)
 		call_rcu(&probe->rcu, swguard_probe_free);
@@ -82,14 +85,15 @@ u64 swguard_probe_total(struct swguard_probe *probe, int counter)
 
 /*
  * Returns -EPERM if kernel lockdown denies this kind of probe. register_kprobe() and the
- * other registration functions do not check lockdown themselves. Fields can read any of the
- * kernel's memory, so they are denied wherever kprobe events are, whatever the probe's kind.
+ * other registration functions do not check lockdown themselves. The fields of a line can read
+ * any of the kernel's memory, so they are denied wherever kprobe events are, whatever the kind.
  */
 int swguard_probe_locked_down(const struct swguard_probe *probe)
 {
 	enum lockdown_reason reason = probe->kind->lockdown;
 
-	if (probe->fields && reason != LOCKDOWN_KPROBES && security_locked_down(LOCKDOWN_KPROBES))
+	if (probe->fields && !swguard_probe_is_created(probe) && reason != LOCKDOWN_KPROBES &&
+	    security_locked_down(LOCKDOWN_KPROBES))
 		return -EPERM;
 	return reason == LOCKDOWN_NONE ? 0 : security_locked_down(reason);
 }

@@ -64,9 +64,12 @@ struct swguard_probe_cpu {
  * @target: what the probe points at. Its strings are in the probe's own allocation.
  * @fields: the probe's fields and filter, or NULL. It belongs to fields/, and is freed by kfree().
  * @event: the trace event of a probe that has fields, or NULL. The same holds for it.
+ * @event_owner: the destroyed probe whose trace event this probe has taken over, or NULL. The
+ *               event is still that probe's to free, so this probe has a reference to it.
  * @refusals: the probe's rows in the file "recursions"
  * @nr_events: how many perf events are open on the probe
- * @refs: one reference for the registry, one for each hook, and one for each perf event
+ * @refs: one reference for the registry, one for each hook, one for each perf event, and one for
+ *        a trace event that has outlived the probe
  * @rcu: for freeing the probe
  * @node: in swguard_registry, once the probe has been published
  * @name_node: in the registry's hash table of names
@@ -95,6 +98,7 @@ struct swguard_probe {
 	struct swguard_target target;
 	const struct swguard_fields *fields;
 	struct swguard_probe_event *event;
+	struct swguard_probe *event_owner;
 
 	struct swguard_refusal_log refusals;
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Logging the hits that the shared guard refuses.
+ * Logging the hits that the shared guard, or a watched guard, refuses.
  *
  * Any level of any CPU can add to a log at any time, so nothing here takes a lock. A
  * refused hit does not hold the guard, so stack_trace_save() is the only call that leaves

@@ -22,7 +22,8 @@
  * @next: the next row of the same log. It never changes once the row is published.
  * @level: the level of the refused hits
  * @holder_id: the id of the probe that held the slot, or 0 if no probe did
- * @holder_ip: if @holder_id is 0, the caller of swguard_get_recursion_context()
+ * @holder_ip: if @holder_id is 0, the caller of swguard_get_recursion_context(); or 0 or 1 if the
+ *             holder is not known
  * @holder_name: a copy of the holding probe's name, because that probe may be removed
  * @count: how many hits were refused
  * @stack_claimed: some CPU has begun to fill in @stack

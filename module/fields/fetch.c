@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Fetching the fields of a hit. This runs under the guard, at any level, so it reads memory only
+ * Fetching the fields of a hit. This runs with preemption off, at any level, so it reads memory only
  * through the kernel's no-fault calls. A page that is not present is a fault, and is not paged in.
  */
 
@@ -141,6 +141,8 @@ void __hit_path swguard_fetch_field(const struct swguard_hit *hit, unsigned int 
 	struct swguard_values *values = hit->values;
 	union swguard_value *value = &values->of[field];
 
+	if (fetch->needs_slot)
+		swguard_context_take(hit->level, hit->probe);
 	values->fetched |= BIT(field);
 	if (unlikely(!swguard_fetch_base(hit, fetch, &value->number) ||
 		     (fetch->depth && !swguard_fetch_memory(hit, fetch, value)))) {

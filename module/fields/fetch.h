@@ -13,7 +13,8 @@
  * union swguard_value - what one fetch has found
  * @number: a number, extended to 64 bits with its sign or with zeroes. It is 0 after a fault.
  * @text: a string, as it was in memory
- * @text.at: where the string is in the scratch buffer of the hit's slot. A NUL follows it.
+ * @text.at: where the string is in the struct swguard_buffers of the hit's slot. A fetched string
+ *           is in the scratch buffer, and a NUL follows it. A typed probe's is in the record.
  * @text.len: how many bytes of the string were kept
  * @text.cut: the string had more bytes than that
  */
@@ -63,10 +64,12 @@ static __always_inline u64 swguard_number_load(const void *from, unsigned int si
 	}
 }
 
+static_assert(offsetof(struct swguard_buffers, scratch) == 0);
+
 static __always_inline const char *swguard_fetch_text(const struct swguard_hit *hit,
 						      const union swguard_value *value)
 {
-	return (const char *)swguard_context_buffers(hit->level)->scratch + value->text.at;
+	return (const char *)swguard_context_buffers(hit->level) + value->text.at;
 }
 
 /* Cut a number down to the field's size, and extend it again with its sign or with zeroes. */

@@ -5,7 +5,7 @@
  * A line is parsed once, into a struct swguard_fields. That structure has no pointers, and never
  * changes after the probe has been added, so hits at any level read it without a lock.
  *
- *   text --parse.c, filter_parse.c--> struct swguard_fields
+ *   text --parse.c, filter_parse.c--> struct swguard_fields <--typed.c-- a module's array
  *   hit  --fetch.c--> struct swguard_values --filter.h--> admitted, filtered or missed
  *                                           --entry.c---> the bytes of swguard:NAME_hit
  */
@@ -19,7 +19,8 @@
 
 /*
  * Where a fetch starts. SWGUARD_BASE_CONTEXT is a long in the context of the hit: any %REG, and
- * each $argN that has a fixed place there. The others are $argN, $retval, $duration, $pid, $comm.
+ * each $argN that has a fixed place there. The next are $argN, $retval, $duration, $pid, $comm.
+ * SWGUARD_BASE_DATA is the emitted data of a typed probe, which typed.c fetches.
  */
 enum swguard_base {
 	SWGUARD_BASE_CONTEXT,
@@ -28,6 +29,7 @@ enum swguard_base {
 	SWGUARD_BASE_DURATION,
 	SWGUARD_BASE_PID,
 	SWGUARD_BASE_COMM,
+	SWGUARD_BASE_DATA,
 };
 
 /* A field's type without its size: uN, sN, xN, symbol, or either sort of string. */
@@ -48,8 +50,10 @@ enum swguard_type {
  * @size: the field's size in the trace event. For a string it is that of a __data_loc.
  * @depth: how many of @offsets are used. A string has at least one, which may be 0.
  * @direct: the field is a number in the context itself, and so is fetched without a call
+ * @needs_slot: the fetch can call code that could be probed, or uses the scratch buffer
  * @in_user: bit n is set if step n reads user space
- * @index: the offset in the context; for SWGUARD_BASE_ARG, N - 1
+ * @index: the offset in the context or the data; for SWGUARD_BASE_ARG, N - 1
+ * @length: for SWGUARD_BASE_DATA, how many bytes of the data the field has
  * @name: the offset of the field's name in swguard_fields.strings
  * @place: the field's offset in the trace event
  * @offsets: what each step adds to the address, innermost first. The last step reads the
@@ -58,9 +62,9 @@ enum swguard_type {
 struct swguard_fetch {
 	u64 mask, sign;
 	u8 base, type, size, depth;
-	bool direct;
+	bool direct, needs_slot;
 	u8 in_user;
-	u16 index, name, place;
+	u16 index, length, name, place;
 	s32 offsets[SWGUARD_DEREFS_MAX];
 };
 
@@ -138,7 +142,8 @@ static inline int swguard_fields_find(const struct swguard_fields *fields, const
 
 /*
  * Copy a name or a quoted string of the line into fields->strings, and return its offset. It
- * always fits, because in the line each such string is followed by an = or a quote.
+ * always fits, because in the line each such string is followed by an = or a quote. The names of a
+ * typed probe's fields fit because of their limits.
  */
 static inline u16 swguard_fields_keep(struct swguard_fields *fields, const char *text, size_t len)
 {

@@ -31,10 +31,14 @@ static __always_inline int swguard_hit_event_nr_args(const struct swguard_record
 	}
 }
 
-/* Whether the event's data is the hit's fields, because the probe can have no event of its own. */
+/*
+ * Whether the event's data is the hit's fields, because the probe can have no event of its own. The
+ * data of a typed probe has the fields already.
+ */
 static __always_inline bool swguard_hit_event_packs(const struct swguard_hit *hit)
 {
-	return !SWGUARD_CAN_ADD_EVENTS && hit->probe->fields;
+	return !SWGUARD_CAN_ADD_EVENTS && hit->probe->fields &&
+	       !swguard_probe_is_created(hit->probe);
 }
 
 static __always_inline int swguard_hit_event_data_size(const struct swguard_hit *hit)

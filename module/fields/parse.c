@@ -167,28 +167,34 @@ static const char *swguard_fields_parse_value(struct swguard_fetch *fetch, char 
 	return why;
 }
 
+/* Add a field that has only its name so far. There is room for one more field. */
+const char *swguard_fields_add_name(struct swguard_fields *fields, const char *name)
+{
+	size_t len = swguard_word_length(name);
+
+	if (!len || name[len] || isdigit(*name))
+		return "a field's name is a C identifier";
+	if (len > SWGUARD_FIELD_NAME_MAX)
+		return "a field's name has at most 32 characters";
+	if (swguard_fields_find(fields, name, len) >= 0)
+		return "another field has this name";
+	if (swguard_entry_reserves_name(name))
+		return "the trace event needs this name for a field of its own";
+	fields->fetches[fields->nr_fetches++].name = swguard_fields_keep(fields, name, len);
+	return NULL;
+}
+
 static const char *swguard_fields_parse_field(struct swguard_fields *fields, char *word,
 					      const struct swguard_kind *kind)
 {
 	struct swguard_fetch *fetch = &fields->fetches[fields->nr_fetches];
-	size_t len = swguard_word_length(word);
 
 	if (!strchr(word, '='))
 		return "expected FIELD=FETCH[:TYPE] or \"if FILTER\", and one probe a line";
 	if (strchr(word, ','))
 		return "fields are separated by blanks, not by commas";
-	if (!len || word[len] != '=' || isdigit(*word))
-		return "a field's name is a C identifier";
-	if (len > SWGUARD_FIELD_NAME_MAX)
-		return "a field's name has at most 32 characters";
-	if (swguard_fields_find(fields, word, len) >= 0)
-		return "another field has this name";
-	word[len] = '\0';
-	if (swguard_entry_reserves_name(word))
-		return "the trace event needs this name for a field of its own";
-	fetch->name = swguard_fields_keep(fields, word, len);
-	fields->nr_fetches++;
-	return swguard_fields_parse_value(fetch, word + len + 1, kind);
+	return swguard_fields_add_name(fields, strsep(&word, "=")) ?:
+	       swguard_fields_parse_value(fetch, word, kind);
 }
 
 /* Copy the next field to @word, without any blanks around its punctuation. Returns the rest. */
@@ -222,6 +228,10 @@ static void swguard_fields_shorten(struct swguard_fetch *fetch, const struct swg
 		fetch->index = offset;
 	}
 	fetch->direct = fetch->base == SWGUARD_BASE_CONTEXT && !fetch->depth;
+	/* An argument that no register carries is read from the stack, by a call. */
+	fetch->needs_slot = fetch->depth || fetch->base == SWGUARD_BASE_DURATION ||
+			    (fetch->base == SWGUARD_BASE_ARG &&
+			     swguard_argument_offset(fetch->index) < 0);
 	fetch->mask = GENMASK_ULL(8 * fetch->size - 1, 0);
 	if (fetch->type == SWGUARD_TYPE_SIGNED)
 		fetch->sign = BIT_ULL(8 * fetch->size - 1);

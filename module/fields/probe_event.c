@@ -136,6 +136,8 @@ static void swguard_probe_event_disable(struct swguard_probe_event *event,
 	/* The caller may free the file or perf's lists next, and waits only for tracepoints. */
 	synchronize_rcu();
 	kfree(link);
+	if (READ_ONCE(event->when_off))
+		schedule_delayed_work(event->when_off, 0);
 	/* Our code outlasts this put, because unloading needs event_mutex to remove the event. */
 	module_put(THIS_MODULE);
 }

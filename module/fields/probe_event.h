@@ -4,12 +4,14 @@
  *
  * The event is allocated with its probe, and freed with it after an RCU grace period. It is in
  * tracefs only from swguard_probe_event_add() to swguard_probe_event_remove(). While perf or
- * tracefs has the event on, the probe cannot be removed, and swguard cannot be unloaded.
+ * tracefs has the event on, swguard cannot be unloaded, and the probe cannot be removed. Only a
+ * typed probe can be destroyed then: see control/orphans.c.
  */
 #ifndef _SWGUARD_FIELDS_PROBE_EVENT_H
 #define _SWGUARD_FIELDS_PROBE_EVENT_H
 
 #include <linux/trace_events.h>
+#include <linux/workqueue.h>
 
 #include "compat.h"
 #include "core/hit.h"
@@ -21,7 +23,9 @@
  * struct swguard_probe_event - a trace event that is made at run time
  * @files: an RCU list with a link for each trace instance that has the event on, or a trigger on it
  * @perf_events: @call's per-CPU lists of perf events while perf has the event on, and else NULL
- * @probe: the probe
+ * @probe: the probe that the event was made for, and is freed with
+ * @orphan_node: in the list of control/orphans.c, while no living probe has the event
+ * @when_off: work to schedule whenever a user switches the event off, or NULL
  * @added: the tracing core knows the event
  * @define_error: the result of defining the event's fields, which the tracing core ignores
  * @call: the event, as the tracing core sees it
@@ -36,6 +40,8 @@ struct swguard_probe_event {
 	struct hlist_head files;
 	struct hlist_head __percpu *perf_events;
 	struct swguard_probe *probe;
+	struct list_head orphan_node;
+	struct delayed_work *when_off;
 	bool added;
 	int define_error;
 	struct trace_event_call call;

@@ -57,6 +57,25 @@ void __hit_path swguard_perf_event_refusal(struct swguard_probe *probe, int leve
 	}
 }
 
+/* Count an admitted hit that cannot be sampled. A sample that is due counts as unsampled. */
+void __hit_path swguard_perf_event_withhold(struct swguard_probe *probe, int level,
+					    bool may_publish)
+{
+	struct swguard_perf_event *pevent = swguard_perf_event_first(probe);
+	u64 period;
+
+	for (; pevent; pevent = READ_ONCE(pevent->next)) {
+		if (!(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_ADMITTED + level)))
+			continue;
+		local64_inc(&pevent->event->count);
+		if (pevent->sampling &&
+		    swguard_sampler_advance(&pevent->sampler, pevent->event, &period))
+			swguard_probe_count(probe, SWGUARD_UNSAMPLED);
+		if (pevent->live && may_publish)
+			swguard_perf_event_publish(pevent);
+	}
+}
+
 static __always_inline u64 swguard_perf_event_sum(const struct swguard_perf_event *pevent)
 {
 	u64 sum = 0;

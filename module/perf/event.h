@@ -105,6 +105,7 @@ static __always_inline void swguard_perf_event_hit(struct swguard_hit *hit)
 }
 
 void swguard_perf_event_refusal(struct swguard_probe *probe, int level, bool may_publish);
+void swguard_perf_event_withhold(struct swguard_probe *probe, int level, bool may_publish);
 
 /* The PMU's callbacks of the same names call these, on the event's CPU with interrupts off. */
 void swguard_perf_event_add(struct swguard_perf_event *pevent);
@@ -124,6 +125,11 @@ static inline void swguard_perf_event_hit(struct swguard_hit *hit) { }
 
 static inline void swguard_perf_event_refusal(struct swguard_probe *probe, int level,
 					      bool may_publish)
+{
+}
+
+static inline void swguard_perf_event_withhold(struct swguard_probe *probe, int level,
+					       bool may_publish)
 {
 }
 

@@ -56,9 +56,28 @@ void swguard_sample_take(struct swguard_sampler *sampler, struct perf_event *eve
 			 struct swguard_hit *hit, u64 period, struct swguard_sample *sample);
 
 /*
- * Count a hit, and sample it if it ends a period. An interrupt can run this function for the
- * same event at any point. The cmpxchg makes sure that exactly one hit ends each period.
+ * Move one hit on in the period. Returns true if that ends the period, whose length is then in
+ * *period. An interrupt can run this function for the same event at any point. The cmpxchg makes
+ * sure that exactly one hit ends each period.
  */
+static __always_inline bool swguard_sampler_advance(struct swguard_sampler *sampler,
+						    struct perf_event *event, u64 *period)
+{
+	s64 left, next;
+
+	do {
+		left = local64_read(&sampler->hits_left);
+		*period = READ_ONCE(sampler->period);
+		next = left > 1 ? left - 1 : READ_ONCE(event->hw.sample_period);
+	} while (next != left && local64_cmpxchg(&sampler->hits_left, left, next) != left);
+
+	if (left > 1)
+		return false;
+	WRITE_ONCE(sampler->period, next);
+	return true;
+}
+
+/* Count a hit, and sample it if it ends a period. */
 static __always_inline void swguard_sampler_hit(struct swguard_sampler *sampler,
 						struct perf_event *event, struct swguard_hit *hit)
 {
@@ -67,21 +86,12 @@ static __always_inline void swguard_sampler_hit(struct swguard_sampler *sampler,
 	 * second in swguard_sample_take() would slow every sample. So would clearing own_regs.
 	 */
 	struct swguard_sample sample __uninitialized;
-	s64 left, next;
 	u64 period;
 
-	do {
-		left = local64_read(&sampler->hits_left);
-		period = READ_ONCE(sampler->period);
-		next = left > 1 ? left - 1 : READ_ONCE(event->hw.sample_period);
-	} while (next != left && local64_cmpxchg(&sampler->hits_left, left, next) != left);
-
-	if (left > 1) {
+	if (swguard_sampler_advance(sampler, event, &period))
+		swguard_sample_take(sampler, event, hit, period, &sample);
+	else
 		local64_inc(&event->count);
-		return;
-	}
-	WRITE_ONCE(sampler->period, next);
-	swguard_sample_take(sampler, event, hit, period, &sample);
 }
 
 void swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *event);

@@ -116,10 +116,10 @@ static void __hit_path swguard_storm_next_round(struct irq_work *work)
 	 * An output calls irq_work_queue() under the guard, so a probe in that function cannot
 	 * loop. Hold the guard here too, or such a probe would be hit in every round.
 	 */
-	rctx = __swguard_get(&swguard_shared_guard, swguard_caller_token(_THIS_IP_));
+	rctx = __swguard_get(&__swguard_shared, swguard_caller_token(_THIS_IP_));
 	irq_work_queue(work);
 	if (rctx >= 0)
-		__swguard_put(&swguard_shared_guard, rctx);
+		__swguard_put(&__swguard_shared, rctx);
 }
 
 /* The lazy work does its job by being in the list. Running, it only notes which task ran it. */

@@ -89,7 +89,7 @@ TEST_F(file, has_no_hit_path_that_can_be_probed)
 		"swguard_put_recursion_context",
 		"swguard_scratch",
 		"swguard_emit_refused",
-		"swguard_emit_and_put",
+		"swguard_emit_finish",
 		"swguard_kprobe_hit",
 		"swguard_syscall_hit",
 		"swguard_function_hit",

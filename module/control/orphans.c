@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The trace events of typed probes that have been destroyed.
+ *
+ * swguard_probe_destroy() cannot fail or wait, because its caller may be unloading. But the kernel
+ * removes no trace event that is in use. So such an event stays as an orphan, which nothing fires,
+ * and goes when its last user has switched it off. If the module is loaded again before that, its
+ * new probe takes the orphan over, and whoever is recording goes on recording.
+ */
+
+#include <linux/slab.h>
+
+#include "control/orphans.h"
+#include "core/cause.h"
+#include "core/registry.h"
+#include "fields/event_mutex.h"
+#include "fields/fields.h"
+#include "fields/probe_event.h"
+
+static void swguard_orphans_work(struct work_struct *work);
+
+/* Under swguard_registry_mutex. Each orphan has a reference to its event->probe. */
+static LIST_HEAD(orphans);
+static DECLARE_DELAYED_WORK(reaper, swguard_orphans_work);
+
+/* Under event_mutex. Remove the orphans that are not in use, and move them to a list. */
+static int swguard_orphans_remove_idle(void *removed)
+{
+	struct swguard_probe_event *event, *next;
+
+	list_for_each_entry_safe(event, next, &orphans, orphan_node) {
+		if (swguard_probe_event_is_on(event->probe))
+			continue;
+		swguard_probe_event_remove(event);
+		list_move(&event->orphan_node, removed);
+	}
+	return 0;
+}
+
+/* Getting event_mutex takes a little memory. If that fails, the work item tries again. */
+static int swguard_orphans_reap(void)
+{
+	struct swguard_probe_event *event, *next;
+	LIST_HEAD(removed);
+	int err;
+
+	lockdep_assert_held(&swguard_registry_mutex);
+	event = list_first_entry_or_null(&orphans, struct swguard_probe_event, orphan_node);
+	if (!event)
+		return 0;
+	err = swguard_event_mutex_run(&event->call, swguard_orphans_remove_idle, &removed);
+	if (err)
+		schedule_delayed_work(&reaper, HZ);
+	if (!list_empty(&removed))
+		swguard_clear_stale_traces();
+	list_for_each_entry_safe(event, next, &removed, orphan_node)
+		swguard_probe_put(event->probe);
+	return err;
+}
+
+static void swguard_orphans_work(struct work_struct *work)
+{
+	mutex_lock(&swguard_registry_mutex);
+	swguard_orphans_reap();
+	mutex_unlock(&swguard_registry_mutex);
+}
+
+/* Remove the trace event of a typed probe that is being destroyed: now, or once it is unused. */
+void swguard_orphans_add(struct swguard_probe *probe)
+{
+	struct swguard_probe_event *event = probe->event;
+
+	refcount_inc(&event->probe->refs);
+	list_add(&event->orphan_node, &orphans);
+	/* A user who is still there when the next call has event_mutex sees this on leaving. */
+	WRITE_ONCE(event->when_off, &reaper);
+	swguard_orphans_reap();
+}
+
+static struct swguard_probe_event *swguard_orphans_find(const char *name)
+{
+	struct swguard_probe_event *event;
+
+	list_for_each_entry(event, &orphans, orphan_node)
+		if (!strcmp(event->probe->name, name))
+			return event;
+	return NULL;
+}
+
+/**
+ * swguard_orphans_make_way() - deal with any orphan that has the name of a new probe's event
+ * @probe: the new probe, whose trace event has not been added
+ * @cause: set after an error
+ *
+ * Return: 0 if there is no such orphan any more. If @probe has taken it over, probe->event is one
+ *         that has been added, and the caller must then publish the probe. -EBUSY if the orphan is
+ *         in use and has other fields, or another errno if it could not be removed.
+ */
+int swguard_orphans_make_way(struct swguard_probe *probe, const char **cause)
+{
+	struct swguard_probe_event *orphan = swguard_orphans_find(probe->name);
+	int err;
+
+	if (!orphan)
+		return 0;
+	/* Only a typed probe's fields can equal a typed probe's. */
+	if (swguard_fields_equal(orphan->probe->fields, probe->fields)) {
+		list_del(&orphan->orphan_node);
+		kfree(probe->event);
+		probe->event = orphan;
+		probe->event_owner = orphan->probe;
+		return 0;
+	}
+	err = swguard_orphans_reap();
+	if (err || !swguard_orphans_find(probe->name))
+		return err;
+	return swguard_fail(cause, -EBUSY,
+			    "a destroyed probe of this name had other fields, and its trace event is still in use");
+}
+
+/* An event in use would pin the module, so every orphan can go now. */
+void swguard_orphans_uninit(void)
+{
+	mutex_lock(&swguard_registry_mutex);
+	while (swguard_orphans_reap() == -ENOMEM)
+		schedule_timeout_uninterruptible(1);
+	WARN_ON_ONCE(!list_empty(&orphans));
+	mutex_unlock(&swguard_registry_mutex);
+	cancel_delayed_work_sync(&reaper);
+}

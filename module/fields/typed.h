@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWGUARD_FIELDS_TYPED_H
+#define _SWGUARD_FIELDS_TYPED_H
+
+#include <swguard/field.h>
+
+#include "core/hit.h"
+#include "fields/fields.h"
+
+int swguard_typed_describe(struct swguard_fields *fields, const struct swguard_field *members,
+			   size_t nr_members, const char **cause);
+void swguard_typed_fetch(struct swguard_hit *hit);
+
+#endif /* _SWGUARD_FIELDS_TYPED_H */
