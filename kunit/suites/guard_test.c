@@ -8,10 +8,26 @@
 
 static DEFINE_SWGUARD(guard);
 static DEFINE_SWGUARD(other_guard);
+static struct swguard_probe *probe;
 
 static int header_get(void)
 {
+	return (swguard_get)(&guard);
+}
+
+static int debug_get(void)
+{
 	return swguard_get(&guard);
+}
+
+static int watched_get(void)
+{
+	return swguard_get_watched(&guard, probe);
+}
+
+static int named_get(void)
+{
+	return swguard_get_recursion_context_for(probe);
 }
 
 static void header_put(int rctx)
@@ -31,7 +47,11 @@ static const struct {
 	struct contract_guard guard;
 } forms[] = {
 	{ "guard.h", { header_get, header_put } },
-	{ "SWGUARD_DEBUG", { header_get, debug_put } },
+	{ "SWGUARD_DEBUG", { debug_get, debug_put } },
+	{ "SWGUARD_DEBUG for the get alone", { debug_get, header_put } },
+	{ "SWGUARD_DEBUG for the put alone", { header_get, debug_put } },
+	{ "a watched get", { watched_get, debug_put } },
+	{ "a get for a probe", { named_get, swguard_put_recursion_context } },
 	{ "the exports", { swguard_get_recursion_context, swguard_put_recursion_context } },
 };
 
@@ -40,6 +60,7 @@ static void expect_rule(struct kunit *test, enum contract_rule rule)
 	struct contract_result result;
 	size_t i;
 
+	probe = test->priv;
 	for (i = 0; i < ARRAY_SIZE(forms); i++) {
 		contract_check(&forms[i].guard, rule, &result);
 		if (result.verdict == VERDICT_UNAVAILABLE)
@@ -194,5 +215,7 @@ static struct kunit_case cases[] = {
 
 struct kunit_suite swguard_guard_suite = {
 	.name = "swguard_guard",
+	.init = support_create_probe,
+	.exit = support_destroy_probe,
 	.test_cases = cases,
 };

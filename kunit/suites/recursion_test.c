@@ -2,7 +2,6 @@
 /* The recursions table: its rows, its bound, and that it adds up. */
 
 #include "core/refusal_log.h"
-#include "control/stats.h"
 #include "support.h"
 
 struct refusals {
@@ -20,33 +19,6 @@ static noinline void hold_and_be_refused(void *data)
 	swguard_put_recursion_context(rctx);
 }
 
-struct tally {
-	unsigned int rows;
-	u64 count;
-	const char *last_row;
-};
-
-/* Add up the rows whose level and refused probe begin so. */
-static struct tally tally_rows(struct kunit *test, const char *level, const char *probe)
-{
-	char *text = support_read(test, swguard_stats_show_recursions), *line;
-	char row_level[8], row_probe[SWGUARD_NAME_MAX + 1];
-	struct tally tally = { };
-	u64 count;
-
-	while ((line = strsep(&text, "\n"))) {
-		if (*line == '\t' ||
-		    sscanf(line, "%7s %63s %llu", row_level, row_probe, &count) != 3 ||
-		    strncmp(row_level, level, strlen(level)) ||
-		    strncmp(row_probe, probe, strlen(probe)))
-			continue;
-		tally.rows++;
-		tally.count += count;
-		tally.last_row = line;
-	}
-	return tally;
-}
-
 static void each_level_has_a_row_with_holder_and_stack(struct kunit *test)
 {
 	static const char * const names[] = { "task", "softirq", "hardirq", "nmi" };
@@ -58,7 +30,7 @@ static void each_level_has_a_row_with_holder_and_stack(struct kunit *test)
 		refusals.count = level + 2;
 		if (swguard_run_at(level, hold_and_be_refused, &refusals))
 			kunit_skip(test, "this machine cannot enter level %d", level);
-		tally = tally_rows(test, names[level], SUPPORT_PROBE);
+		tally = support_tally(test, names[level], SUPPORT_PROBE);
 		KUNIT_ASSERT_EQ(test, tally.rows, 1);
 		KUNIT_EXPECT_EQ(test, tally.count, refusals.count);
 		if (IS_ENABLED(CONFIG_KALLSYMS))
@@ -84,8 +56,8 @@ static void what_does_not_fit_is_counted_in_one_row(struct kunit *test)
 		refusals.probe = probes[i];
 		hold_and_be_refused(&refusals);
 	}
-	listed = tally_rows(test, "task", "crowd");
-	other = tally_rows(test, "-", "[other]");
+	listed = support_tally(test, "task", "crowd");
+	other = support_tally(test, "-", "[other]");
 	for (i = 0; i < n; i++)
 		swguard_probe_destroy(probes[i]);
 	KUNIT_EXPECT_LE(test, listed.rows, SWGUARD_REFUSAL_ROWS_MAX);
@@ -96,8 +68,8 @@ static void what_does_not_fit_is_counted_in_one_row(struct kunit *test)
 	rcu_barrier();
 	refusals.probe = test->priv;
 	hold_and_be_refused(&refusals);
-	KUNIT_EXPECT_EQ(test, tally_rows(test, "task", SUPPORT_PROBE).count, 3);
-	KUNIT_EXPECT_EQ(test, tally_rows(test, "-", "[other]").rows, 0);
+	KUNIT_EXPECT_EQ(test, support_tally(test, "task", SUPPORT_PROBE).count, 3);
+	KUNIT_EXPECT_EQ(test, support_tally(test, "-", "[other]").rows, 0);
 }
 
 static struct kunit_case cases[] = {

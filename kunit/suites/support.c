@@ -4,6 +4,7 @@
 #include <linux/sizes.h>
 
 #include "control/stats.h"
+#include "core/limits.h"
 #include "support.h"
 
 static unsigned int seed = 1;
@@ -37,6 +38,26 @@ struct stats_row support_stats(struct kunit *test, const char *name)
 		   &row.level[2], &row.level[3], &row.refused, &row.missed, &row.unsampled) != 7)
 		KUNIT_FAIL(test, "a short row: %s", line);
 	return row;
+}
+
+struct tally support_tally(struct kunit *test, const char *level, const char *probe)
+{
+	char *text = support_read(test, swguard_stats_show_recursions), *line;
+	char row_level[8], row_probe[SWGUARD_NAME_MAX + 1];
+	struct tally tally = { };
+	u64 count;
+
+	while ((line = strsep(&text, "\n"))) {
+		if (*line == '\t' ||
+		    sscanf(line, "%7s %63s %llu", row_level, row_probe, &count) != 3 ||
+		    strncmp(row_level, level, strlen(level)) ||
+		    strncmp(row_probe, probe, strlen(probe)))
+			continue;
+		tally.rows++;
+		tally.count += count;
+		tally.last_row = line;
+	}
+	return tally;
 }
 
 int support_create_probe(struct kunit *test)

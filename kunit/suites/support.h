@@ -10,7 +10,7 @@
 #include "compat/test.h"
 
 extern struct kunit_suite swguard_guard_suite, swguard_emit_suite, swguard_recursion_suite,
-	swguard_parse_suite;
+	swguard_adopter_suite, swguard_parse_suite;
 
 struct stats_row {
 	u64 level[SWGUARD_NR_LEVELS], refused, missed, unsampled;
@@ -19,6 +19,15 @@ struct stats_row {
 /* The text lasts until the end of the test. */
 char *support_read(struct kunit *test, int (*show)(struct seq_file *m, void *unused));
 struct stats_row support_stats(struct kunit *test, const char *name);
+
+struct tally {
+	unsigned int rows;
+	u64 count;
+	const char *last_row;
+};
+
+/* Add up the rows of recursions whose level and refused probe begin so. */
+struct tally support_tally(struct kunit *test, const char *level, const char *probe);
 
 /* A suite's init and exit, which keep a created probe named SUPPORT_PROBE in test->priv. */
 #define SUPPORT_PROBE	"kunit_probe"

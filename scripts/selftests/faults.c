@@ -195,6 +195,26 @@ TEST_F(failing, event_creation)
 	EXPECT_EQ(0, probes("-sc"));
 }
 
+/* Destroying a typed probe cannot fail, so the event goes later if it cannot go at once. */
+TEST_F(failing, typed_probe_removal)
+{
+	int n = 0, late = 0;
+	bool hurt;
+
+	NEED_OWN_EVENTS();
+	do {
+		must(load("swg_adopter", "nr_fields=1"));
+		fail_nth(self->fd, ++n);
+		ASSERT_EQ(0, unload("swg_adopter"));
+		hurt = struck(self->fd);
+		ASSERT_FALSE(file_has(STATS, "typed"));
+		late += !access(event_file("typed", "format"), F_OK);
+		while (!access(event_file("typed", "format"), F_OK))
+			usleep(10000);
+	} while (hurt && !late);
+	EXPECT_EQ(1, late);
+}
+
 TEST_F(failing, load)
 {
 	int failures = 0, n = 0, err;

@@ -64,13 +64,14 @@ static bool has_successor(const struct instruction *this)
 	return next && (strcmp(mnemonic, "call") || target);
 }
 
+/* What a firing runs while the client is loaded, and the probe "tp" is there. */
+#define USUAL_ENTRIES								\
+	"swguard_get_recursion_context", "swguard_scratch", "swguard_emit_held",	\
+	"swguard_put_recursion_context", "swguard_tracepoint_hit"
+
 /* Returns how many instructions were interrupted, or -1 if any on the way was not. */
 static int covered(const char * const *must_reach)
 {
-	static const char * const entries[] = {
-		"swguard_get_recursion_context", "swguard_scratch", "swguard_emit_held",
-		"swguard_put_recursion_context", "swguard_tracepoint_hit"
-	};
 	int reached = 0, everywhere = 0;
 
 	must(target_ioctl(SWG_LANDINGS, &fresh));
@@ -86,9 +87,6 @@ static int covered(const char * const *must_reach)
 		}
 		reached += landed(code[i].offset);
 	}
-	for (int i = 0; i < ARRAY_SIZE(entries); i++)
-		if (!landed(symbol_address(entries[i]) - base))
-			return -1;
 	for (; *must_reach; must_reach++)
 		if (!landed(symbol_address(*must_reach) - base))
 			return -1;
@@ -143,7 +141,8 @@ TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
 				}
 			}
 		}
-		reached = covered((const char * const []){ variant->must_reach, NULL });
+		reached = covered((const char * const []){ USUAL_ENTRIES, variant->must_reach,
+							  NULL });
 	}
 
 	/* The count of an interrupt that lands in the publishing must not wait for the next hit. */
@@ -200,7 +199,7 @@ static bool entry_is_whole(const struct sample *sample)
 TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 {
 	static const char * const must_reach[] = {
-		"swguard_tracepoint_hit_with_fields", "swguard_emit_with_fields",
+		USUAL_ENTRIES, "swguard_tracepoint_hit_with_fields", "swguard_emit_with_fields",
 		"swguard_fetch_field", "swguard_fetch_memory", "swguard_probe_event_fire",
 		"swguard_entry_write", "swguard_entry_write_marked", NULL
 	};
@@ -248,6 +247,77 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 	ASSERT_LT(0, reached)
 	TH_LOG("the last gap was after %s at %#lx", gap->mnemonic, gap->offset);
 	TH_LOG("%d instructions interrupted, in %llu firings", reached, fired);
+}
+
+/*
+ * The kernel calls irq_enter_rcu() and irq_exit_rcu() at the level of the code that an interrupt
+ * has landed in. A firing here hits probes that only count, in every way that a hit can.
+ */
+TEST(a_hit_that_only_counts_refuses_no_interrupt_at_any_instruction)
+{
+	static const char * const must_reach[] = {
+		"swguard_tracepoint_hit", "swguard_function_hit", "swguard_kprobe_hit",
+		"swguard_kretprobe_hit", "swguard_emit_finish", "swguard_emit_with_fields",
+		"swguard_fetch_field", "swguard_get_watched", "swguard_emit", "swguard_syscall_hit",
+		"swguard_syscall_argument", NULL
+	};
+	static const char * const lines[] = {
+		"in=function:irq_enter_rcu", "out=function:irq_exit_rcu", "fn=function:swg_inner",
+		"kp=kprobe:swg_target", "krp=kretprobe:swg_target", "sc=syscall:getppid",
+		"few=tracepoint:swg_tick n=$arg2:u8 pid=$pid if n & 1 && pid != 0",
+		"sr=sysret:getppid a=$arg1:u8 ret=$retval if a == 1 && ret != 0",
+	};
+	static const char * const counted[] = { "fn", "kp", "krp", "few", "watched", "typed" };
+	struct swg_noise noise = { .min_ns = 6000, .spread_ns = 6000, .watch = base };
+	u64 interrupts = totals().fired[HARDIRQ], fired = fired_total();
+	struct stats in, out, row;
+	int reached = -1, target = must(open(TARGET, O_RDONLY)), fd;
+
+	must(unload("swg_client"));
+	must(load("swg_adopter", ""));
+	for (int i = 0; i < ARRAY_SIZE(lines); i++)
+		ASSERT_EQ(0, probes("%s", lines[i]));
+	fd = must(event_open(sampling("fn", 1ULL << 40, SAMPLE_BASICS), -1, 0));
+	must(target_ioctl(SWG_LANDINGS, &fresh));
+	for (int round = 0; round < MAX_ROUNDS && reached < 0; round++) {
+		u64 last = totals().fired[HARDIRQ] + ROUND;
+
+		while (totals().fired[HARDIRQ] < last) {
+			must(target_ioctl(SWG_NOISE, &noise));
+			for (int i = 0; i < 1000; i++) {
+				must(ioctl(target, SWG_FIRE, &(struct swg_fire){ .count = 2 }));
+				syscall(SYS_getppid, i & 1);
+			}
+			noise_stop();
+		}
+		reached = covered(must_reach);
+	}
+	interrupts = totals().fired[HARDIRQ] - interrupts;
+	fired = fired_total() - fired;
+	in = stats("in");
+	out = stats("out");
+	EXPECT_LE(interrupts, in.level[TASK]);
+	EXPECT_EQ(0, in.refused + out.refused) TH_LOG("%s", read_file(RECURSIONS));
+	for (int i = 0; i < ARRAY_SIZE(counted); i++) {
+		row = stats(counted[i]);
+		EXPECT_EQ(fired, row.admitted + row.filtered + row.missed) TH_LOG("%s", counted[i]);
+	}
+
+	/* A true recursion is refused all the same, however the interrupts fall. */
+	must(load("swg_client", ""));
+	row = stats("fn");
+	must(target_ioctl(SWG_NOISE, &noise));
+	must(FIRE(.count = 20000, .flags = FIRE_RECURSE));
+	noise_stop();
+	EXPECT_EQ(20000, stats_since("fn", row).refused);
+	EXPECT_EQ(20000, stats("few").refused);
+
+	close(fd);
+	must(probes("-*\ntp=tracepoint:swg_tick\n"));
+	must(unload("swg_adopter"));
+	ASSERT_LT(0, reached)
+	TH_LOG("the last gap was after %s at %#lx", gap->mnemonic, gap->offset);
+	TH_LOG("%d instructions interrupted, by %llu interrupts", reached, interrupts);
 }
 
 static void prepare(void)

@@ -17,6 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define __packed	__attribute__((packed))
 #define __printf(a, b)	__attribute__((format(printf, a, b)))
 
 #ifndef ARRAY_SIZE

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How test programs drive swg_target.ko and swg_client.ko. */
+/* How test programs drive swg_target.ko, swg_client.ko and swg_adopter.ko. */
 #ifndef _SWG_TARGET_ABI_H
 #define _SWG_TARGET_ABI_H
 
@@ -9,7 +9,8 @@
 /*
  * One firing is swg_target(flags, serial, size, offset, 4, 5), which returns
  * serial + 1. It passes the same on to swg_inner(), and that fires the
- * tracepoint swg_tick, from which the client emits size bytes.
+ * tracepoint swg_tick, from which the client emits size bytes. So does the
+ * adopter, if it is loaded, under its own guard.
  */
 #define FIRE_IRQS_OFF	0x01	/* all firings, with interrupts off */
 #define FIRE_RECURSE	0x02	/* the client fires again while it holds the guard */
@@ -17,6 +18,8 @@
 #define FIRE_OWN_DATA	0x08	/* the client's data is not in its scratch buffer */
 #define FIRE_VERIFY	0x10	/* the client checks all of its scratch after emitting */
 #define FIRE_BAD_PUTS	0x20	/* the client makes every sort of wrong put */
+#define FIRE_REENTER	0x40	/* the adopter fires again while it holds its own guard */
+#define FIRE_IN_SCRATCH	0x80	/* the adopter emits from the scratch buffer, and checks that */
 
 #define OWN_FIRST_BYTE	0xa5
 
@@ -58,6 +61,19 @@ struct swg_facts {
 	__u16 spin_ms;		/* 54: how long the call takes */
 	char texts[2][300];	/* 56 and 356 */
 };
+
+/* The data of the adopter's typed probe. It is packed so that most members are not aligned. */
+struct swg_typed {
+	__s8 tiny;
+	__u64 serial;
+	__s32 err;
+	struct {
+		__u16 len;
+	} head;
+	void *pointer;
+	char full[4];
+	char text[300];
+} __packed;
 
 #define SWG_FIRE	_IOW('s', 1, struct swg_fire)
 #define SWG_NOISE	_IOW('s', 2, struct swg_noise)
