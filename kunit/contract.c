@@ -23,7 +23,7 @@ const char * const contract_rule_names[NR_RULES] = {
 	"level", "refuse", "nest", "per-CPU", "preempt", "clean-refusal", "release"
 };
 
-static const char * const level_names[] = { "task", "softirq", "hardirq", "NMI" };
+const char * const contract_level_names[] = { "task", "softirq", "hardirq", "NMI" };
 
 /* What one scenario saw. */
 struct sight {
@@ -130,7 +130,7 @@ static bool held(struct trial *trial, int rctx)
 {
 	if (rctx < 0)
 		find(trial, VERDICT_BLOCKED, "a free %s level refused the first get",
-		     level_names[trial->level]);
+		     contract_level_names[trial->level]);
 	return rctx >= 0;
 }
 
@@ -156,7 +156,7 @@ static void judge_level(struct trial *trial, const char *how)
 		lack |= LACKS_RT_SOFTIRQ;
 	if (held(trial, trial->saw.first) && trial->saw.first != trial->level)
 		find(trial, broken_unless(trial, lack), "%d at %s level%s", trial->saw.first,
-		     level_names[trial->level], how);
+		     contract_level_names[trial->level], how);
 }
 
 static void check_level(struct trial *trial, int level)
@@ -186,7 +186,7 @@ static void check_refuse(struct trial *trial, int level)
 	if (run(trial, level, double_get) && held(trial, trial->saw.first) &&
 	    trial->saw.second != -1)
 		find(trial, broken_unless(trial, LACKS_FIRST_REFUSAL),
-		     "%d from a second get at %s level", trial->saw.second, level_names[level]);
+		     "%d from a second get at %s level", trial->saw.second, contract_level_names[level]);
 }
 
 static void intruder_get(struct trial *trial)
@@ -240,7 +240,7 @@ static void check_nest(struct trial *trial, int level)
 		/* It is the hold's fault only if the intruder gets in without one. */
 		if (run(trial, other, plain_get) && held(trial, trial->saw.first))
 			find(trial, VERDICT_BROKEN, "%s level refused under a hold at %s level",
-			     level_names[other], level_names[level]);
+			     contract_level_names[other], contract_level_names[level]);
 	}
 	if (trial->result->verdict != VERDICT_OK)
 		return;
@@ -249,7 +249,7 @@ static void check_nest(struct trial *trial, int level)
 	for (other = level; other < SWGUARD_NR_LEVELS; other++)
 		if (trial->chain[other] < 0)
 			find(trial, VERDICT_BROKEN, "%s level refused with all from %s level held",
-			     level_names[other], level_names[level]);
+			     contract_level_names[other], contract_level_names[level]);
 }
 
 static void remote_hold(struct trial *trial)
@@ -318,7 +318,7 @@ static void check_per_cpu(struct trial *trial, int level)
 		run(trial, level, plain_get);
 		if (held(trial, trial->saw.first))
 			find(trial, VERDICT_BROKEN, "%s level refused while another CPU held it",
-			     level_names[level]);
+			     contract_level_names[level]);
 	}
 }
 
@@ -357,7 +357,7 @@ static void watch_pair_irqs_off(struct trial *trial)
 
 static void judge_preempt(struct trial *trial)
 {
-	const char *level = level_names[trial->level];
+	const char *level = contract_level_names[trial->level];
 	struct sight *saw = &trial->saw;
 
 	if (!held(trial, saw->first))
@@ -400,7 +400,7 @@ static void refuse_twice(struct trial *trial)
 
 static void check_clean_refusal(struct trial *trial, int level)
 {
-	const char *name = level_names[level];
+	const char *name = contract_level_names[level];
 	struct sight *saw = &trial->saw;
 
 	/* A plain pair first: if that jams the level, it is not the refusal's doing. */
@@ -456,7 +456,7 @@ static void check_release(struct trial *trial, int level)
 		return;
 	if (trial->saw.first < PAIRS) {
 		find(trial, VERDICT_BROKEN, "%d of %d pairs admitted at %s level", trial->saw.first,
-		     PAIRS, level_names[level]);
+		     PAIRS, contract_level_names[level]);
 		return;
 	}
 	for (other = level + 1; other < SWGUARD_NR_LEVELS; other++) {
@@ -465,7 +465,7 @@ static void check_release(struct trial *trial, int level)
 		if (held(trial, trial->saw.first) && trial->saw.second >= 0 &&
 		    trial->saw.third >= 0)
 			find(trial, VERDICT_BROKEN, "a put at %s level also freed %s level",
-			     level_names[other], level_names[level]);
+			     contract_level_names[other], contract_level_names[level]);
 	}
 }
 

@@ -16,6 +16,7 @@ enum contract_rule {
 #define LACKS_RT_SOFTIRQ	BIT(1)
 #define LACKS_FIRST_REFUSAL	BIT(2)
 #define LACKS_PREEMPT_OFF	BIT(3)
+#define LACKS_PREEMPTIBLE_CALLER BIT(4)
 
 struct contract_guard {
 	int (*get)(void);
@@ -32,10 +33,11 @@ struct contract_result {
 	enum contract_verdict verdict;
 	unsigned int unreached;		/* a bit for each level that this machine cannot enter */
 	char expected[96];
-	char seen[128];
+	char seen[192];
 };
 
 extern const char * const contract_rule_names[NR_RULES];
+extern const char * const contract_level_names[];
 
 /* Process context. Runs on bound threads of its own. */
 void contract_check(const struct contract_guard *guard, enum contract_rule rule,

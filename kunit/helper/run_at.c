@@ -3,10 +3,10 @@
 
 #include <linux/interrupt.h>
 #include <linux/module.h>
-#include <swguard/kunit.h>
 
 #include "compat.h"
 #include "nmi.h"
+#include "run_at.h"
 
 /* On the caller's stack: an interrupt of this CPU is over by the time the caller sees done. */
 struct swguard_request {
@@ -95,6 +95,12 @@ static int swguard_run_nmi(struct swguard_request *request)
 	local_irq_restore(flags);
 	return raised ? 0 : -EOPNOTSUPP;
 }
+
+int __swguard_run_nmi(void (*fn)(void *), void *arg)
+{
+	return swguard_run_nmi(&(struct swguard_request){ .fn = fn, .arg = arg });
+}
+EXPORT_SYMBOL_GPL(__swguard_run_nmi);
 
 /* Not the guard's own idea of the level, which this is here to test. */
 static int swguard_current_level(void)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A sound guard in parts. A specimen replaces one part, and so is broken in
- * one way. Its file name begins with the rule that must catch it.
+ * one way. Its file name begins with the rule that must catch it. A specimen
+ * that defines OWN_GET or OWN_PUT supplies that whole function.
  */
 #ifndef _SWGUARD_SPECIMEN_H
 #define _SWGUARD_SPECIMEN_H
@@ -34,9 +35,12 @@ static DEFINE_PER_CPU(int[4], slots);
 int guard_get(void);
 void guard_put(int rctx);
 
+#define LEVEL()	(in_nmi() ? 3 : hardirq_count() ? 2 : !!IN_SOFTIRQ())
+
+#ifndef OWN_GET
 int guard_get(void)
 {
-	int level = in_nmi() ? 3 : hardirq_count() ? 2 : !!IN_SOFTIRQ();
+	int level = LEVEL();
 
 	PIN();
 	if (IS_HELD(SLOT(level))) {
@@ -47,12 +51,15 @@ int guard_get(void)
 	barrier();
 	return level;
 }
+#endif
 
+#ifndef OWN_PUT
 void guard_put(int rctx)
 {
 	barrier();
 	RELEASE(SLOT(rctx));
 	UNPIN();
 }
+#endif
 
 #endif /* _SWGUARD_SPECIMEN_H */

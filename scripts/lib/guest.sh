@@ -7,7 +7,7 @@
 
 GUEST_TOKEN=swguard-guest-finished
 
-# What a kernel says when it is unwell.
+# What a kernel says when it is unwell. A caller that reads the log itself empties this for guest_run.
 GUEST_TROUBLE='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|KASAN:|general protection|Internal error:'
 GUEST_TROUBLE+='|detected stall|blocked for more than|NMI received for unknown|suspected memory leak'
 
@@ -162,7 +162,7 @@ guest_prepare() {
 # guest_run SECONDS JOB...: run a shell command in the guest, and print its output as it
 # comes. Fails, saying why, unless the job succeeded and the kernel stayed well.
 guest_run() {
-	local limit=$1 status=0 trouble
+	local limit=$1 status=0 trouble=''
 	local ports=(-serial "file:$GUEST/console.log" -chardev "stdio,id=job,signal=off")
 
 	echo "${*:2}" >"$GUEST/root/job"
@@ -177,8 +177,9 @@ guest_run() {
 	rm -f "$GUEST/initramfs"
 
 	touch "$GUEST/console.log"
-	trouble=$(sed '/swguard-test: warnings expected/,/swguard-test: warnings over/d' \
-		"$GUEST/console.log" | grep -aE -m1 -A40 "$GUEST_TROUBLE") || true
+	[[ ! $GUEST_TROUBLE ]] ||
+		trouble=$(sed '/swguard-test: warnings expected/,/swguard-test: warnings over/d' \
+			"$GUEST/console.log" | grep -aE -m1 -A40 "$GUEST_TROUBLE") || true
 	if [[ $trouble ]]; then
 		echo "$trouble" >&2
 		GUEST_FAULT="the kernel complained"

@@ -20,7 +20,8 @@ static void put(int rctx)
 }
 
 static const struct contract_guard guard = {
-	perf_swevent_get_recursion_context, put, LACKS_PREEMPT_OFF | LACKS_RT_SOFTIRQ
+	perf_swevent_get_recursion_context, put,
+	LACKS_PREEMPT_OFF | LACKS_PREEMPTIBLE_CALLER | LACKS_RT_SOFTIRQ
 };
 
 CONFORM_MODULE(&guard);
