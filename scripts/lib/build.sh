@@ -45,6 +45,13 @@ build_test_modules() {
 	build_modules SWGUARD_SELFTESTS=1 "CONFIG_SWGUARD_KUNIT_TEST=$suites" "$@"
 }
 
+# Build only what a user's own modules need. It has a directory to itself, because the suites change
+# how swguard.ko is compiled.
+build_plain_modules() {
+	build_stage plain
+	build_modules
+}
+
 # build_external DIR: as a user would, against installed headers and Module.symvers.
 build_external() {
 	local root=$OUT/installed copy=$OUT/external/${1##*/}

@@ -2,13 +2,18 @@
 # shellcheck shell=bash
 # Run tests in a guest and count them. A count file has one line: PASSED FAILED SKIPPED.
 
-# results_begin DIR: a guest with the modules, the test programs and the tools that they drive.
-results_begin() {
+# results_begin_kunit DIR: a guest with the modules, which is all that KUnit suites need.
+results_begin_kunit() {
 	need python3:python3
 	guest_begin "$1"
 	guest_add modules "$OUT"/*.ko
-	guest_add tests "$TOP"/scripts/guest/run-tests "$TOP"/scripts/selftests/*.sh \
-		"$TOP"/docs/{perf,questions}.md "$PROGRAMS"/bin/*
+	guest_add tests "$TOP"/scripts/guest/{run-tests,kunit-log}
+}
+
+# results_begin DIR: the same, with the test programs and the tools that they drive.
+results_begin() {
+	results_begin_kunit "$1"
+	guest_add tests "$TOP"/scripts/selftests/*.sh "$TOP"/docs/{perf,questions}.md "$PROGRAMS"/bin/*
 	guest_add tests/0.1.0 "$TOP"/scripts/selftests/released/0.1.0/{probes,swguard_hit}
 	cp "$K_DIR/.config" "$GUEST/root/tests/config"
 	# What the hit path calls outside the module.
@@ -27,12 +32,28 @@ results_begin() {
 	fi
 }
 
+# If the guest has died inside a KUnit module, complete results.ktap from the console's log.
+results_recover() {
+	local begun
+
+	begun=$(grep -ac '^    # Subtest: ' "$GUEST/results.ktap") || return 0
+	[[ ${*:begun:1} =~ \.ko(:|$) && $(grep -acE '^(not )?ok ' "$GUEST/results.ktap") -lt $begun ]] ||
+		return 0
+	# Drop whatever the guest has had time to print of this module's results.
+	awk -v begun="$begun" '{ print } /^    # Subtest: / && ++n == begun { exit }' \
+		"$GUEST/results.ktap" >"$GUEST/recovered"
+	tac "$GUEST/console.log" | sed '/swguard-test: suites begin/,$d' | tac |
+		"$TOP/scripts/guest/kunit-log" | sed 's/^/    /' >>"$GUEST/recovered"
+	mv "$GUEST/recovered" "$GUEST/results.ktap"
+}
+
 # results_run SECONDS SETUP ITEM...: leaves results.ktap and count in the guest's directory.
 results_run() {
 	local status=0 passed failed skipped summary
 
 	guest_run "$1" "$2 && /tests/run-tests ${*:3} && ${EPILOGUE:-true}" | tee "$GUEST/results.ktap" |
 		sed -un "s|^\(\(not \)\?ok\) [0-9]* |    $K_NAME: \1 |p" || status=1
+	((!status)) || results_recover "${@:3}"
 
 	python3 -B "$(kernel_tools)/tools/testing/kunit/kunit.py" parse "$GUEST/results.ktap" \
 		>"$GUEST/parsed" || status=1

@@ -6,10 +6,10 @@
 # A selftest that none of these lists names runs in the guest "others", on each kernel that is
 # tested in full. lockdown cannot be undone, so it comes last.
 PERF_TESTS=(count sample rearm live payload cgroup cpus tools.sh recipes.sh)
-FIELD_TESTS=(fetches filters own_events questions.sh)
+FIELD_TESTS=(fetches filters own_events adopters questions.sh)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
 LEAK_TESTS=(torture faults)
-SPECIAL_TESTS=(bpf sweep storms)
+SPECIAL_TESTS=(bpf sweep storms holds)
 LOAD_BASICS='insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
 
@@ -31,7 +31,11 @@ suites_start() {
 	local items
 
 	items=$(printf '%s\n' "${@:3}" | grep -E -- "${ONLY:-.}") || return 0
-	results_begin "$OUT/guests/$1"
+	if grep -qvE '\.ko(:|$)' <<<"$items"; then
+		results_begin "$OUT/guests/$1"
+	else
+		results_begin_kunit "$OUT/guests/$1"
+	fi
 	[[ ! $EXTERNAL ]] || guest_add modules "$EXTERNAL"/*.ko
 	COUNTS+=("$GUEST/count")
 	suites_wait_for_core
@@ -80,8 +84,10 @@ suites_start_external() {
 
 suites_external() {
 	kernel_config_has KUNIT || die "kernel $K_NAME has no KUnit"
-	suites_build
+	build_plain_modules
 	suites_start_external "$1"
+	wait
+	((!${#COUNTS[@]})) || sed -nE 's/^\[[0-9:]*\] (\[[A-Z]+\] .*)/    \1/p' "$GUEST/parsed"
 }
 
 # All that the chosen kernel can run.
@@ -100,6 +106,7 @@ suites_kernel() {
 	suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
 	suites_start_storms
 	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
+	GUEST_CPUS=1 GUEST_MEMORY=768 suites_start holds "$LOAD_BASICS" holds
 	# shellcheck disable=SC2046
 	suites_start others "$LOAD_BASICS" $(suites_unlisted)
 	if kernel_config_has KUNIT; then
@@ -127,12 +134,16 @@ suites_build_only() {
 }
 
 suites_host() {
+	local name
+
 	grep -qE -- "${ONLY:-.}" <<<host || return 0
 	suites_wait_for_core
-	say "testing the build on this machine"
-	"$TOP/scripts/selftests/host/build.sh" | tee "$BUILD/host.tap" | sed 's/^/    host: /' || true
-	results_count_tap "$BUILD/host.tap" >"$BUILD/host.count"
-	COUNTS+=("$BUILD/host.count")
+	say "testing the build and the scripts on this machine"
+	for name in build guests; do
+		"$TOP/scripts/selftests/host/$name.sh" | tee "$BUILD/host-$name.tap" | sed 's/^/    host: /' || true
+		results_count_tap "$BUILD/host-$name.tap" >"$BUILD/host-$name.count"
+		COUNTS+=("$BUILD/host-$name.count")
+	done
 }
 
 suites_default() {
@@ -149,7 +160,7 @@ suites_default() {
 		suites_build
 		suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" bpf lifetime
 		# The other tests of fields take minutes, which a slow host does not have in its hour.
-		suites_start fields "$LOAD_BASICS" fetches own_events
+		suites_start fields "$LOAD_BASICS" fetches own_events adopters
 		suites_start_storms
 		[[ $name == *-rt ]] || suites_start targets "$LOAD_BASICS" targets hazards
 	done

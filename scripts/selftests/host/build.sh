@@ -65,11 +65,7 @@ a_kernel_built_with_llvm_is_built_for() {
 	builds_for_clang llvm LLVM=1
 }
 
-a_kernel_built_with_clang_alone_is_built_for() {
-	builds_for_clang clang CC=clang
-}
-
-compile_commands_name_the_checkouts_files() {
+a_kernel_built_with_clang_alone_is_built_for_and_gets_compile_commands() {
 	builds_for_clang clang CC=clang compile_commands.json
 	expect 1 "\"file\": \"$WORK/sources/module/core/context.c\"" "$WORK/sources/compile_commands.json"
 }
@@ -83,11 +79,11 @@ exports() {
 # The kernel has KUnit, which must not be enough to bring the internal exports.
 internals_are_exported_only_to_our_suites() {
 	kernel_use_named "$DEFAULT_KERNEL"
-	sed -n 's/^ \* \(swguard_[a-z_]*\)() - .*/\1/p' "$TOP/include/swguard/swguard.h" | sort >"$WORK/public"
+	sed -n 's/^ \* \(swguard_[a-z_]*\)() - .*/\1/p; s/^DECLARE_SWGUARD(\(.*\));/\1/p' \
+		"$TOP/include/swguard/swguard.h" | sort >"$WORK/public"
 	expect + . "$WORK/public"
 
-	build_stage plain
-	build_modules
+	build_plain_modules
 	exports "$OUT" '' | diff "$WORK/public" -
 	expect 0 SWGUARD_INTERNAL "$OUT/Module.symvers"
 
@@ -95,6 +91,20 @@ internals_are_exported_only_to_our_suites() {
 	build_test_modules
 	exports "$OUT" '' | diff "$WORK/public" -
 	[[ $(exports "$OUT" SWGUARD_INTERNAL) ]]
+}
+
+a_member_that_can_be_no_field_is_a_compile_error() {
+	echo 'obj-m += odd.o' >"$WORK/Kbuild"
+	cat >"$WORK/odd.c" <<-END
+		#include <swguard/field.h>
+		struct odd { int fine; u8 bytes[8]; long longs[1]; struct { long l; } nested; char grid[2][4]; };
+		#define F(member) SWGUARD_FIELD(struct odd, member)
+		struct swguard_field fields[] = { F(fine), F(bytes), F(longs), F(nested), F(grid) };
+	END
+	fails 'bytes is not an integer, a pointer or an array of char"$' \
+		make -C "$STOCK" M="$WORK" KCPPFLAGS="-I$TOP/include" odd.o
+	expect 4 'error: ' "$WORK/out"
+	expect 4 'error: static assertion failed: "(bytes|longs|nested|grid) is not' "$WORK/out"
 }
 
 # breaks_structure FILE HEADER COMPLAINT
@@ -173,9 +183,9 @@ TAP_LOG=$BUILD/host-case.log
 
 set +e
 set -- a_path_with_a_space_gets_one_clear_error a_kernel_built_with_llvm_is_built_for \
-	a_kernel_built_with_clang_alone_is_built_for the_scripts_take_a_quoted_tilde \
+	a_kernel_built_with_clang_alone_is_built_for_and_gets_compile_commands the_scripts_take_a_quoted_tilde \
 	a_failed_step_shows_the_line_that_failed package_lists_that_failed_are_not_kept \
-	a_new_selftest_runs_without_being_listed compile_commands_name_the_checkouts_files \
+	a_new_selftest_runs_without_being_listed a_member_that_can_be_no_field_is_a_compile_error \
 	internals_are_exported_only_to_our_suites an_include_against_the_design_is_named
 echo "1..$#"
 for case; do
