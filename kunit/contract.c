@@ -186,7 +186,8 @@ static void check_refuse(struct trial *trial, int level)
 	if (run(trial, level, double_get) && held(trial, trial->saw.first) &&
 	    trial->saw.second != -1)
 		find(trial, broken_unless(trial, LACKS_FIRST_REFUSAL),
-		     "%d from a second get at %s level", trial->saw.second, contract_level_names[level]);
+		     "%d from a second get at %s level", trial->saw.second,
+		     contract_level_names[level]);
 }
 
 static void intruder_get(struct trial *trial)

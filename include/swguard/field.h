@@ -34,10 +34,15 @@ struct swguard_field {
 	enum swguard_field_type type;
 };
 
+#ifdef __CHECKER__
+/* sparse has no __builtin_classify_type(), so only the compiler refuses a wrong member. */
+#define __swguard_is_pointer(m)	1
+#else
 /* An array is classified as the pointer that it decays to, but only a pointer keeps its type. */
 #define __swguard_is_pointer(m)							\
 	(__builtin_classify_type(m) == __builtin_classify_type((void *)0) &&	\
 	 __builtin_types_compatible_p(typeof(m), typeof(((void)0, (m)))))
+#endif
 
 /* 0 for a member that cannot be a field. An enum matches the integer type that holds it. */
 #define __swguard_field_type(m)							\
@@ -47,7 +52,8 @@ struct swguard_field {
 		  __SWGUARD_BOTH_SIGNS(char), __SWGUARD_BOTH_SIGNS(short),	\
 		  __SWGUARD_BOTH_SIGNS(int), __SWGUARD_BOTH_SIGNS(long),	\
 		  __SWGUARD_BOTH_SIGNS(long long),				\
-		  default : __swguard_is_pointer(m) ? SWGUARD_FIELD_HEX : 0))
+		default :							\
+			__swguard_is_pointer(m) ? SWGUARD_FIELD_HEX : 0))
 
 #define __SWGUARD_BOTH_SIGNS(type)						\
 	signed type : SWGUARD_FIELD_SIGNED, unsigned type : SWGUARD_FIELD_UNSIGNED

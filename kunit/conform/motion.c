@@ -456,7 +456,8 @@ static void describe(struct motion *motion)
 	}
 	result->verdict = VERDICT_BROKEN;
 	if (motion->rule == MOTION_INTERRUPTED)
-		scnprintf(result->seen, sizeof(result->seen), "%s, after %s level struck a %s %s at %pS",
+		scnprintf(result->seen, sizeof(result->seen),
+			  "%s, after %s level struck a %s %s at %pS",
 			  motion->fault, contract_level_names[motion->intruder],
 			  contract_level_names[motion->level], phases[motion->phase],
 			  (void *)motion->ip);

@@ -88,21 +88,23 @@ static int stepper_trap(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
-static bool stepper_is_function(struct module *code, const Elf_Sym *symbol)
+/* How many instructions a symbol has, or 0 if it is no function that the module keeps. */
+static size_t stepper_length(struct module *code, const struct elf64_sym *symbol)
 {
-	return ELF_ST_TYPE(symbol->st_info) == STT_FUNC &&
-	       within_module_core(symbol->st_value, code);
+	if (ELF_ST_TYPE(symbol->st_info) != STT_FUNC || !within_module_core(symbol->st_value, code))
+		return 0;
+	return DIV_ROUND_UP(symbol->st_size, INSTRUCTION);
 }
 
 /* The kernel refuses a few instructions, such as those of an exclusive load and store. */
-static void stepper_arm(const Elf_Sym *function)
+static void stepper_arm(unsigned long start, size_t instructions)
 {
-	unsigned long offset;
+	size_t i;
 
-	for (offset = 0; offset < function->st_size; offset += INSTRUCTION) {
+	for (i = 0; i < instructions; i++) {
 		armed[nr_armed] = &kprobes[nr_armed];
 		kprobes[nr_armed] = (struct kprobe){
-			.addr = (kprobe_opcode_t *)(function->st_value + offset),
+			.addr = (kprobe_opcode_t *)(start + i * INSTRUCTION),
 			.pre_handler = stepper_trap,
 		};
 		nr_armed += !register_kprobe(armed[nr_armed]);
@@ -112,17 +114,15 @@ static void stepper_arm(const Elf_Sym *function)
 const char *stepper_init(struct module *code)
 {
 	const struct mod_kallsyms *symbols = rcu_dereference_raw(code->kallsyms);
-	const Elf_Sym *symbol, *end = symbols->symtab + symbols->num_symtab;
+	const struct elf64_sym *symbol, *end = symbols->symtab + symbols->num_symtab;
 	size_t instructions = 0;
 
 	for (symbol = symbols->symtab; symbol < end; symbol++)
-		if (stepper_is_function(code, symbol))
-			instructions += DIV_ROUND_UP(symbol->st_size, INSTRUCTION);
+		instructions += stepper_length(code, symbol);
 	kprobes = kvcalloc(instructions, sizeof(*kprobes), GFP_KERNEL);
 	armed = kvcalloc(instructions, sizeof(*armed), GFP_KERNEL);
 	for (symbol = symbols->symtab; kprobes && armed && symbol < end; symbol++)
-		if (stepper_is_function(code, symbol))
-			stepper_arm(symbol);
+		stepper_arm(symbol->st_value, stepper_length(code, symbol));
 	if (nr_armed)
 		return NULL;
 	stepper_uninit();

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A sound guard in parts. A specimen replaces one part, and so is broken in
- * one way. Its file name begins with the rule that must catch it. A specimen
- * that defines OWN_GET or OWN_PUT supplies that whole function.
+ * one way. Its file name begins with the rule that must catch it, or with
+ * "sound" if no rule may. A specimen that defines OWN_GET or OWN_PUT supplies
+ * that whole function.
  */
 #ifndef _SWGUARD_SPECIMEN_H
 #define _SWGUARD_SPECIMEN_H

@@ -237,8 +237,10 @@ static void a_field_has_the_size_and_sign_of_its_member(struct kunit *test)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(rows); i++) {
-		KUNIT_EXPECT_EQ_MSG(test, rows[i].field.size, rows[i].size, "%s", rows[i].field.name);
-		KUNIT_EXPECT_EQ_MSG(test, rows[i].field.type, rows[i].type, "%s", rows[i].field.name);
+		const struct swguard_field *field = &rows[i].field;
+
+		KUNIT_EXPECT_EQ_MSG(test, field->size, rows[i].size, "%s", field->name);
+		KUNIT_EXPECT_EQ_MSG(test, field->type, rows[i].type, "%s", field->name);
 	}
 	KUNIT_EXPECT_EQ(test, rows[i - 1].field.offset, offsetof(struct every_type, head));
 }
@@ -280,8 +282,8 @@ static void a_typed_probe_has_its_fields_checked(struct kunit *test)
 
 	for (i = 0; i < ARRAY_SIZE(rows); i++) {
 		fields[1] = rows[i].field;
-		KUNIT_EXPECT_EQ_MSG(test, try_typed("kunit_typed", fields, 2), rows[i].err, "row %zu",
-				    i);
+		KUNIT_EXPECT_EQ_MSG(test, try_typed("kunit_typed", fields, 2), rows[i].err,
+				    "row %zu", i);
 	}
 	KUNIT_EXPECT_EQ(test, try_typed("kunit_typed", fields, 0), -EINVAL);
 	KUNIT_EXPECT_EQ(test, try_typed("kunit_typed", NULL, 1), -EINVAL);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Fetching the fields of a hit. This runs with preemption off, at any level, so it reads memory only
- * through the kernel's no-fault calls. A page that is not present is a fault, and is not paged in.
+ * Fetching the fields of a hit. This runs with preemption off, at any level, so it reads memory
+ * only through the kernel's no-fault calls. A page that is not present is a fault, and is not
+ * paged in.
  */
 
 #include <linux/uaccess.h>

@@ -93,8 +93,8 @@ TEST_F(adopter, shows_its_fields_at_every_level)
 	for_each_real_level(level) {
 		for (int flags = 0; flags <= FIRE_IN_SCRATCH; flags += FIRE_IN_SCRATCH) {
 			FIRE_AT(level, .count = 1, .size = WHOLE, .flags = flags);
-			EXPECT_TRACED(text(NUMBERS " full=\"full\" text=\"text\" level=%s addr=swg_",
-					   levels[level]));
+			EXPECT_TRACED(text(NUMBERS " %s level=%s addr=swg_",
+					   "full=\"full\" text=\"text\"", levels[level]));
 		}
 		EXPECT_EQ(2, stats("typed").level[level]);
 	}

@@ -112,6 +112,7 @@ FIXTURE_TEARDOWN(sweep) { }
 
 TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
 {
+	const char * const must_reach[] = { USUAL_ENTRIES, variant->must_reach, NULL };
 	static const char * const probes[] = { "client", "tp" };
 	struct swg_noise noise = { .min_ns = 2000, .spread_ns = 5000, .size = 8, .watch = base };
 	u64 fired = fired_total(), samples[2] = { }, torn = 0;
@@ -141,8 +142,7 @@ TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
 				}
 			}
 		}
-		reached = covered((const char * const []){ USUAL_ENTRIES, variant->must_reach,
-							  NULL });
+		reached = covered(must_reach);
 	}
 
 	/* The count of an interrupt that lands in the publishing must not wait for the next hit. */

@@ -14,7 +14,7 @@
 #undef __kprobes
 #define __kprobes
 #undef noinstr
-#define noinstr	noinline notrace
+#define noinstr	notrace
 
 #include "candidate.h"
 
