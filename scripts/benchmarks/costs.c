@@ -139,6 +139,8 @@ void report_costs(void)
 	row("kretprobe", floor, cost, "BPF kretprobe", bpf_peer("kretprobe"), 0);
 	row("system-call entry, live", call_floor,
 	    cost_of_probe("syscall:getppid", LIVE, 0, 0) - bare, "", 0, 0);
+	row("SWGUARD_SCOPED()", 0, cost_of_loop(LOOP_SCOPED) - loop, "", 0, 0);
+	row("a watched get and put", 0, cost_of_loop(LOOP_WATCHED) - loop, "", 0, 0);
 	row("the exported get and put", 0, cost_of_loop(LOOP_EXPORTS) - loop, "", 0, 0);
 	row("swguard_emit(), admitted", 0, cost_of_loop(LOOP_EMIT) - loop, "", 0, 0);
 	row("swguard_emit(), refused", 0, cost_of_loop(LOOP_REFUSED) - loop, "", 0, 0);

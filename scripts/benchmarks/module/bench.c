@@ -30,8 +30,20 @@ static noinline long name(long n)			\
 	return n - left;				\
 }
 
+static __always_inline int in_scope(void)
+{
+	SWGUARD_SCOPED(rctx, &guard);
+
+	if (rctx < 0)
+		return -1;
+	barrier();
+	return 0;
+}
+
 DEFINE_LOOP(loop_empty, 0, barrier())
 DEFINE_LOOP(loop_guard, swguard_get(&guard), swguard_put(&guard, rctx))
+DEFINE_LOOP(loop_scoped, in_scope(), barrier())
+DEFINE_LOOP(loop_watched, swguard_get_watched(&guard, probe), swguard_put(&guard, rctx))
 DEFINE_LOOP(loop_exports, swguard_get_recursion_context(), swguard_put_recursion_context(rctx))
 DEFINE_LOOP(loop_ftrace, swguard_ftrace_lock(), swguard_ftrace_unlock(rctx))
 DEFINE_LOOP(loop_emit, swguard_emit(probe, NULL, 0) ? 0 : -1, barrier())
@@ -137,6 +149,10 @@ static long bench_ioctl(struct file *file, unsigned int command, unsigned long a
 		return loop_empty(arg);
 	case LOOP_GUARD:
 		return loop_guard(arg);
+	case LOOP_SCOPED:
+		return loop_scoped(arg);
+	case LOOP_WATCHED:
+		return loop_watched(arg);
 	case LOOP_EXPORTS:
 		return loop_exports(arg);
 	case LOOP_FTRACE:
