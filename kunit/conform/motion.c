@@ -451,7 +451,8 @@ static void describe(struct motion *motion)
 	if (!motion->fault) {
 		scnprintf(result->seen, sizeof(result->seen), "as expected at %u places%s%s",
 			  motion->strikes, motion->cut_short ? ", which are not all" : "",
-			  STEPPER_USES_TRAP_FLAG ? "" : ", none in a call into the kernel");
+			  STEPPER_USES_TRAP_FLAG ? "" :
+			  ", none in a call into the kernel or with interrupts off");
 		return;
 	}
 	result->verdict = VERDICT_BROKEN;
