@@ -12,12 +12,16 @@
 	NEED(config_has("DEBUG_LOCK_ALLOC") && config_has("DEBUG_ATOMIC_SLEEP"),	\
 	     "the kernel has no lockdep")
 
+/* The write may return with preemption off, and arm64 panics at a page fault in that state. */
 static int call(void *function)
 {
-	return write_file(CALL, "%s", (char *)function);
+	int fd = must(open(CALL, O_WRONLY));
+
+	must(mlockall(MCL_CURRENT));
+	_exit(write(fd, function, strlen(function)) < 0);
 }
 
-/* Make the mistake in a process of its own, which it may kill. Returns what the kernel logged. */
+/* Make the mistake in a process of its own. Returns what the kernel logged. */
 static const char *log_of(const char *function)
 {
 	must(pin(0));
