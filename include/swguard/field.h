@@ -36,7 +36,7 @@ struct swguard_field {
 
 #ifdef __CHECKER__
 /* sparse has no __builtin_classify_type(), so only the compiler refuses a wrong member. */
-#define __swguard_is_pointer(m)	1
+#define __swguard_is_pointer(m)	(sizeof(m) > 0)
 #else
 /* An array is classified as the pointer that it decays to, but only a pointer keeps its type. */
 #define __swguard_is_pointer(m)							\
