@@ -156,25 +156,13 @@ TEST_F(adopter, has_its_data_as_emitted_in_the_record_and_in_swguard_hit)
 	}
 }
 
-static bool has_event(void)
-{
-	return !access(event_file("typed", "format"), F_OK);
-}
-
-/* A work item removes the event. If it never does, the harness's time limit fails the case. */
-static void await_removal(void)
-{
-	while (has_event())
-		usleep(10000);
-}
-
 TEST_F(adopter, may_go_while_its_event_is_in_use)
 {
 	struct ring ring;
 
 	NEED_OWN_EVENTS();
 	must(unload("swg_adopter"));
-	EXPECT_FALSE(has_event());
+	EXPECT_FALSE(own_event_exists("typed"));
 
 	must(load("swg_adopter", ""));
 	ring = ring_on_self(own_event("typed", PERF_SAMPLE_RAW), 4);
@@ -188,9 +176,9 @@ TEST_F(adopter, may_go_while_its_event_is_in_use)
 	must(write_file(event_file("typed", "enable"), "0"));
 	ring_close(&ring);
 	EXPECT_EQ(-EBUSY, probes("typed=syscall:umask a=$arg1"));
-	EXPECT_TRUE(has_event());
+	EXPECT_TRUE(own_event_exists("typed"));
 	must(write_file(event_file("typed", "trigger"), "!traceoff"));
-	await_removal();
+	ASSERT_TRUE(own_event_goes("typed"));
 	EXPECT_EQ(0, probes("typed=syscall:umask a=$arg1"));
 }
 
@@ -213,9 +201,9 @@ TEST_F(adopter, takes_its_event_over_when_it_is_loaded_again)
 	}
 	close(fd);
 	must(write_file(event_file("typed", "enable"), "0"));
-	EXPECT_TRUE(has_event());
+	EXPECT_TRUE(own_event_exists("typed"));
 	must(unload("swg_adopter"));
-	EXPECT_FALSE(has_event());
+	EXPECT_FALSE(own_event_exists("typed"));
 	EXPECT_EQ(0, load("swg_adopter", "nr_fields=2"));
 }
 
@@ -228,7 +216,7 @@ TEST_F(adopter, leaves_an_event_that_pins_swguard_only_while_it_is_in_use)
 	EXPECT_EQ(-EAGAIN, unload("swguard"));
 	must(write_file(event_file("typed", "enable"), "0"));
 	EXPECT_EQ(0, unload("swguard"));
-	EXPECT_FALSE(has_event());
+	EXPECT_FALSE(own_event_exists("typed"));
 }
 
 /* As "adopters fire", this is the workload of perf. */

@@ -208,9 +208,8 @@ TEST_F(failing, typed_probe_removal)
 		ASSERT_EQ(0, unload("swg_adopter"));
 		hurt = struck(self->fd);
 		ASSERT_FALSE(file_has(STATS, "typed"));
-		late += !access(event_file("typed", "format"), F_OK);
-		while (!access(event_file("typed", "format"), F_OK))
-			usleep(10000);
+		late += own_event_exists("typed");
+		ASSERT_TRUE(own_event_goes("typed"));
 	} while (hurt && !late);
 	EXPECT_EQ(1, late);
 }

@@ -51,6 +51,18 @@ struct perf_event_attr own_event(const char *probe, u64 sample_type)
 	return attr;
 }
 
+bool own_event_exists(const char *probe)
+{
+	return !access(event_file(probe, "format"), F_OK);
+}
+
+bool own_event_goes(const char *probe)
+{
+	for (int i = 0; i < 600 && own_event_exists(probe); i++)
+		usleep(100000);
+	return !own_event_exists(probe);
+}
+
 void trace_start(const char *probe)
 {
 	must(write_file(event_file(probe, "enable"), "1"));

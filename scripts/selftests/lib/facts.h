@@ -22,6 +22,10 @@ bool faults_count_as_misses(const struct source *source);
 const char *event_file(const char *probe, const char *file);
 struct perf_event_attr own_event(const char *probe, u64 sample_type);
 
+/* Whether the probe's trace event exists; and whether it is removed within a minute. */
+bool own_event_exists(const char *probe);
+bool own_event_goes(const char *probe);
+
 /* Switch the probe's trace event on in tracefs, with an empty buffer. */
 void trace_start(const char *probe);
 
