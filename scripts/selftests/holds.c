@@ -4,6 +4,8 @@
  * and leaves a slot held for good, so this program has a guest to itself.
  */
 
+#include <sched.h>
+
 #include "fixtures.h"
 
 #define CALL	"/sys/module/swg_forgetful/parameters/call"
@@ -12,13 +14,19 @@
 	NEED(config_has("DEBUG_LOCK_ALLOC") && config_has("DEBUG_ATOMIC_SLEEP"),	\
 	     "the kernel has no lockdep")
 
-/* The write may return with preemption off, and arm64 panics at a page fault in that state. */
+/*
+ * The write may return with preemption off. In that state arm64 panics at a page fault, and exit
+ * can spin for ever, waiting to be rescheduled. A call to the scheduler resets the preempt count.
+ */
 static int call(void *function)
 {
 	int fd = must(open(CALL, O_WRONLY));
+	ssize_t written;
 
 	must(mlockall(MCL_CURRENT));
-	_exit(write(fd, function, strlen(function)) < 0);
+	written = write(fd, function, strlen(function));
+	sched_yield();
+	_exit(written < 0);
 }
 
 /* Make the mistake in a process of its own. Returns what the kernel logged. */
