@@ -324,7 +324,7 @@ TEST(swguard_hit_has_the_fields_if_and_only_if_the_kernel_adds_no_event)
 	log_clear();
 	ASSERT_EQ(0, probes("p=%s if b == 2\nq=%s if b != 2\n", line, line));
 	EXPECT_EQ(!has_own_events(), occurrences(log_text(), "fields come packed"));
-	EXPECT_EQ(has_own_events(), !access(event_file("p", "format"), F_OK));
+	EXPECT_EQ(has_own_events(), own_event_exists("p"));
 	trace_start("swguard");
 	must(SHOW(SYSCALL, .texts = { "A\n" }));
 	EXPECT_EQ(0, fnmatch(text("p level=task * args={*,0x2,0x3,0x4,0x5,0x6} data=%s\n",
