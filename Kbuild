@@ -22,6 +22,9 @@ swguard-sources-$(CONFIG_KPROBES) += decoy hazard kprobe kprobe_site off_switche
 swguard-sources-$(CONFIG_KRETPROBES) += kretprobe
 swguard-sources-$(CONFIG_FTRACE_SYSCALLS) += syscall syscall_name syscall_table sysret
 swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += function traceable
+ifeq ($(CONFIG_FTRACE_SYSCALLS)$(CONFIG_KPROBES),yy)
+swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += syscall_wrapper
+endif
 
 swguard-fields-y := entry fetch filter_parse hit_event parse typed
 ifdef CONFIG_PERF_EVENTS

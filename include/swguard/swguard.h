@@ -4,6 +4,8 @@
  * through, its scratch buffers, software events of their own, and a view of
  * their own guards.
  * The rules for a holder are in <swguard/guard.h>.
+ *
+ * Each get and the put is an exported function, and also a macro that does the usual case inline.
  */
 #ifndef _SWGUARD_SWGUARD_H
 #define _SWGUARD_SWGUARD_H
@@ -142,15 +144,21 @@ void swguard_emit_held(struct swguard_probe *probe, int rctx, const void *data, 
  */
 int swguard_get_watched(struct swguard __percpu *guard, struct swguard_probe *probe);
 
-/* The shared guard itself, so that SWGUARD_DEBUG can track its holds. */
+/* The shared guard itself, for the inline code, and so that SWGUARD_DEBUG can track its holds. */
 DECLARE_SWGUARD(__swguard_shared);
+
+#include <swguard/inline.h>
 
 #ifdef __SWGUARD_TRACKED
 #define swguard_get_recursion_context() \
-	__SWGUARD_TRACKED(&__swguard_shared, swguard_get_recursion_context())
+	__SWGUARD_TRACKED(&__swguard_shared, __swguard_get_shared(_THIS_IP_))
 #define swguard_get_recursion_context_for(probe) \
-	__SWGUARD_TRACKED(&__swguard_shared, swguard_get_recursion_context_for(probe))
+	__SWGUARD_TRACKED(&__swguard_shared, __swguard_get_shared_for(probe))
+#else
+#define swguard_get_recursion_context()			__swguard_get_shared(_THIS_IP_)
+#define swguard_get_recursion_context_for(probe)	__swguard_get_shared_for(probe)
 #endif
+#define swguard_put_recursion_context(rctx)		__swguard_put_shared(rctx)
 
 #else /* grafted into the tree, and switched off */
 
@@ -173,6 +181,8 @@ static inline int swguard_get_watched(struct swguard __percpu *guard, struct swg
 	return (swguard_get)(guard);
 }
 
+#define __swguard_get_watched(guard, probe)	(swguard_get_watched)(guard, probe)
+
 static inline bool swguard_emit(struct swguard_probe *probe, const void *data, size_t size)
 {
 	return false;
@@ -187,7 +197,9 @@ static inline void swguard_emit_held(struct swguard_probe *probe, int rctx,
 
 #ifdef __SWGUARD_TRACKED
 #define swguard_get_watched(guard, probe) \
-	__SWGUARD_TRACKED(guard, swguard_get_watched(__guard, probe))
+	__SWGUARD_TRACKED(guard, __swguard_get_watched(__guard, probe))
+#else
+#define swguard_get_watched(guard, probe)	__swguard_get_watched(guard, probe)
 #endif
 
 #endif /* _SWGUARD_SWGUARD_H */

@@ -21,6 +21,7 @@
  *
  * swguard_argument_offset() does the same for a function's argument n, from 0. It returns a
  * negative number if only swguard_regs_argument() can find the argument.
+ * swguard_native_call_offset() does the same for a system call of the kernel's own ABI.
  */
 #if defined(CONFIG_X86)
 
@@ -63,6 +64,12 @@ static inline int swguard_argument_offset(unsigned int n)
 	return swguard_register_offset(names[n]);
 }
 
+static inline int swguard_native_call_offset(unsigned int n)
+{
+	return IS_ENABLED(CONFIG_X86_64) && n == 3 ? swguard_register_offset("r10") :
+						     swguard_argument_offset(n);
+}
+
 #elif defined(CONFIG_ARM64)
 
 #define SWGUARD_FUNCTION_ARGS	8
@@ -87,6 +94,11 @@ static inline int swguard_argument_offset(unsigned int n)
 	return offsetof(struct pt_regs, regs) + n * sizeof(u64);
 }
 
+static inline int swguard_native_call_offset(unsigned int n)
+{
+	return n ? swguard_argument_offset(n) : offsetof(struct pt_regs, orig_x0);
+}
+
 #else
 
 #define SWGUARD_FUNCTION_ARGS	(IS_ENABLED(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API) ? 4 : 0)
@@ -103,7 +115,15 @@ static inline int swguard_argument_offset(unsigned int n)
 	return -EINVAL;
 }
 
+static inline int swguard_native_call_offset(unsigned int n)
+{
+	return -EINVAL;
+}
+
 #endif
+
+/* On x86-64 and arm64, struct ftrace_regs has the arguments where struct pt_regs has them. */
+#define swguard_ftrace_argument_offset(n)	swguard_argument_offset(n)
 
 #define SWGUARD_FUNCTION_ARGS_WHY	"no later argument is looked for on the stack"
 

@@ -20,7 +20,10 @@
 #include <asm-generic/unistd.h>
 #endif
 
-/* arm64's table says sys_personality, and a macro renames that to the name that tracefs shows. */
+/*
+ * arm64's table says sys_personality, and a macro renames that to the name that tracefs shows. The
+ * last entry for a number is taken for its wrapper.
+ */
 #ifdef CONFIG_ARM64
 __SYSCALL(__NR_personality, sys_arm64_personality)
 #endif

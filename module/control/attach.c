@@ -89,6 +89,14 @@ int swguard_attach(struct swguard_probe *probe, const char **cause)
 	return mod ? swguard_attach_in(probe, mod, cause) : 0;
 }
 
+/* Finish swguard_attach(), once that has been called for each new probe of the transaction. */
+int swguard_attach_start(struct swguard_probe *probe, const char **cause)
+{
+	int err = probe->kind->start ? probe->kind->start(probe, cause) : 0;
+
+	return err == -ENOMEM ? swguard_fail(cause, err, "out of memory") : err;
+}
+
 bool swguard_attach_is_waiting(const struct swguard_probe *probe)
 {
 	return *probe->target.module && !swguard_module_list_find(probe->target.module);
@@ -137,10 +145,10 @@ static u64 swguard_attach_missed_by(struct swguard_hook *hook)
 	return hook->probe->kind->missed ? hook->probe->kind->missed(hook) : 0;
 }
 
-/* The column "missed" of stats: what our handlers dropped, and what the kernel dropped first. */
+/* How many of the probe's hits the kernel has dropped before they reached our handlers. */
 u64 swguard_attach_missed(struct swguard_probe *probe)
 {
-	u64 missed = swguard_probe_total(probe, SWGUARD_MISSED) + probe->missed_by_old_hooks;
+	u64 missed = probe->missed_by_old_hooks;
 	struct swguard_hook *hook;
 
 	list_for_each_entry(hook, &probe->hooks, node)

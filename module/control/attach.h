@@ -6,6 +6,7 @@
 
 /* The callers of all but swguard_attach_uninit() hold swguard_registry_mutex. */
 int swguard_attach(struct swguard_probe *probe, const char **cause);
+int swguard_attach_start(struct swguard_probe *probe, const char **cause);
 void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mod);
 bool swguard_attach_is_waiting(const struct swguard_probe *probe);
 u64 swguard_attach_missed(struct swguard_probe *probe);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The text of the files "stats" and "recursions". */
 
+#include <linux/mm.h>
+#include <linux/slab.h>
+
 #include "control/attach.h"
 #include "control/stats.h"
 #include "core/context.h"
@@ -11,24 +14,35 @@
 /* The least width of a column of counts. It fits the longest heading and any 32-bit number. */
 #define NUMBER_WIDTH	10
 
+/* The greatest width of such a column: the digits of a u64, and one more. */
+#define NUMBER_WIDTH_MAX	21
+
 /* In the order that swguard_stats_read() fills a row. */
 static const char * const columns[] = {
 	"task", "softirq", "hardirq", "nmi", "refused", "missed", "unsampled", "filtered"
 };
 
-static void swguard_stats_read(struct swguard_probe *probe, u64 *row)
+struct swguard_stats_row {
+	char name[SWGUARD_NAME_MAX + 1];
+	u64 counts[ARRAY_SIZE(columns)];
+};
+
+static void swguard_stats_read(struct swguard_probe *probe, struct swguard_stats_row *row)
 {
-	u64 refused = 0;
+	u64 totals[SWGUARD_NR_COUNTERS], refused = 0, *count = row->counts;
 	int level;
 
+	strscpy(row->name, probe->name, sizeof(row->name));
+	swguard_probe_totals(probe, totals);
 	for (level = 0; level < SWGUARD_NR_LEVELS; level++) {
-		*row++ = swguard_probe_total(probe, SWGUARD_ADMITTED + level);
-		refused += swguard_probe_total(probe, SWGUARD_REFUSED + level);
+		*count++ = totals[SWGUARD_ADMITTED + level];
+		refused += totals[SWGUARD_REFUSED + level];
 	}
-	*row++ = refused;
-	*row++ = swguard_attach_missed(probe);
-	*row++ = swguard_probe_total(probe, SWGUARD_UNSAMPLED);
-	*row = swguard_probe_total(probe, SWGUARD_FILTERED);
+	*count++ = refused;
+	*count++ = totals[SWGUARD_MISSED] + swguard_attach_missed(probe);
+	*count++ = totals[SWGUARD_UNSAMPLED];
+	*count = totals[SWGUARD_FILTERED];
+	cond_resched();
 }
 
 static int swguard_stats_name_width(void)
@@ -41,52 +55,77 @@ static int swguard_stats_name_width(void)
 	return width;
 }
 
-/* Wide enough for the largest count, and one digit more in case a count grows while we print. */
-static int swguard_stats_number_width(void)
+/*
+ * Read the row of each probe, and then that of [direct], and return how many rows that makes.
+ *
+ * seq_read() starts again with a buffer of twice the size until the text fits. To keep it from
+ * reading the counters each time, return -EOVERFLOW unless any table would fit in @room bytes.
+ */
+static int swguard_stats_snapshot(struct swguard_stats_row **rows, int name_width, size_t room)
 {
-	u64 row[ARRAY_SIZE(columns)], largest = 0;
+	size_t line = name_width + ARRAY_SIZE(columns) * (1 + NUMBER_WIDTH_MAX) + 1;
 	struct swguard_probe *probe;
-	size_t i;
+	int n = 1;
 
-	swguard_for_each_probe(probe) {
-		swguard_stats_read(probe, row);
-		for (i = 0; i < ARRAY_SIZE(row); i++)
-			largest = max(largest, row[i]);
-	}
-	return max(NUMBER_WIDTH, snprintf(NULL, 0, "%llu", largest) + 1);
+	swguard_for_each_probe(probe)
+		n++;
+	if (room <= (n + 1) * line)
+		return -EOVERFLOW;
+	*rows = kvmalloc_array(n, sizeof(**rows), GFP_KERNEL);
+	if (!*rows)
+		return -ENOMEM;
+	n = 0;
+	swguard_for_each_probe(probe)
+		swguard_stats_read(probe, *rows + n++);
+	swguard_stats_read(&swguard_direct_probe, *rows + n++);
+	return n;
 }
 
-static void swguard_stats_show_row(struct seq_file *m, struct swguard_probe *probe,
-				   int name_width, int number_width)
+static void swguard_stats_print(struct seq_file *m, const struct swguard_stats_row *rows, int n,
+				int name_width)
 {
-	u64 row[ARRAY_SIZE(columns)];
+	const struct swguard_stats_row *row;
+	u64 largest = 0;
+	int width;
 	size_t i;
 
-	swguard_stats_read(probe, row);
-	seq_printf(m, "%-*s", name_width, probe->name);
-	for (i = 0; i < ARRAY_SIZE(row); i++)
-		seq_printf(m, " %*llu", number_width, row[i]);
+	for (row = rows; row < rows + n; row++)
+		for (i = 0; i < ARRAY_SIZE(columns); i++)
+			largest = max(largest, row->counts[i]);
+	width = max(NUMBER_WIDTH, snprintf(NULL, 0, "%llu", largest) + 1);
+
+	seq_printf(m, "%-*s", name_width, "probe");
+	for (i = 0; i < ARRAY_SIZE(columns); i++)
+		seq_printf(m, " %*s", width, columns[i]);
 	seq_putc(m, '\n');
+	for (row = rows; row < rows + n; row++) {
+		seq_printf(m, "%-*s", name_width, row->name);
+		for (i = 0; i < ARRAY_SIZE(columns); i++)
+			seq_printf(m, " %*llu", width, row->counts[i]);
+		seq_putc(m, '\n');
+	}
 }
 
 int swguard_stats_show(struct seq_file *m, void *unused)
 {
-	int name_width, number_width;
-	struct swguard_probe *probe;
-	size_t i;
+	struct swguard_stats_row *rows;
+	int name_width, n;
+	char *buffer;
 
 	if (mutex_lock_killable(&swguard_registry_mutex))
 		return -EINTR;
 	name_width = swguard_stats_name_width();
-	number_width = swguard_stats_number_width();
-	seq_printf(m, "%-*s", name_width, "probe");
-	for (i = 0; i < ARRAY_SIZE(columns); i++)
-		seq_printf(m, " %*s", number_width, columns[i]);
-	seq_putc(m, '\n');
-	swguard_for_each_probe(probe)
-		swguard_stats_show_row(m, probe, name_width, number_width);
-	swguard_stats_show_row(m, &swguard_direct_probe, name_width, number_width);
+	n = swguard_stats_snapshot(&rows, name_width, seq_get_buf(m, &buffer));
 	mutex_unlock(&swguard_registry_mutex);
+
+	if (n == -EOVERFLOW) {
+		seq_commit(m, -1);
+		return 0;
+	}
+	if (n < 0)
+		return n;
+	swguard_stats_print(m, rows, n, name_width);
+	kvfree(rows);
 	return 0;
 }
 EXPORT_SYMBOL_FOR_SUITES(swguard_stats_show);

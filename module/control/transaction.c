@@ -206,6 +206,12 @@ static int swguard_transaction_commit(struct swguard_transaction *txn)
 		if (err)
 			return err;
 	}
+	list_for_each_entry(probe, &txn->change.added, batch_node) {
+		txn->change.failed_probe = probe;
+		err = swguard_attach_start(probe, &txn->change.cause);
+		if (err)
+			return err;
+	}
 	err = swguard_publish(&txn->change);
 	if (err)
 		return err;

@@ -50,7 +50,8 @@ static noinline void __hit_path swguard_context_refused(void)
 						  __swguard_level()));
 }
 
-int __hit_path swguard_get_recursion_context(void)
+/* The parentheses keep the macro of the same name, which is the inline form, from expanding. */
+int __hit_path (swguard_get_recursion_context)(void)
 {
 	int rctx;
 
@@ -64,7 +65,7 @@ int __hit_path swguard_get_recursion_context(void)
 }
 EXPORT_SYMBOL_GPL(swguard_get_recursion_context);
 
-void __hit_path swguard_put_recursion_context(int rctx)
+void __hit_path (swguard_put_recursion_context)(int rctx)
 {
 	const char *fault = __swguard_try_put(&__swguard_shared, rctx);
 

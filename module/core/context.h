@@ -37,7 +37,7 @@ static __always_inline struct swguard_buffers *swguard_context_buffers(int level
  * A held slot contains a token that names its holder: the address of a probe, or an
  * address in the holder's code with this bit set.
  */
-#define SWGUARD_TOKEN_IS_CODE	1UL
+#define SWGUARD_TOKEN_IS_CODE	__SWGUARD_TOKEN_IS_CODE
 
 /* The token of a plain swguard_get(), which names nobody. */
 #define SWGUARD_TOKEN_UNKNOWN	SWGUARD_TOKEN_IS_CODE

@@ -14,7 +14,6 @@
  */
 
 #include "core/emit.h"
-#include "fields/filter.h"
 #include "fields/hit_event.h"
 #include "fields/typed.h"
 #include "perf/event.h"
@@ -29,14 +28,15 @@ static __always_inline void swguard_emit_report(struct swguard __percpu *guard,
 	swguard_refusal_end(rctx);
 }
 
-/* Returns false, the result of SWGUARD_EMIT_HIT(), so that the call can be a tail call. */
+/* Enables preemption, and returns the result of SWGUARD_EMIT_HIT(), so as to be a tail call. */
 noinline bool __hit_path swguard_emit_refused(struct swguard_probe *probe)
 {
+	preempt_enable_notrace();
 	swguard_emit_report(&__swguard_shared, probe);
 	return false;
 }
 
-/* The same for any guard. Returns -1, the result of a refused get. */
+/* Report a get that any guard has refused. Returns -1, the result of that get. */
 noinline int __hit_path swguard_emit_refused_by(struct swguard __percpu *guard,
 						struct swguard_probe *probe)
 {
@@ -131,35 +131,38 @@ static __always_inline void swguard_emit_passed(struct swguard_probe *probe,
 }
 
 /*
- * Take one hit of a probe that has fields through the guard and the filter, to its outputs. The
- * slot is taken by the first output, or by the first fetch that needs it.
+ * Take a hit of a probe that has fields through any filter that is still to run, and to its
+ * outputs. Then enable preemption, and return true. The slot is taken by the first output, or by
+ * the first fetch that needs it.
  */
-void __hit_path swguard_emit_with_fields(struct swguard_probe *probe, const void *context,
-					 long value, unsigned long ip, unsigned long frame)
+noinline bool __hit_path
+swguard_emit_finish_fields(struct swguard_probe *probe, const void *context, long value,
+			   unsigned long ip, unsigned long frame, int rctx)
 {
+	enum swguard_counter verdict = SWGUARD_ADMITTED;
 	struct swguard_values values __uninitialized;
 	struct swguard_hit hit __uninitialized;
-	enum swguard_counter verdict;
-	int rctx;
 
-	preempt_disable_notrace();
-	rctx = __swguard_level();
-	if (unlikely(swguard_context_is_held(rctx))) {
-		preempt_enable_notrace();
-		swguard_emit_refused(probe);
-		return;
-	}
 	swguard_emit_describe(&hit, probe, context, value, ip, frame, rctx);
 	swguard_values_init(&values);
 	hit.values = &values;
 
-	verdict = swguard_filter_run(&hit);
+	if (probe->fields->filter_fetches)
+		verdict = swguard_filter_run(&hit);
 	if (verdict == SWGUARD_ADMITTED)
 		swguard_emit_passed(probe, &hit, rctx);
 	else
 		swguard_probe_count(probe, verdict);
 	/* If nothing has taken the slot, this only enables preemption. */
 	__swguard_put(&__swguard_shared, rctx);
+	return true;
+}
+
+void __hit_path swguard_emit_with_fields(struct swguard_probe *probe, const void *context,
+					 long value, unsigned long ip, unsigned long frame)
+{
+	preempt_disable_notrace();
+	SWGUARD_EMIT_FIELDS_PINNED(probe, context, value, ip, frame);
 }
 
 void __hit_path swguard_emit_each_with_fields(struct hlist_head *probes, const void *context,
@@ -200,8 +203,10 @@ bool __hit_path swguard_emit_typed(struct swguard_probe *probe, const void *cont
 {
 	int rctx = __swguard_get(&__swguard_shared, swguard_probe_token(probe));
 
-	if (unlikely(rctx < 0))
-		return swguard_emit_refused(probe);
+	if (unlikely(rctx < 0)) {
+		swguard_emit_refused_by(&__swguard_shared, probe);
+		return false;
+	}
 	swguard_emit_count(probe, rctx);
 	swguard_emit_output_held(probe, context, value, ip, frame, rctx);
 	__swguard_put(&__swguard_shared, rctx);

@@ -18,22 +18,25 @@
 #include "core/context.h"
 #include "core/hit.h"
 #include "core/probe.h"
+#include "fields/filter.h"
 #include "fields/hit_event_def.h"
 #include "fields/probe_event.h"
 
 /**
  * enum swguard_outcome - what is left to do after swguard_emit_begin()
  * @SWGUARD_WAS_REFUSED: the slot is held by someone else. Call swguard_emit_refused().
- * @SWGUARD_WAS_COUNTED: nothing. The hit has been counted.
- * @SWGUARD_NEEDS_OUTPUT: the hit has been counted, its slot is free, and preemption is still
- *                        off. Call swguard_emit_finish().
+ * @SWGUARD_WAS_COUNTED: nothing. The hit has been counted, as admitted or as filtered.
+ * @SWGUARD_NEEDS_MORE: the hit's slot is free, and preemption is still off. Call
+ *                      swguard_emit_finish(), or swguard_emit_finish_fields().
  */
-enum swguard_outcome { SWGUARD_WAS_REFUSED, SWGUARD_WAS_COUNTED, SWGUARD_NEEDS_OUTPUT };
+enum swguard_outcome { SWGUARD_WAS_REFUSED, SWGUARD_WAS_COUNTED, SWGUARD_NEEDS_MORE };
 
 /* The parameters from context to frame become the members of a struct swguard_hit. */
 bool swguard_emit_refused(struct swguard_probe *probe);
 bool swguard_emit_finish(struct swguard_probe *probe, const void *context, long value,
 			 unsigned long ip, unsigned long frame, int rctx);
+bool swguard_emit_finish_fields(struct swguard_probe *probe, const void *context, long value,
+				unsigned long ip, unsigned long frame, int rctx);
 void swguard_emit_each(struct hlist_head *probes, const void *context, long value,
 		       unsigned long ip, unsigned long frame);
 
@@ -70,28 +73,81 @@ static __always_inline bool swguard_emit_count(struct swguard_probe *probe, int 
 	return unlikely(READ_ONCE(cpu->perf_events)) || trace_swguard_hit_enabled();
 }
 
-static __always_inline enum swguard_outcome swguard_emit_begin_at(struct swguard_probe *probe,
+/* For a probe without fields. A hit that needs more has been counted. */
+static __always_inline enum swguard_outcome swguard_emit_plain_at(struct swguard_probe *probe,
 								  int level)
 {
-	if (unlikely(swguard_context_is_held(level))) {
-		preempt_enable_notrace();
-		return SWGUARD_WAS_REFUSED;
+	struct swguard_probe_cpu *cpu = raw_cpu_ptr(probe->cpu);
+	/* READ_ONCE() would keep the compiler from testing both words in one instruction. */
+	unsigned long unusual = raw_cpu_read(__swguard_shared.holder[level]) |
+				(unsigned long)data_race(cpu->perf_events);
+
+	if (likely(!unusual) && !trace_swguard_hit_enabled()) {
+		local64_inc(&cpu->count[SWGUARD_ADMITTED + level]);
+		return SWGUARD_WAS_COUNTED;
 	}
-	if (swguard_emit_count(probe, level))
-		return SWGUARD_NEEDS_OUTPUT;
-	preempt_enable_notrace();
+	barrier();	/* or the compiler would keep the slot's word, at a cost to the usual hit */
+	if (unlikely(swguard_context_is_held(level)))
+		return SWGUARD_WAS_REFUSED;
+	local64_inc(&cpu->count[SWGUARD_ADMITTED + level]);
+	return SWGUARD_NEEDS_MORE;
+}
+
+/* For a probe with fields. A hit that needs more has passed a direct filter, and is not counted. */
+static __always_inline enum swguard_outcome swguard_emit_fields_at(struct swguard_probe *probe,
+								   const void *context, int level)
+{
+	if (unlikely(swguard_context_is_held(level)))
+		return SWGUARD_WAS_REFUSED;
+	if (!probe->fields->filter_is_direct || swguard_filter_run_direct(probe->fields, context))
+		return SWGUARD_NEEDS_MORE;
+	swguard_probe_count(probe, SWGUARD_FILTERED);
 	return SWGUARD_WAS_COUNTED;
 }
 
-/* Count the hit if the current level's slot is free. */
-static __always_inline enum swguard_outcome swguard_emit_begin(struct swguard_probe *probe)
+/*
+ * Take a hit as far as it goes without a call. Task level gets its own copy of the code, with the
+ * slot and the counter at fixed offsets.
+ */
+static __always_inline enum swguard_outcome swguard_emit_begin(struct swguard_probe *probe,
+							       const void *context,
+							       bool with_fields, int *level)
 {
-	preempt_disable_notrace();
-	/* Task level gets its own copy of the code, with the slot and counter at fixed offsets. */
-	if (likely(__swguard_level() == SWGUARD_TASK))
-		return swguard_emit_begin_at(probe, SWGUARD_TASK);
-	return swguard_emit_begin_at(probe, __swguard_level());
+	*level = __swguard_level();
+	if (likely(*level == SWGUARD_TASK))
+		return with_fields ? swguard_emit_fields_at(probe, context, SWGUARD_TASK) :
+				     swguard_emit_plain_at(probe, SWGUARD_TASK);
+	return with_fields ? swguard_emit_fields_at(probe, context, *level) :
+			     swguard_emit_plain_at(probe, *level);
 }
+
+/* A macro, so that @value, @ip and @frame are evaluated only for a hit that needs them. */
+#define __SWGUARD_EMIT(with_fields, probe, context, value, ip, frame)				\
+({												\
+	struct swguard_probe *__probe = (probe);						\
+	const void *__context = (context);							\
+	const bool __with_fields = (with_fields);						\
+	enum swguard_outcome __outcome;								\
+	bool __admitted = true;									\
+	int __level;										\
+												\
+	__outcome = swguard_emit_begin(__probe, __context, __with_fields, &__level);		\
+	if (__outcome == SWGUARD_WAS_COUNTED)							\
+		preempt_enable_notrace();							\
+	else if (__outcome == SWGUARD_WAS_REFUSED)						\
+		__admitted = swguard_emit_refused(__probe);					\
+	else											\
+		__admitted = (__with_fields ? swguard_emit_finish_fields : swguard_emit_finish)	\
+				(__probe, __context, value, ip, frame, __level);		\
+	__admitted;										\
+})
+
+/*
+ * SWGUARD_EMIT_HIT() and swguard_emit_with_fields(), for a caller that has had to disable
+ * preemption to find the probe. These enable preemption again.
+ */
+#define SWGUARD_EMIT_PINNED(...)	__SWGUARD_EMIT(false, __VA_ARGS__)
+#define SWGUARD_EMIT_FIELDS_PINNED(...)	__SWGUARD_EMIT(true, __VA_ARGS__)
 
 /**
  * SWGUARD_EMIT_HIT() - take one hit through the guard, to its counter and its outputs
@@ -101,26 +157,16 @@ static __always_inline enum swguard_outcome swguard_emit_begin(struct swguard_pr
  * @ip: see struct swguard_hit
  * @frame: see struct swguard_hit
  *
- * This is a macro so that @context, @value, @ip and @frame are evaluated only for a hit
- * that has an output. They must have no side effects.
+ * @value, @ip and @frame are evaluated only for a hit that has an output. They must have no side
+ * effects.
  *
  * Context: Any.
  * Return: False if the guard refused the hit.
  */
-#define SWGUARD_EMIT_HIT(probe, context, value, ip, frame)				\
-({											\
-	struct swguard_probe *__probe = (probe);					\
-	enum swguard_outcome __outcome = swguard_emit_begin(__probe);			\
-	bool __admitted;								\
-											\
-	if (__outcome == SWGUARD_WAS_COUNTED)						\
-		__admitted = true;							\
-	else if (__outcome == SWGUARD_WAS_REFUSED)					\
-		__admitted = swguard_emit_refused(__probe);				\
-	else										\
-		__admitted = swguard_emit_finish(__probe, context, value, ip, frame,	\
-						 __swguard_level());			\
-	__admitted;									\
+#define SWGUARD_EMIT_HIT(probe, context, value, ip, frame)		\
+({									\
+	preempt_disable_notrace();					\
+	SWGUARD_EMIT_PINNED(probe, context, value, ip, frame);		\
 })
 
 #endif /* _SWGUARD_CORE_EMIT_H */

@@ -33,6 +33,9 @@ typedef int (*swguard_add_line_fn)(const char *line, void *data);
  * @attach: register the probe with the kernel, and add a hook for each registration. If
  *          only is not NULL, attach in that module alone. Returns -ENOENT if the target is
  *          not there. After an error, the caller drops any hooks that were added.
+ * @start: optional. Called for each new probe once @attach has been called for all the probes of
+ *         its transaction, so that a kind can register them together. After an error, and if it is
+ *         never called, the caller drops the hooks.
  * @detach: unregister a list of hooks, and return when none of their handlers is running.
  *          The caller frees the hooks.
  * @expand: call add_line() for each match of a SWGUARD_TO_EXPAND target, and stop at its
@@ -49,15 +52,15 @@ typedef int (*swguard_add_line_fn)(const char *line, void *data);
  * @why_no_more_args: the reason that a user is given for that limit
  * @may_lose_args: @argument can fail
  * @has_registers: the context of a hit has the kernel's registers, so a field can fetch %REG
- * @argument_offset: optional. If argument n, from 0, is always the long at one offset from the
- *                   context of a hit, returns that offset, and else a negative number.
+ * @argument_offset: optional. If argument n, from 0, is the long at one offset from the context of
+ *                   every hit of the target, returns that offset, and else a negative number.
  * @argument: get argument n, or return false if it has been lost. Needed for each argument that
  *            has no @argument_offset.
  * @retval: optional. Returns $retval.
  * @duration: optional. Returns $duration.
  *
  * @argument, @retval and @duration run as @fill does, and only for a probe that has fields.
- * @attach, @detach, @expand, @rematch, @missed and @never_hit run under
+ * @attach, @start, @detach, @expand, @rematch, @missed and @never_hit run under
  * swguard_registry_mutex, and may sleep. An operation that takes a cause sets it when it
  * fails: see core/cause.h. The kind "created" has no operations, because its probes have
  * no target and no hooks.
@@ -73,6 +76,7 @@ struct swguard_kind {
 
 	int (*parse)(struct swguard_target *target, char *text, const char **cause);
 	int (*attach)(struct swguard_probe *probe, struct module *only, const char **cause);
+	int (*start)(struct swguard_probe *probe, const char **cause);
 	void (*detach)(struct list_head *hooks);
 	int (*expand)(const struct swguard_kind *kind, const struct swguard_target *target,
 		      swguard_add_line_fn add_line, void *data);
@@ -88,7 +92,7 @@ struct swguard_kind {
 	const char *why_no_more_args;
 	bool may_lose_args;
 	bool has_registers;
-	int (*argument_offset)(unsigned int n);
+	int (*argument_offset)(const struct swguard_target *target, unsigned int n);
 	bool (*argument)(const struct swguard_hit *hit, unsigned int n, u64 *value);
 	long (*retval)(const struct swguard_hit *hit);
 	u64 (*duration)(const struct swguard_hit *hit);

@@ -72,15 +72,18 @@ void swguard_probe_put(struct swguard_probe *probe)
 		swguard_probe_free(&probe->rcu);
 }
 
-/* Sum a counter over the possible CPUs, so that a CPU's hits still count after it goes offline. */
-u64 swguard_probe_total(struct swguard_probe *probe, int counter)
+/* Sum each counter over the possible CPUs, so that a CPU's hits still count after it goes offline. */
+void swguard_probe_totals(struct swguard_probe *probe, u64 totals[SWGUARD_NR_COUNTERS])
 {
-	u64 sum = 0;
-	int cpu;
+	int cpu, i;
 
-	for_each_possible_cpu(cpu)
-		sum += local64_read(&per_cpu_ptr(probe->cpu, cpu)->count[counter]);
-	return sum;
+	memset(totals, 0, SWGUARD_NR_COUNTERS * sizeof(*totals));
+	for_each_possible_cpu(cpu) {
+		local64_t *count = per_cpu_ptr(probe->cpu, cpu)->count;
+
+		for (i = 0; i < SWGUARD_NR_COUNTERS; i++)
+			totals[i] += local64_read(&count[i]);
+	}
 }
 
 /*

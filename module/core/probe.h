@@ -56,14 +56,17 @@ struct swguard_probe_cpu {
 /**
  * struct swguard_probe - a named source of hits: one row of stats, and one event of the PMU
  * @cpu: the counters and perf events of each CPU
+ * @event: the trace event of a probe that has fields, or NULL. It belongs to fields/, and is freed
+ *         by kfree().
+ * @wrapper_key: what sources/syscall_wrapper.c knows the probe's own hits by, or 0
+ * @wrapper_key_with_fields: the same, in place of @wrapper_key, if the probe has fields
  * @site_node: in the RCU list of the probes that share one tracepoint or system call
  * @kind: how the probe is attached, and what its hits carry
  * @id: the number by which perf events and records name the probe. It is 0 until the
  *      probe's transaction begins to commit, and is never used for another probe.
  * @name: in lower case, and unique among the probes that are not @removing
  * @target: what the probe points at. Its strings are in the probe's own allocation.
- * @fields: the probe's fields and filter, or NULL. It belongs to fields/, and is freed by kfree().
- * @event: the trace event of a probe that has fields, or NULL. The same holds for it.
+ * @fields: the probe's fields and filter, or NULL. It is owned and freed as @event is.
  * @event_owner: the destroyed probe whose trace event this probe has taken over, or NULL. The
  *               event is still that probe's to free, so this probe has a reference to it.
  * @refusals: the probe's rows in the file "recursions"
@@ -91,13 +94,14 @@ struct swguard_probe_cpu {
  */
 struct swguard_probe {
 	struct swguard_probe_cpu __percpu *cpu;
+	struct swguard_probe_event *event;
+	u32 wrapper_key, wrapper_key_with_fields;
 	struct hlist_node site_node;
 	const struct swguard_kind *kind;
 	u32 id;
 	char name[SWGUARD_NAME_MAX + 1];
 	struct swguard_target target;
 	const struct swguard_fields *fields;
-	struct swguard_probe_event *event;
 	struct swguard_probe *event_owner;
 
 	struct swguard_refusal_log refusals;
@@ -116,6 +120,14 @@ struct swguard_probe {
 	u64 missed_by_old_hooks;
 	bool removing;
 };
+
+/* The inline code of <swguard/inline.h> reads these members by names of its own. */
+static_assert(offsetof(struct swguard_probe, cpu) == offsetof(struct __swguard_probe, cpu));
+static_assert(offsetof(struct swguard_probe, event) == offsetof(struct __swguard_probe, event));
+static_assert(offsetof(struct swguard_probe_cpu, perf_events) ==
+	      offsetof(struct __swguard_probe_cpu, perf_events));
+static_assert(offsetof(struct swguard_probe_cpu, count[SWGUARD_ADMITTED]) ==
+	      offsetof(struct __swguard_probe_cpu, admitted));
 
 #define swguard_probe_of_site_node(node)	hlist_entry(node, struct swguard_probe, site_node)
 
@@ -141,7 +153,7 @@ static inline const char *swguard_level_name(unsigned int level)
 struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const char *name,
 					  const struct swguard_target *target);
 void swguard_probe_put(struct swguard_probe *probe);
-u64 swguard_probe_total(struct swguard_probe *probe, int counter);
+void swguard_probe_totals(struct swguard_probe *probe, u64 totals[SWGUARD_NR_COUNTERS]);
 int swguard_probe_locked_down(const struct swguard_probe *probe);
 
 #endif /* _SWGUARD_CORE_PROBE_H */

@@ -70,28 +70,30 @@ struct swguard_fetch {
 
 /**
  * enum swguard_test - what a comparison tests. The opposite tests only swap its two exits.
- * @SWGUARD_IN_RANGE: number - operand <= span, unsigned. This serves ==, !=, <, <=, > and >=,
- *                    for signed numbers too.
- * @SWGUARD_HAS_BITS: number & operand
+ * @SWGUARD_IN_RANGE: (number & mask) - operand <= span, unsigned. This serves every operator on
+ *                    numbers, signed ones too. The number need not have been cut to its size.
  * @SWGUARD_IS_TEXT: the string equals the one at offset operand of swguard_fields.strings
  * @SWGUARD_FITS_GLOB: the string matches the glob at that offset
  */
-enum swguard_test { SWGUARD_IN_RANGE, SWGUARD_HAS_BITS, SWGUARD_IS_TEXT, SWGUARD_FITS_GLOB };
+enum swguard_test { SWGUARD_IN_RANGE, SWGUARD_IS_TEXT, SWGUARD_FITS_GLOB };
 
 /* The exits that end a filter. Any lower value is the index of a comparison. */
 enum { SWGUARD_EXIT_PASS = SWGUARD_COMPARISONS_MAX, SWGUARD_EXIT_REJECT };
 
 /**
  * struct swguard_comparison - one FIELD OP VALUE
+ * @mask: see enum swguard_test
  * @operand: see enum swguard_test
  * @span: see enum swguard_test
+ * @offset: if the field is direct, its offset in the context of a hit
  * @field: the index of the field in swguard_fields.fetches
  * @test: an enum swguard_test
  * @exits: where the filter goes on if the test is false, and if it is true. An exit always leads
  *         to a later comparison, or ends the filter, so that &&, ||, ! and ( ) need no stack.
  */
 struct swguard_comparison {
-	u64 operand, span;
+	u64 mask, operand, span;
+	u16 offset;
 	u8 field, test;
 	u8 exits[2];
 };
@@ -103,6 +105,8 @@ struct swguard_comparison {
  * @nr_strings: how many of the fields are strings
  * @may_fault: a fetch can fail, so the trace event has the field __faults
  * @has_holes: alignment leaves unused bytes before the trace event's trailer
+ * @filter_is_direct: there is a filter, and every field that it compares is direct
+ * @filter_fetches: there is a filter, and some field that it compares is not direct
  * @trailer: the offset in the trace event of its struct swguard_entry_trailer
  * @strings_used: how much of @strings is used
  * @fetches: the fields, in the order of the line
@@ -114,7 +118,7 @@ struct swguard_comparison {
  */
 struct swguard_fields {
 	u8 nr_fetches, nr_comparisons, nr_strings;
-	bool may_fault, has_holes;
+	bool may_fault, has_holes, filter_is_direct, filter_fetches;
 	u16 trailer, strings_used;
 	struct swguard_fetch fetches[SWGUARD_FIELDS_MAX];
 	struct swguard_comparison comparisons[SWGUARD_COMPARISONS_MAX];

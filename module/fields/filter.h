@@ -21,11 +21,34 @@ static __always_inline int swguard_filter_test_text(const struct swguard_hit *hi
 	return !value->text.cut && !strcmp(operand, swguard_fetch_text(hit, value));
 }
 
-/* Returns the counter that the hit belongs in: SWGUARD_ADMITTED, _FILTERED or _MISSED. */
+static __always_inline bool swguard_filter_test_number(const struct swguard_comparison *comparison,
+						       u64 number)
+{
+	return (number & comparison->mask) - comparison->operand <= comparison->span;
+}
+
+/* Whether a hit passes a filter that has filter_is_direct. This needs no call and no stack. */
+static __always_inline bool swguard_filter_run_direct(const struct swguard_fields *fields,
+						      const void *context)
+{
+	const struct swguard_comparison *comparison = fields->comparisons;
+	unsigned long number, next;
+
+	for (;; comparison = &fields->comparisons[next]) {
+		number = *(const unsigned long *)(context + comparison->offset);
+		next = comparison->exits[swguard_filter_test_number(comparison, number)];
+		if (likely(next == SWGUARD_EXIT_REJECT))
+			return false;
+		if (next == SWGUARD_EXIT_PASS)
+			return true;
+	}
+}
+
+/* Run any filter. Returns the hit's counter: SWGUARD_ADMITTED, _FILTERED or _MISSED. */
 static __always_inline enum swguard_counter swguard_filter_run(const struct swguard_hit *hit)
 {
 	const struct swguard_fields *fields = hit->probe->fields;
-	unsigned int next = fields->nr_comparisons ? 0 : SWGUARD_EXIT_PASS;
+	unsigned int next = 0;
 
 	while (next < SWGUARD_EXIT_PASS) {
 		const struct swguard_comparison *comparison = &fields->comparisons[next];
@@ -35,9 +58,7 @@ static __always_inline enum swguard_counter swguard_filter_run(const struct swgu
 		if (unlikely(!swguard_fetch_once(hit, fields, comparison->field)))
 			return SWGUARD_MISSED;
 		if (likely(comparison->test == SWGUARD_IN_RANGE))
-			outcome = value->number - comparison->operand <= comparison->span;
-		else if (comparison->test == SWGUARD_HAS_BITS)
-			outcome = !!(value->number & comparison->operand);
+			outcome = swguard_filter_test_number(comparison, value->number);
 		else
 			outcome = swguard_filter_test_text(hit, comparison);
 		if (unlikely(outcome < 0))

@@ -125,7 +125,7 @@ static const char *swguard_filter_parse_number(struct swguard_filter_parser *par
 					       enum swguard_op op)
 {
 	const struct swguard_fetch *fetch = &parser->fields->fetches[comparison->field];
-	u64 least = fetch->type == SWGUARD_TYPE_SIGNED ? BIT_ULL(63) : 0, value, low, high;
+	u64 least = fetch->sign, value, low, high;
 	const char *why, *word = parser->at;
 
 	if (op == OP_GLOB)
@@ -138,13 +138,15 @@ static const char *swguard_filter_parse_number(struct swguard_filter_parser *par
 		parser->at = word;
 		return "the field is unsigned, and so never below 0: give it a type such as s32";
 	}
-	/* != is "not ==", > is "not <=", and < is "not >=". */
-	parser->negated ^= op == OP_NE || op == OP_GT || op == OP_LT;
-	low = op == OP_LE || op == OP_GT ? least : value;
-	high = op == OP_GE || op == OP_LT ? least - 1 : value;
-	comparison->test = op == OP_AND ? SWGUARD_HAS_BITS : SWGUARD_IN_RANGE;
-	comparison->operand = low;
+	/* != is "not ==", > is "not <=", < is "not >=", and & is "those bits are not 0". */
+	parser->negated ^= op == OP_NE || op == OP_GT || op == OP_LT || op == OP_AND;
+	low = (op == OP_LE || op == OP_GT ? least : value) & fetch->mask;
+	high = (op == OP_GE || op == OP_LT ? least - 1 : value) & fetch->mask;
+	comparison->test = SWGUARD_IN_RANGE;
+	comparison->mask = op == OP_AND ? low : fetch->mask;
+	comparison->operand = op == OP_AND ? 0 : low;
 	comparison->span = high - low;
+	comparison->offset = fetch->index;
 	return NULL;
 }
 
@@ -168,6 +170,8 @@ static const char *swguard_filter_parse_comparison(struct swguard_filter_parser 
 	if (op == NR_OPS)
 		return "expected ==, !=, <, <=, >, >=, & or ~";
 	fields->nr_comparisons++;
+	fields->filter_fetches |= !fields->fetches[field].direct;
+	fields->filter_is_direct = !fields->filter_fetches;
 	if (fields->fetches[field].type == SWGUARD_TYPE_STRING)
 		return swguard_filter_parse_string(parser, comparison, op);
 	return swguard_filter_parse_number(parser, comparison, op);

@@ -17,6 +17,11 @@
 #define CREATE_TRACE_POINTS
 #include "fields/hit_event_def.h"
 
+#ifdef CONFIG_TRACEPOINTS
+/* For tracepoint_enabled() in <swguard/inline.h>. */
+EXPORT_SYMBOL_GPL(__tracepoint_swguard_hit);
+#endif
+
 static void *own_handler __read_mostly;
 
 /* Get what the event shows of a hit ready, before interrupts go off. */

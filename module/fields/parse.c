@@ -217,12 +217,13 @@ bool swguard_fields_at_filter(const char *text)
 }
 
 /* Work out now whatever a hit would otherwise have to. */
-static void swguard_fields_shorten(struct swguard_fetch *fetch, const struct swguard_kind *kind)
+static void swguard_fields_shorten(struct swguard_fetch *fetch, const struct swguard_kind *kind,
+				   const struct swguard_target *target)
 {
 	int offset = -EINVAL;
 
 	if (fetch->base == SWGUARD_BASE_ARG && kind->argument_offset)
-		offset = kind->argument_offset(fetch->index);
+		offset = kind->argument_offset(target, fetch->index);
 	if (offset >= 0) {
 		fetch->base = SWGUARD_BASE_CONTEXT;
 		fetch->index = offset;
@@ -250,7 +251,7 @@ static void swguard_fields_sum_up(struct swguard_fields *fields, const struct sw
 			target->nr_args = max_t(u8, target->nr_args, fetch->index + 1);
 			fields->may_fault |= kind->may_lose_args;
 		}
-		swguard_fields_shorten(fetch, kind);
+		swguard_fields_shorten(fetch, kind, target);
 	}
 	swguard_entry_lay_out(fields);
 }

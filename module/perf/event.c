@@ -120,7 +120,8 @@ void __hit_path swguard_perf_event_start(struct swguard_perf_event *pevent)
 		swguard_sampler_start(&pevent->sampler, event);
 	if (pevent->active_mask || pevent->sampler.limit_reached)
 		return;
-	local64_set(&event->hw.prev_count, swguard_perf_event_sum(pevent));
+	if (!swguard_perf_event_is_linked(pevent))
+		local64_set(&event->hw.prev_count, swguard_perf_event_sum(pevent));
 	WRITE_ONCE(event->hw.state, 0);
 	WRITE_ONCE(pevent->active_mask, pevent->counter_mask);
 }
@@ -134,33 +135,54 @@ void __hit_path swguard_perf_event_stop(struct swguard_perf_event *pevent)
 	swguard_perf_event_catch_up(pevent);
 }
 
-/* Find the pointer in the sorted list that points at the event, or that would if it were linked. */
-static struct swguard_perf_event **swguard_perf_event_link(struct swguard_perf_event *pevent)
-{
-	struct swguard_perf_event **link = &pevent->cpu->perf_events;
+#define pevent_of_node(n)	rb_entry(n, struct swguard_perf_event, node)
 
-	while (*link && *link < pevent)
-		link = &(*link)->next;
-	return link;
+static void swguard_perf_event_link(struct swguard_perf_event *pevent)
+{
+	struct swguard_perf_event **first = &pevent->cpu->perf_events, **link = first;
+	struct rb_root tree = *first ? (*first)->tree : RB_ROOT;
+	struct rb_node **branch = &tree.rb_node, *parent = NULL;
+
+	while (*branch) {
+		parent = *branch;
+		if (parent < &pevent->node) {
+			link = &pevent_of_node(parent)->next;
+			branch = &parent->rb_right;
+		} else {
+			branch = &parent->rb_left;
+		}
+	}
+	rb_link_node(&pevent->node, parent, branch);
+	rb_insert_color(&pevent->node, &tree);
+	WRITE_ONCE(pevent->next, *link);
+	WRITE_ONCE(*link, pevent);
+	(*first)->tree = tree;
+}
+
+static void swguard_perf_event_unlink(struct swguard_perf_event *pevent)
+{
+	struct swguard_perf_event **first = &pevent->cpu->perf_events;
+	struct rb_node *before = *first == pevent ? NULL : rb_prev(&pevent->node);
+	struct rb_root tree = (*first)->tree;
+
+	WRITE_ONCE(*(before ? &pevent_of_node(before)->next : first), pevent->next);
+	rb_erase(&pevent->node, &tree);
+	if (*first)
+		(*first)->tree = tree;
 }
 
 void swguard_perf_event_add(struct swguard_perf_event *pevent)
 {
-	struct swguard_perf_event **link;
-
 	pevent->cpu = this_cpu_ptr(pevent->probe->cpu);
 	pevent->sampler.limit_reached = false;
 	pevent->event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	if (!swguard_perf_event_is_linked(pevent))
-		return;
-	link = swguard_perf_event_link(pevent);
-	WRITE_ONCE(pevent->next, *link);
-	WRITE_ONCE(*link, pevent);
+	if (swguard_perf_event_is_linked(pevent))
+		swguard_perf_event_link(pevent);
 }
 
 void swguard_perf_event_del(struct swguard_perf_event *pevent)
 {
 	swguard_perf_event_stop(pevent);
 	if (swguard_perf_event_is_linked(pevent))
-		WRITE_ONCE(*swguard_perf_event_link(pevent), pevent->next);
+		swguard_perf_event_unlink(pevent);
 }

@@ -10,9 +10,14 @@
  * no grace period. So our state is freed by RCU, an unlinked event keeps its next pointer,
  * and the list is sorted by address: however the list is relinked under a hit that walks it,
  * that hit only moves forwards, and meets no event twice.
+ *
+ * A context switch deletes and adds all of a task's events, so finding an event's place must not
+ * take a walk of the list. The events of a list are therefore in an rbtree too, which hits ignore.
  */
 #ifndef _SWGUARD_PERF_EVENT_H
 #define _SWGUARD_PERF_EVENT_H
+
+#include <linux/rbtree.h>
 
 #include "core/hit.h"
 #include "core/probe.h"
@@ -26,6 +31,9 @@
  * @sampler: the period and limits of a sampling event. The perf event's pmu_private points
  *           at this member, so that perf/sample.c need not know the rest.
  * @next: the next event on the list of @cpu
+ * @node: in the rbtree of that list
+ * @tree: that rbtree, while the event is the first on the list. Keeping it here saves each probe
+ *        a word on every CPU.
  * @event: the kernel's side, which perf also frees by RCU
  * @probe: the probe, of which the event holds a reference
  * @cpu: the probe's state on the CPU where perf last added the event
@@ -43,6 +51,8 @@
 struct swguard_perf_event {
 	struct swguard_sampler sampler;
 	struct swguard_perf_event *next;
+	struct rb_node node;
+	struct rb_root tree;
 	struct perf_event *event;
 	struct swguard_probe *probe;
 	struct swguard_probe_cpu *cpu;

@@ -28,7 +28,8 @@ void __hit_path swguard_emit_held(struct swguard_probe *probe, int rctx, const v
 }
 EXPORT_SYMBOL_GPL(swguard_emit_held);
 
-int __hit_path swguard_get_recursion_context_for(struct swguard_probe *probe)
+/* The parentheses keep the macro of the same name, which is the inline form, from expanding. */
+int __hit_path (swguard_get_recursion_context_for)(struct swguard_probe *probe)
 {
 	int rctx = __swguard_get(&__swguard_shared, swguard_probe_token(probe));
 
@@ -38,7 +39,7 @@ int __hit_path swguard_get_recursion_context_for(struct swguard_probe *probe)
 }
 EXPORT_SYMBOL_GPL(swguard_get_recursion_context_for);
 
-int __hit_path swguard_get_watched(struct swguard __percpu *guard, struct swguard_probe *probe)
+int __hit_path (swguard_get_watched)(struct swguard __percpu *guard, struct swguard_probe *probe)
 {
 	int rctx = __swguard_get(guard, swguard_probe_token(probe));
 

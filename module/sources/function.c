@@ -66,6 +66,11 @@ static void __hit_path swguard_function_hit_with_fields(unsigned long ip, unsign
 		swguard_emit_with_fields(probe, fregs, 0, ip, frame_of(fregs));
 }
 
+static int swguard_function_argument_offset(const struct swguard_target *target, unsigned int n)
+{
+	return swguard_ftrace_argument_offset(n);
+}
+
 static bool __hit_path swguard_function_argument(const struct swguard_hit *hit, unsigned int n,
 						 u64 *value)
 {
@@ -264,5 +269,6 @@ const struct swguard_kind swguard_function_kind = {
 	.fill = SWGUARD_FTRACE_HAS_ARGS ? swguard_function_fill : NULL,
 	.nr_args = SWGUARD_FTRACE_HAS_ARGS ? SWGUARD_FUNCTION_ARGS : 0,
 	.why_no_more_args = SWGUARD_FUNCTION_ARGS_WHY,
+	.argument_offset = swguard_function_argument_offset,
 	.argument = swguard_function_argument,
 };

@@ -31,6 +31,11 @@ static int __hit_path swguard_kprobe_hit_with_fields(struct kprobe *kprobe, stru
 	return 0;
 }
 
+static int swguard_kprobe_argument_offset(const struct swguard_target *target, unsigned int n)
+{
+	return swguard_argument_offset(n);
+}
+
 static bool __hit_path swguard_kprobe_argument(const struct swguard_hit *hit, unsigned int n,
 					       u64 *value)
 {
@@ -98,6 +103,6 @@ const struct swguard_kind swguard_kprobe_kind = {
 	.nr_args = SWGUARD_FUNCTION_ARGS,
 	.why_no_more_args = SWGUARD_FUNCTION_ARGS_WHY,
 	.has_registers = true,
-	.argument_offset = swguard_argument_offset,
+	.argument_offset = swguard_kprobe_argument_offset,
 	.argument = swguard_kprobe_argument,
 };

@@ -65,7 +65,7 @@ int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const c
  * core/symbols.c cannot find. register_kprobe() looks the name up, and fills in kprobe.addr even
  * if it then refuses the place. The kprobe is never armed.
  */
-static unsigned long swguard_kprobe_site_look_up(const char *name, unsigned int offset)
+unsigned long swguard_kprobe_site_look_up(const char *name, unsigned int offset)
 {
 	struct kprobe kprobe = {
 		.symbol_name = name, .offset = offset, .flags = KPROBE_FLAG_DISABLED

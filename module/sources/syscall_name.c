@@ -20,9 +20,10 @@
 static const struct swguard_call {
 	const char *name;
 	long nr;
+	bool is_function;
 } calls[] = {
 #define SYSCALL_NAME(name)		{ #name, __NR_##name },
-#define SYSCALL_FUNCTION(name, nr)	{ #name, nr },
+#define SYSCALL_FUNCTION(name, nr)	{ #name, nr, true },
 #include "syscall_names.h"
 };
 
@@ -52,6 +53,17 @@ int swguard_syscall_name_parse(struct swguard_target *target, char *text, const 
 		}
 	}
 	return swguard_fail(cause, -ENOENT, "no such system call");
+}
+
+/* Returns the name of a call's function, without "sys_"; or NULL if the table has none. */
+const char *swguard_syscall_name_function(long nr)
+{
+	size_t i = ARRAY_SIZE(calls);
+
+	while (i--)
+		if (calls[i].nr == nr && calls[i].is_function)
+			return calls[i].name;
+	return NULL;
 }
 
 int swguard_syscall_name_each(const char *kind, const char *prefix, const char *glob,

@@ -11,6 +11,7 @@ int swguard_syscall_name_parse(struct swguard_target *target, char *text, const 
 int swguard_syscall_name_expand(const struct swguard_kind *kind,
 				const struct swguard_target *target, swguard_add_line_fn add_line,
 				void *data);
+const char *swguard_syscall_name_function(long nr);
 
 /* Call add_line() with "KIND:CALL" for each call whose name, after the prefix, matches the glob. */
 int swguard_syscall_name_each(const char *kind, const char *prefix, const char *glob,

@@ -1,26 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the syscall and sysret kinds share. Each kind has one callback, which runs for every
- * system call, and finds the call's probes in a table.
+ * What the syscall and sysret kinds share. Each kind has one callback on a tracepoint, which runs
+ * for every system call, and finds the call's probes in a table.
  */
 
-#include <linux/slab.h>
-
+#include "compat/registers.h"
 #include "core/cause.h"
 #include "sources/syscall_table.h"
 #include "sources/tracepoint.h"
 
 struct swguard_probe swguard_several_probes = { .target.number = LONG_MIN };
-
-static __always_inline void swguard_syscall_probes_hit(struct swguard_syscall_probes *probes,
-						       struct pt_regs *regs, long value)
-{
-	if (unlikely(!hlist_empty(&probes->with_fields)))
-		swguard_emit_each_with_fields(&probes->with_fields, regs, value,
-					      instruction_pointer(regs), 0);
-	if (!hlist_empty(&probes->plain))
-		swguard_emit_each(&probes->plain, regs, value, instruction_pointer(regs), 0);
-}
 
 /* The slow way, for a call that has no shortcut, is out of range, or is of another ABI. */
 void __hit_path swguard_syscall_table_hit_each(struct swguard_syscall_table *table,
@@ -41,13 +30,40 @@ bool __hit_path swguard_syscall_argument(const struct swguard_hit *hit, unsigned
 	return true;
 }
 
+/* A named call is never one of another ABI, and so has its arguments in the same registers. */
+int swguard_syscall_argument_offset(const struct swguard_target *target, unsigned int n)
+{
+	return target->number == SWGUARD_ANY_CALL ? -EINVAL : swguard_native_call_offset(n);
+}
+
+void swguard_syscall_probes_add(struct swguard_syscall_probes *probes, struct swguard_probe *probe)
+{
+	hlist_add_head_rcu(&probe->site_node,
+			   probe->fields ? &probes->with_fields : &probes->plain);
+}
+
+/* Returns the probe if there is exactly one, and else NULL. */
+struct swguard_probe *swguard_syscall_probes_only(const struct swguard_syscall_probes *probes)
+{
+	struct hlist_node *plain = probes->plain.first, *with_fields = probes->with_fields.first;
+	struct hlist_node *first = plain ?: with_fields;
+
+	if (!first || first->next || (plain && with_fields))
+		return NULL;
+	return swguard_probe_of_site_node(first);
+}
+
+static bool swguard_syscall_probes_exist(const struct swguard_syscall_probes *probes)
+{
+	return !hlist_empty(&probes->plain) || !hlist_empty(&probes->with_fields);
+}
+
 static void swguard_syscall_table_update_slot(struct swguard_syscall_table *table, long slot)
 {
-	struct hlist_node *first = table->by_number[slot].plain.first;
-	struct swguard_probe *shortcut = first ? swguard_probe_of_site_node(first) : NULL;
+	struct swguard_probe *shortcut = swguard_syscall_probes_only(&table->by_number[slot]);
 
-	if ((first && first->next) || !hlist_empty(&table->by_number[slot].with_fields) ||
-	    !hlist_empty(&table->any.plain) || !hlist_empty(&table->any.with_fields))
+	if (swguard_syscall_probes_exist(&table->any) ||
+	    (shortcut ? !!shortcut->fields : swguard_syscall_probes_exist(&table->by_number[slot])))
 		shortcut = &swguard_several_probes;
 	rcu_assign_pointer(table->shortcut[slot], shortcut);
 }
@@ -64,42 +80,29 @@ static void swguard_syscall_table_update(struct swguard_syscall_table *table, lo
 int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguard_probe *probe,
 			      const char *tracepoint, void *callback, const char **cause)
 {
-	struct swguard_hook *hook = swguard_hook_alloc(probe, NULL, false);
-	struct swguard_syscall_probes *probes;
 	long nr = probe->target.number;
 	int err;
 
-	if (!hook)
-		return -ENOMEM;
 	if (!table->nr_probes) {
 		table->tracepoint = swguard_tracepoint_find(tracepoint);
 		err = table->tracepoint ?
 		      tracepoint_probe_register(table->tracepoint, callback, table) : -ENOENT;
-		if (err) {
-			kfree(hook);
+		if (err)
 			return swguard_fail(cause, err, "system calls cannot be traced");
-		}
 	}
 	table->nr_probes++;
-	probes = nr == SWGUARD_ANY_CALL ? &table->any : &table->by_number[nr];
-	hlist_add_head_rcu(&probe->site_node,
-			   probe->fields ? &probes->with_fields : &probes->plain);
+	swguard_syscall_probes_add(nr == SWGUARD_ANY_CALL ? &table->any : &table->by_number[nr],
+				   probe);
 	swguard_syscall_table_update(table, nr);
-	swguard_hook_add(hook);
 	return 0;
 }
 
-void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct list_head *hooks,
+/* Hits can still reach the probe until the caller has called tracepoint_synchronize_unregister(). */
+void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct swguard_probe *probe,
 				  void *callback)
 {
-	struct swguard_hook *hook;
-
-	list_for_each_entry(hook, hooks, node) {
-		hlist_del_rcu(&hook->probe->site_node);
-		swguard_syscall_table_update(table, hook->probe->target.number);
-		table->nr_probes--;
-	}
-	if (!table->nr_probes)
+	hlist_del_rcu(&probe->site_node);
+	swguard_syscall_table_update(table, probe->target.number);
+	if (!--table->nr_probes)
 		tracepoint_probe_unregister(table->tracepoint, callback, table);
-	tracepoint_synchronize_unregister();
 }

@@ -45,11 +45,24 @@ extern struct swguard_probe swguard_several_probes;
 
 int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguard_probe *probe,
 			      const char *tracepoint, void *callback, const char **cause);
-void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct list_head *hooks,
+void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct swguard_probe *probe,
 				  void *callback);
 void swguard_syscall_table_hit_each(struct swguard_syscall_table *table, struct pt_regs *regs,
 				    long value, unsigned long nr);
 bool swguard_syscall_argument(const struct swguard_hit *hit, unsigned int n, u64 *value);
+int swguard_syscall_argument_offset(const struct swguard_target *target, unsigned int n);
+void swguard_syscall_probes_add(struct swguard_syscall_probes *probes, struct swguard_probe *probe);
+struct swguard_probe *swguard_syscall_probes_only(const struct swguard_syscall_probes *probes);
+
+static __always_inline void swguard_syscall_probes_hit(struct swguard_syscall_probes *probes,
+						       struct pt_regs *regs, long value)
+{
+	if (unlikely(!hlist_empty(&probes->with_fields)))
+		swguard_emit_each_with_fields(&probes->with_fields, regs, value,
+					      instruction_pointer(regs), 0);
+	if (!hlist_empty(&probes->plain))
+		swguard_emit_each(&probes->plain, regs, value, instruction_pointer(regs), 0);
+}
 
 /*
  * Whether the shortcut that @nr led to is the one probe for this call. User space chooses @nr

@@ -36,12 +36,26 @@ static long __hit_path swguard_sysret_retval(const struct swguard_hit *hit)
 static int swguard_sysret_attach(struct swguard_probe *probe, struct module *only,
 				 const char **cause)
 {
-	return swguard_syscall_table_add(&exits, probe, "sys_exit", swguard_sysret_hit, cause);
+	struct swguard_hook *hook = swguard_hook_alloc(probe, NULL, false);
+	int err;
+
+	if (!hook)
+		return -ENOMEM;
+	err = swguard_syscall_table_add(&exits, probe, "sys_exit", swguard_sysret_hit, cause);
+	if (err)
+		kfree(hook);
+	else
+		swguard_hook_add(hook);
+	return err;
 }
 
 static void swguard_sysret_detach(struct list_head *hooks)
 {
-	swguard_syscall_table_remove(&exits, hooks, swguard_sysret_hit);
+	struct swguard_hook *hook;
+
+	list_for_each_entry(hook, hooks, node)
+		swguard_syscall_table_remove(&exits, hook->probe, swguard_sysret_hit);
+	tracepoint_synchronize_unregister();
 }
 
 static const char *swguard_sysret_never_hit(const struct swguard_probe *probe)

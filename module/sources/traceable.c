@@ -8,6 +8,9 @@
 #include "compat.h"
 #include "sources/traceable.h"
 
+/* A call site begins within this many bytes of the start of its function. */
+#define SITE_SEARCH	12UL
+
 /* Try each offset at which the call site can be. ftrace answers -EINVAL at any other address. */
 static int swguard_traceable_set(struct ftrace_ops *ops, const struct swguard_symbol *symbol,
 				 bool remove)
@@ -29,13 +32,28 @@ int swguard_traceable_add(struct ftrace_ops *ops, const struct swguard_symbol *s
 }
 
 /*
- * ftrace_location() is not exported. So try to remove the function from an empty filter, which
- * gives -ENOENT if the function has a call site, and -EINVAL if it has none.
+ * ftrace_location() is not exported. So the functions below try to remove an address from this
+ * empty filter, which gives -ENOENT if the address is in a call site, and -EINVAL if it is not.
  */
+static struct ftrace_ops empty;
+
 int swguard_traceable(const struct swguard_symbol *symbol)
 {
-	static struct ftrace_ops empty;
 	int err = swguard_traceable_set(&empty, symbol, true);
 
 	return err == -ENOMEM ? err : err == -ENOENT;
+}
+
+/* Offset 0 is not asked about, as it can lead to another site: see SWGUARD_FTRACE_SITE_FIRST. */
+int swguard_traceable_find_site(const struct swguard_symbol *symbol, unsigned long *site)
+{
+	unsigned long offset;
+	int err = -EINVAL;
+
+	for (offset = 1; err == -EINVAL && offset < min(symbol->size, SITE_SEARCH); offset++) {
+		err = ftrace_set_filter_ip(&empty, symbol->start + offset, true, false);
+		if (err == -ENOENT)
+			*site = symbol->start + (offset == 1 ? 0 : offset);
+	}
+	return err == -ENOMEM ? err : 0;
 }

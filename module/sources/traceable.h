@@ -21,6 +21,9 @@ int swguard_traceable_add(struct ftrace_ops *ops, const struct swguard_symbol *s
 /* Returns 1 if ftrace can trace the function, 0 if not, or an errno. */
 int swguard_traceable(const struct swguard_symbol *symbol);
 
+/* Set *site to the ip that a callback gets for the function, if it has one. Can give -ENOMEM. */
+int swguard_traceable_find_site(const struct swguard_symbol *symbol, unsigned long *site);
+
 #else
 
 static inline int swguard_traceable_add(struct ftrace_ops *ops, const struct swguard_symbol *symbol)

@@ -81,7 +81,7 @@ static void __hit_path swguard_tracepoint_hit_with_fields(void *data, ...)
 	swguard_emit_each_with_fields(&site->probes, args, 0, _RET_IP_, swguard_frame());
 }
 
-static int swguard_tracepoint_argument_offset(unsigned int n)
+static int swguard_tracepoint_argument_offset(const struct swguard_target *target, unsigned int n)
 {
 	return n * sizeof(unsigned long);
 }

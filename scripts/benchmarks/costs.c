@@ -1,28 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a hit adds, beside each peer. */
+/* What a guard, or a hit on a function or tracepoint, adds beside each peer. */
 
 #include "live_reader.h"
 #include "measure.h"
 #include "peers.h"
 #include "reports.h"
-
-#define SAMPLE_TYPE	(PERF_SAMPLE_IP | PERF_SAMPLE_TID)
-
-static double bare;
-
-static double ours(const char *target)
-{
-	return cost_of_probe(target, 0, 0, 0) - bare;
-}
-
-static double perf_tracepoint(const char *name, u64 period, u64 sample_type)
-{
-	struct perf_event_attr attr = kernel_tracepoint(name);
-
-	attr.sample_period = period;
-	attr.sample_type = sample_type;
-	return cost_of_event(attr, name, strstr(name, "umask")) - bare;
-}
 
 static double perf_kprobe(bool on_return)
 {
@@ -33,43 +15,7 @@ static double perf_kprobe(bool on_return)
 		.kprobe_func = (uintptr_t)BENCH_FUNCTION,
 	};
 
-	return cost_of_event(attr, "the kernel's kprobe event", false) - bare;
-}
-
-static double bpf_peer(const char *name)
-{
-	struct bpf_link *link = bpf_program__attach(peer_program(name));
-	u64 before = peer_hits();
-	double cost = cost_of_call(NULL, NULL);
-
-	require(link && peer_hits() - before >= HITS, name);
-	bpf_link__destroy(link);
-	sleep(1);	/* a trampoline is taken down later */
-	return cost - bare;
-}
-
-static double empty(int hook)
-{
-	double cost;
-
-	must(ioctl(bench_fd, hook, 1));
-	cost = cost_of_call(NULL, NULL);
-	must(ioctl(bench_fd, hook, 0));
-	return cost - bare;
-}
-
-static const char *number(const char *fmt, double value)
-{
-	return value ? text(fmt, value) : "";
-}
-
-static void row(const char *work, double floor, double cost, const char *peer, double peer_cost,
-		double goal)
-{
-	printf("| %-33s | %5s | %7.0f | %-19s | %5s | %5s | %5s %-6s |\n", work,
-	       number("%.0f", floor), cost, peer, number("%.0f", peer_cost),
-	       number("%.2f", peer_cost ? cost / peer_cost : 0), number("%.2f", goal),
-	       goal ? judge(cost <= goal * peer_cost) : "");
+	return cost_of_event(attr, "the kernel's kprobe event", false);
 }
 
 static void report_reads(void)
@@ -89,60 +35,61 @@ static void report_reads(void)
 		require(sum == (u64)BATCH * batch, "a read");
 		ioctl(bench_fd, LOOP_EMIT, 1);
 	}
-	row("reading a live count", 0, best[0], "read()", best[1], 0);
+	table_row("reading a live count", 0, best[0], "read()", best[1], 0);
 	ring_close(&ring);
+}
+
+static void report_guards(void)
+{
+	static const struct {
+		const char *work;
+		int loop;
+		double goal;
+	} guards[] = {
+		{ "get and put", LOOP_GUARD, 0.60 },
+		{ "SWGUARD_SCOPED()", LOOP_SCOPED, 0.60 },
+		{ "a watched get and put", LOOP_WATCHED, 1.00 },
+		{ "the shared guard's get and put", LOOP_SHARED, 1.00 },
+		{ "the same, in a probe's name", LOOP_SHARED_FOR, 1.00 },
+		{ "the same, by the exported functions", LOOP_EXPORTS },
+	};
+	double ftrace = cost_of_loop(LOOP_FTRACE);
+
+	for (int i = 0; i < ARRAY_SIZE(guards); i++)
+		table_row(guards[i].work, 0, cost_of_loop(guards[i].loop), "ftrace's lock", ftrace,
+			  guards[i].goal);
+	table_row("swguard_emit(), admitted", 0, cost_of_loop(LOOP_EMIT), "", 0, 0);
+	table_row("swguard_emit(), refused", 0, cost_of_loop(LOOP_REFUSED), "", 0, 0);
 }
 
 void report_costs(void)
 {
-	const char *getppid_event = "syscalls/sys_enter_getppid";
-	double loop = cost_of_loop(LOOP_EMPTY), ftrace = cost_of_loop(LOOP_FTRACE) - loop;
-	double call_floor, floor, cost;
+	double floor, cost;
 
-	bare = cost_of_call(NULL, NULL);
-	printf("\nAdded to each hit, in %s (a bare getppid() is %.0f):\n\n", unit, bare);
-	printf("| %-33s | Empty | swguard | %-19s |  Cost | Ratio | %-12s |\n", "Work", "Peer",
-	       "Goal");
-	printf("|---|--:|--:|---|--:|--:|---|\n");
-	row("get and put", 0, cost_of_loop(LOOP_GUARD) - loop, "ftrace's lock", ftrace, 0.60);
+	printf("\nAdded to each hit, in %s (a bare getppid() is %.0f):\n\n", unit,
+	       choose_work(SYS_getppid, 1));
+	table_begin();
+	report_guards();
 
-	call_floor = empty(HOOK_SYSCALL);
-	cost = ours("syscall:getppid");
-	row("system-call entry", call_floor, cost, "perf event",
-	    perf_tracepoint(getppid_event, 0, 0), 0.28);
-	row("system-call entry", call_floor, cost, "BPF raw tracepoint", bpf_peer("raw_tracepoint"),
-	    0.80);
+	floor = cost_of_empty(HOOK_KPROBE);
+	cost = cost_of_probe("kprobe:" BENCH_FUNCTION, 0, 0, 0);
+	table_row("kprobe", floor, cost, "perf event", perf_kprobe(false), 0.42);
+	table_row("kprobe", floor, cost, "BPF kprobe", cost_of_peer("kprobe", true), 0.60);
 
-	floor = empty(HOOK_KPROBE);
-	cost = ours("kprobe:" BENCH_FUNCTION);
-	row("kprobe", floor, cost, "perf event", perf_kprobe(false), 0.42);
-	row("kprobe", floor, cost, "BPF kprobe", bpf_peer("kprobe"), 0.60);
-	row("function entry", empty(HOOK_FUNCTION), ours("function:" BENCH_FUNCTION), "BPF fentry",
-	    bpf_peer("fentry"), 0.75);
+	floor = cost_of_empty(HOOK_FUNCTION);
+	cost = cost_of_probe("function:" BENCH_FUNCTION, 0, 0, 0);
+	table_row("function entry", floor, cost, "BPF fentry", cost_of_peer("fentry", true), 0.75);
 
-	row("sampling, period 1,000", call_floor,
-	    cost_of_probe("syscall:getppid", 0, 1000, SAMPLE_TYPE) - bare, "perf event",
-	    perf_tracepoint(getppid_event, 1000, SAMPLE_TYPE), 0.35);
-	row("sampling, period 1, raw", call_floor,
-	    cost_of_probe("syscall:getppid", 0, 1, SAMPLE_TYPE | PERF_SAMPLE_RAW) - bare,
-	    "perf event", perf_tracepoint(getppid_event, 1, SAMPLE_TYPE | PERF_SAMPLE_RAW), 1.10);
-	row("a call that no probe matches", call_floor, ours("syscall:umask"), "perf event",
-	    perf_tracepoint("syscalls/sys_enter_umask", 0, 0), 1.00);
+	floor = cost_of_empty(HOOK_SYSCALL);
+	cost = cost_of_probe("tracepoint:sys_enter", 0, 0, 0);
+	table_row("tracepoint", floor, cost, "perf event",
+		  cost_of_event(kernel_tracepoint("raw_syscalls/sys_enter"), "perf", false), 0);
+	table_row("tracepoint", floor, cost, "BPF raw tracepoint", cost_of_peer("any_call", true),
+		  0);
 
-	cost = ours("tracepoint:sys_enter");
-	row("tracepoint", call_floor, cost, "perf event",
-	    perf_tracepoint("raw_syscalls/sys_enter", 0, 0), 0);
-	row("tracepoint", call_floor, cost, "BPF raw tracepoint", bpf_peer("any_call"), 0);
-	floor = empty(HOOK_KRETPROBE);
-	cost = ours("kretprobe:" BENCH_FUNCTION);
-	row("kretprobe", floor, cost, "perf event", perf_kprobe(true), 0);
-	row("kretprobe", floor, cost, "BPF kretprobe", bpf_peer("kretprobe"), 0);
-	row("system-call entry, live", call_floor,
-	    cost_of_probe("syscall:getppid", LIVE, 0, 0) - bare, "", 0, 0);
-	row("SWGUARD_SCOPED()", 0, cost_of_loop(LOOP_SCOPED) - loop, "", 0, 0);
-	row("a watched get and put", 0, cost_of_loop(LOOP_WATCHED) - loop, "", 0, 0);
-	row("the exported get and put", 0, cost_of_loop(LOOP_EXPORTS) - loop, "", 0, 0);
-	row("swguard_emit(), admitted", 0, cost_of_loop(LOOP_EMIT) - loop, "", 0, 0);
-	row("swguard_emit(), refused", 0, cost_of_loop(LOOP_REFUSED) - loop, "", 0, 0);
+	floor = cost_of_empty(HOOK_KRETPROBE);
+	cost = cost_of_probe("kretprobe:" BENCH_FUNCTION, 0, 0, 0);
+	table_row("kretprobe", floor, cost, "perf event", perf_kprobe(true), 0);
+	table_row("kretprobe", floor, cost, "BPF kretprobe", cost_of_peer("kretprobe", true), 0);
 	report_reads();
 }

@@ -4,7 +4,7 @@
 #include "measure.h"
 #include "reports.h"
 
-#define PEER		TRACING "/events/kprobes/peer"
+#define PEER		"kprobes/peer"
 #define SAMPLE_TYPE	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_RAW)
 
 /* The function's argument points at the user's registers, of which orig_ax is the call's number. */
@@ -16,19 +16,6 @@
 
 enum output { COUNTED, REJECTED, TRACEFS, PERF };
 
-static double cost_in_tracefs(const char *event)
-{
-	const char *enable = strdup(text("%s/enable", event));
-	double cost;
-
-	must(write_file(TRACING "/trace", "%s", ""));
-	must(write_file(enable, "1"));
-	cost = cost_of_call(NULL, NULL);
-	must(write_file(enable, "0"));
-	require(file_has(TRACING "/trace", text("/%d ", HITS)), event);
-	return cost;
-}
-
 static double cost_of_ours(const char *fields, const char *filter, enum output output)
 {
 	double cost;
@@ -36,7 +23,7 @@ static double cost_of_ours(const char *fields, const char *filter, enum output o
 	must(probes("timed=kprobe:" BENCH_FUNCTION " %s%s%s", fields, filter ? " if " : "",
 		    filter ?: ""));
 	if (output == TRACEFS)
-		cost = cost_in_tracefs(TRACING "/events/swguard/timed_hit");
+		cost = cost_in_tracefs("swguard/timed_hit");
 	else
 		cost = cost_of_event(output == PERF ? own_event("timed", SAMPLE_TYPE) :
 						      counting("timed", 0),
@@ -46,14 +33,13 @@ static double cost_of_ours(const char *fields, const char *filter, enum output o
 	return cost;
 }
 
-static double cost_of_peer(const char *fields, const char *filter, enum output output)
+static double cost_of_kprobe_event(const char *fields, const char *filter, enum output output)
 {
 	struct perf_event_attr attr;
 	double cost;
-	int fd;
 
 	must(write_file(TRACING "/kprobe_events", "p:peer " BENCH_FUNCTION " %s", fields));
-	attr = kernel_tracepoint("kprobes/peer");
+	attr = kernel_tracepoint(PEER);
 	if (output == TRACEFS) {
 		cost = cost_in_tracefs(PEER);
 	} else if (output == PERF) {
@@ -61,11 +47,7 @@ static double cost_of_peer(const char *fields, const char *filter, enum output o
 		attr.sample_type = SAMPLE_TYPE;
 		cost = cost_of_event(attr, "the kprobe event", false);
 	} else {
-		fd = event_on_self(attr);
-		must(ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter));
-		cost = cost_of_call(NULL, NULL);
-		require(event_count(fd) == (output == COUNTED ? HITS : 0), "perf's filter");
-		close(fd);
+		cost = cost_of_perf_filter(PEER, filter, output == COUNTED);
 	}
 	must(write_file(TRACING "/kprobe_events", "%s", ""));
 	return cost;
@@ -87,14 +69,14 @@ void report_fields(void)
 		{ "two numbers into perf", NUMBERS, NULL, PERF },
 		{ "a user's path into perf", PATH, NULL, PERF },
 	};
-	double bare = cost_of_call(NULL, NULL);
 
+	choose_work(SYS_getppid, 1);
 	printf("\nAdded to each hit of a kprobe with fields, in %s:\n\n", unit);
 	printf("| %-33s | swguard | kprobe event | Ratio | %-11s |\n", "Work", "Goal");
 	printf("|---|--:|--:|--:|---|\n");
 	for (int i = 0; i < ARRAY_SIZE(rows); i++) {
-		double ours = cost_of_ours(rows[i].fields, rows[i].filter, rows[i].output) - bare;
-		double peer = cost_of_peer(rows[i].fields, rows[i].filter, rows[i].output) - bare;
+		double ours = cost_of_ours(rows[i].fields, rows[i].filter, rows[i].output);
+		double peer = cost_of_kprobe_event(rows[i].fields, rows[i].filter, rows[i].output);
 
 		printf("| %-33s | %7.0f | %12.0f | %5.2f | 1.00 %-6s |\n", rows[i].work, ours, peer,
 		       ours / peer, judge(ours <= peer));

@@ -2,8 +2,6 @@
 /* How costs grow with the number of probes and of CPUs. */
 
 #include <glob.h>
-#include <sys/resource.h>
-#include <time.h>
 
 #include "measure.h"
 #include "reports.h"
@@ -62,41 +60,9 @@ static const char *nth_tracepoint(int n)
 	return names[n % found];
 }
 
-/* Functions that an idle guest does not call. */
-static const char *nth_function(int n)
-{
-	static char *names[4096];
-	static int found;
-	char *all, *name;
-
-	if (!found)
-		for (all = read_file(TRACING "/available_filter_functions");
-		     (name = strsep(&all, "\n"));)
-			if ((!strncmp(name, "__ia32_", 7) || !strncmp(name, "tcp_", 4)) &&
-			    found < 4096)
-				names[found++] = name;
-	return names[n % found];
-}
-
 static const char *nth_call(int n)
 {
 	return text("%d", n % 300 + (n % 300 >= SYS_getppid));
-}
-
-struct effort {
-	double work;	/* in millions of the unit, on this thread */
-	long waits;
-};
-
-static struct effort effort_since(struct effort before)
-{
-	struct timespec time;
-	struct rusage usage;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	getrusage(RUSAGE_THREAD, &usage);
-	return (struct effort){ time.tv_sec * 1e3 + time.tv_nsec / 1e6 - before.work,
-				usage.ru_nvcsw - before.waits };
 }
 
 static const struct kind {
@@ -108,29 +74,20 @@ static const struct kind {
 	{ "tracepoint", "tracepoint:sys_enter", nth_tracepoint, 1000, true },
 	{ "syscall", "syscall:getppid", nth_call, 1000, true },
 	{ "created", NULL, NULL, 1000, true },
-	{ "kprobe", "kprobe:" BENCH_FUNCTION, nth_function, 1000 },
-	{ "function", "function:" BENCH_FUNCTION, nth_function, 40 },
+	{ "kprobe", "kprobe:" BENCH_FUNCTION, idle_function, 1000 },
+	{ "function", "function:" BENCH_FUNCTION, idle_function, 40 },
 };
 
-static struct effort have_probes(const struct kind *kind, int n)
+static struct effort have(const struct kind *kind, int n)
 {
-	static char lines[256 << 10];
-	char *end = lines + sprintf(lines, "-*\n");
-	struct effort start;
-
-	for (int i = 0; i < n && kind->nth; i++)
-		end += sprintf(end, "p%d=%s:%s\n", i, kind->name, kind->nth(i));
-	start = effort_since((struct effort){ });
-	must(kind->nth ? probes("%s", lines) : ioctl(bench_fd, CREATE_PROBES, n));
-	return effort_since(start);
+	if (kind->nth)
+		return have_probes(kind->name, kind->nth, n);
+	return EFFORT_OF(must(ioctl(bench_fd, CREATE_PROBES, n)));
 }
 
-/* The whole of the work that a hit is in would hide a change, so this is the added part. */
-static double hit_cost(const struct kind *kind, double bare)
+static double hit_cost(const struct kind *kind)
 {
-	if (kind->timed)
-		return cost_of_probe(kind->timed, 0, 0, 0) - bare;
-	return cost_of_loop(LOOP_EMIT) - cost_of_loop(LOOP_EMPTY);
+	return kind->timed ? cost_of_probe(kind->timed, 0, 0, 0) : cost_of_loop(LOOP_EMIT);
 }
 
 static bool alike(double a, double b)
@@ -140,8 +97,7 @@ static bool alike(double a, double b)
 
 void report_growth(void)
 {
-	double bare = cost_of_call(NULL, NULL);
-
+	choose_work(SYS_getppid, 1);
 	printf("\nWith N probes defined elsewhere. Work is in millions of %s:\n\n",
 	       unit);
 	printf("| Kind       |    N | A hit, 1 | A hit, N | Add N/4 |  Add N | Sleeps ");
@@ -149,14 +105,14 @@ void report_growth(void)
 	printf("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|\n");
 	for (const struct kind *kind = kinds; kind < kinds + 5; kind++) {
 		struct effort add[2], remove[2];
-		double alone = hit_cost(kind, bare), crowded;
+		double alone = hit_cost(kind), crowded;
 		bool met;
 
-		add[0] = have_probes(kind, kind->many / 4);
-		remove[0] = have_probes(kind, 0);
-		add[1] = have_probes(kind, kind->many);
-		crowded = hit_cost(kind, bare);
-		remove[1] = have_probes(kind, 0);
+		add[0] = have(kind, kind->many / 4);
+		remove[0] = have(kind, 0);
+		add[1] = have(kind, kind->many);
+		crowded = hit_cost(kind);
+		remove[1] = have(kind, 0);
 		/* Four times the probes: linear is 4 times the work, and quadratic 16. */
 		met = alike(alone, crowded) && add[1].work < 6 * add[0].work &&
 		      remove[1].work < 6 * remove[0].work && add[1].waits + remove[1].waits < 20;
@@ -173,14 +129,12 @@ void report_cpus(void)
 	double costs[2][5];
 
 	for (int round = 0; round < 2; round++) {
-		double bare;
-
 		for (int cpu = 1; round && cpu < nr_cpus(); cpu++)
 			must(set_online(cpu, true));
 		sleep(1);
-		bare = cost_of_call(NULL, NULL);
+		choose_work(SYS_getppid, 1);
 		for (int i = 0; i < 5; i++)
-			costs[round][i] = hit_cost(&kinds[i], bare);
+			costs[round][i] = hit_cost(&kinds[i]);
 	}
 	printf("\nA hit, in %s:\n\n| Kind       | 1 CPU | %d CPUs | Goal   |\n|---|--:|--:|---|\n",
 	       unit, nr_cpus());

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Usage: bench instructions|ns [PARTS]. The method is in docs/performance.md. */
+/* Usage: bench instructions|ns PART.... The method is in docs/performance.md. */
 
 #include "measure.h"
 #include "reports.h"
@@ -7,8 +7,10 @@
 int main(int argc, char **argv)
 {
 	static const struct { const char *name; void (*report)(void); } parts[] = {
-		{ "costs", report_costs }, { "fields", report_fields }, { "growth", report_growth },
-		{ "kept", report_kept }, { "cpus", report_cpus },
+		{ "setup", report_setup }, { "costs", report_costs }, { "calls", report_calls },
+		{ "fields", report_fields }, { "growth", report_growth },
+		{ "switches", report_switches }, { "kept", report_kept }, { "cpus", report_cpus },
+		{ "stats", report_stats },
 	};
 
 	setlinebuf(stdout);
@@ -18,7 +20,8 @@ int main(int argc, char **argv)
 	must(load("swg_bench", ""));
 	bench_fd = must(open("/sys/kernel/debug/swg_bench", O_RDONLY));
 	for (int i = 0; i < ARRAY_SIZE(parts); i++)
-		if (argc < 3 || strstr(argv[2], parts[i].name))
-			parts[i].report();
+		for (int arg = 2; arg < argc; arg++)
+			if (!strcmp(argv[arg], parts[i].name))
+				parts[i].report();
 	return failed;
 }

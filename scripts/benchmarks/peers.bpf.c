@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The BPF peers: each is one per-CPU array increment. */
+/* The BPF peers: each is one per-CPU array increment, except for to_ring(). */
 
 #include <linux/bpf.h>
 #include <bpf/bpf_helpers.h>
 
 #define NR_GETPPID	110
+
+/* A wrapper's argument is the user's struct pt_regs, in which si is word 13 and di is word 14. */
+#define ARG1(ctx)	((ctx)[0][14])
+#define ARG2(ctx)	((ctx)[0][13])
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
@@ -12,6 +16,12 @@ struct {
 	__type(key, __u32);
 	__type(value, __u64);
 } hits SEC(".maps");
+
+/* There is room for every record of one measurement. */
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 1 << 20);
+} ring SEC(".maps");
 
 static __always_inline int count(void)
 {
@@ -51,6 +61,43 @@ SEC("fentry/__do_sys_getppid")
 int fentry(void *ctx)
 {
 	return count();
+}
+
+SEC("fexit/__do_sys_getppid")
+int fexit(void *ctx)
+{
+	return count();
+}
+
+SEC("fentry/__x64_sys_umask")
+int fentry_elsewhere(void *ctx)
+{
+	return count();
+}
+
+SEC("fexit/__x64_sys_umask")
+int fexit_elsewhere(void *ctx)
+{
+	return count();
+}
+
+SEC("fentry/__x64_sys_access")
+int filter(__u64 **ctx)
+{
+	return (int)ARG2(ctx) == 1 ? count() : 0;
+}
+
+SEC("fentry/__x64_sys_access")
+int to_ring(__u64 **ctx)
+{
+	__u64 *record = bpf_ringbuf_reserve(&ring, 2 * sizeof(*record), 0);
+
+	if (!record)
+		return 0;
+	record[0] = ARG1(ctx);
+	record[1] = ARG2(ctx);
+	bpf_ringbuf_submit(record, 0);
+	return 0;
 }
 
 SEC("tp/swg/swg_tick")

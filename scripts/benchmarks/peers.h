@@ -8,10 +8,15 @@
 
 #include "system.h"
 
-/* The first call loads all the programs. */
 struct bpf_program *peer_program(const char *name);
 
 /* How many hits all the programs have counted so far. */
 u64 peer_hits(void);
+
+/* What a program adds to a call. It must count every hit if @counts is set, and else none. */
+double cost_of_peer(const char *name, bool counts);
+
+/* The same for the program that writes two arguments to a BPF ring buffer. */
+double cost_of_peer_ring(void);
 
 #endif /* _BENCH_PEERS_H */

@@ -3,9 +3,13 @@
 #ifndef _BENCH_REPORTS_H
 #define _BENCH_REPORTS_H
 
+void report_setup(void);
 void report_costs(void);
+void report_calls(void);
 void report_fields(void);
 void report_growth(void);
+void report_switches(void);
+void report_stats(void);
 void report_kept(void);
 void report_cpus(void);
 

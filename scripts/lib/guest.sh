@@ -150,7 +150,7 @@ guest_prepare() {
 	if [[ $K_ARCH == x86_64 && ${QEMU[*]} != *kvm* ]] && kernel_config_has KASAN; then
 		append+=" noapic"
 	fi
-	if [[ $K_ARCH == arm64 ]] || ((cpus == 1)); then
+	if [[ $K_ARCH == arm64 ]] || ((cpus == 1 || 2 * cpus > 255)); then
 		QEMU+=(-smp "$cpus")
 	else
 		QEMU+=(-smp "$cpus,maxcpus=$((2 * cpus)),sockets=$((2 * cpus)),cores=1")

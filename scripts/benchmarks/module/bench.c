@@ -44,7 +44,10 @@ DEFINE_LOOP(loop_empty, 0, barrier())
 DEFINE_LOOP(loop_guard, swguard_get(&guard), swguard_put(&guard, rctx))
 DEFINE_LOOP(loop_scoped, in_scope(), barrier())
 DEFINE_LOOP(loop_watched, swguard_get_watched(&guard, probe), swguard_put(&guard, rctx))
-DEFINE_LOOP(loop_exports, swguard_get_recursion_context(), swguard_put_recursion_context(rctx))
+DEFINE_LOOP(loop_shared, swguard_get_recursion_context(), swguard_put_recursion_context(rctx))
+DEFINE_LOOP(loop_shared_for, swguard_get_recursion_context_for(probe),
+	    swguard_put_recursion_context(rctx))
+DEFINE_LOOP(loop_exports, (swguard_get_recursion_context)(), (swguard_put_recursion_context)(rctx))
 DEFINE_LOOP(loop_ftrace, swguard_ftrace_lock(), swguard_ftrace_unlock(rctx))
 DEFINE_LOOP(loop_emit, swguard_emit(probe, NULL, 0) ? 0 : -1, barrier())
 DEFINE_LOOP(loop_refused, swguard_emit(probe, NULL, 0) ? -1 : 0, barrier())
@@ -153,6 +156,10 @@ static long bench_ioctl(struct file *file, unsigned int command, unsigned long a
 		return loop_scoped(arg);
 	case LOOP_WATCHED:
 		return loop_watched(arg);
+	case LOOP_SHARED:
+		return loop_shared(arg);
+	case LOOP_SHARED_FOR:
+		return loop_shared_for(arg);
 	case LOOP_EXPORTS:
 		return loop_exports(arg);
 	case LOOP_FTRACE:
