@@ -77,6 +77,16 @@ int try = TRACE_EVENT_FL_CUSTOM;
 int try = offsetof(struct perf_event, pending_work);
 #endif
 
+#ifdef TRY_PERF_DIRECT
+#include <linux/perf_event.h>
+int try(struct perf_event *event, struct perf_sample_data *data, struct perf_raw_record *raw)
+{
+	perf_sample_save_raw_data(data, event, raw);
+	return current->perf_recursion[0] +
+	       (*this_cpu_ptr(event->pmu->cpu_pmu_context))->pmu_disable_count;
+}
+#endif
+
 #ifdef TRY_PERF_CONTEXT_PMU
 #include <linux/perf_event.h>
 int try = offsetof(struct perf_event_context, pmu);

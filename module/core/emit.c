@@ -16,7 +16,6 @@
 #include "core/emit.h"
 #include "fields/hit_event.h"
 #include "fields/typed.h"
-#include "perf/event.h"
 
 static __always_inline void swguard_emit_report(struct swguard __percpu *guard,
 						struct swguard_probe *probe)
@@ -65,10 +64,10 @@ static __always_inline void swguard_emit_to_outputs(struct swguard_hit *hit)
 	swguard_perf_event_hit(hit);
 }
 
-/* Not inlined, so that the short way through swguard_emit_finish() needs no stack frame. */
-static noinline bool __hit_path
-swguard_emit_take_and_output(struct swguard_probe *probe, const void *context, long value,
-			     unsigned long ip, unsigned long frame, int rctx)
+/* Run the outputs of a hit that has been counted, enable preemption, and return true. */
+noinline bool __hit_path
+swguard_emit_finish(struct swguard_probe *probe, const void *context, long value,
+		    unsigned long ip, unsigned long frame, int rctx)
 {
 	struct swguard_hit hit __uninitialized;
 
@@ -76,26 +75,6 @@ swguard_emit_take_and_output(struct swguard_probe *probe, const void *context, l
 	swguard_emit_describe(&hit, probe, context, value, ip, frame, rctx);
 	swguard_emit_to_outputs(&hit);
 	__swguard_put(&__swguard_shared, rctx);
-	return true;
-}
-
-/*
- * For a hit that swguard_emit_count() wants seen. Returns true if the hit only had to be counted
- * towards a sampling period after all, which this function has then done.
- */
-static __always_inline bool swguard_emit_try_count(struct swguard_probe *probe, int rctx)
-{
-	return !trace_swguard_hit_enabled() && swguard_perf_event_try_count(probe, rctx);
-}
-
-/* Run the outputs of a hit that has been counted, enable preemption, and return true. */
-noinline bool __hit_path
-swguard_emit_finish(struct swguard_probe *probe, const void *context, long value,
-		    unsigned long ip, unsigned long frame, int rctx)
-{
-	if (!swguard_emit_try_count(probe, rctx))
-		return swguard_emit_take_and_output(probe, context, value, ip, frame, rctx);
-	preempt_enable_notrace();
 	return true;
 }
 
@@ -154,6 +133,28 @@ swguard_emit_finish_fields(struct swguard_probe *probe, const void *context, lon
 	else
 		swguard_probe_count(probe, verdict);
 	/* If nothing has taken the slot, this only enables preemption. */
+	__swguard_put(&__swguard_shared, rctx);
+	return true;
+}
+
+/*
+ * The same for a probe whose fields are all direct. If nothing but tracefs hears of the hit, its
+ * fields go straight from the context to the trace buffer, and need no struct swguard_hit.
+ */
+noinline bool __hit_path
+swguard_emit_finish_direct(struct swguard_probe *probe, const void *context, long value,
+			   unsigned long ip, unsigned long frame, int rctx)
+{
+	struct swguard_probe_cpu *cpu = raw_cpu_ptr(probe->cpu);
+
+	if (READ_ONCE(cpu->perf_events) || trace_swguard_hit_enabled() ||
+	    swguard_probe_event_is_in_perf(probe))
+		return swguard_emit_finish_fields(probe, context, value, ip, frame, rctx);
+	local64_inc(&cpu->count[SWGUARD_ADMITTED + rctx]);
+	if (swguard_probe_event_is_in_tracefs(probe)) {
+		swguard_context_take(rctx, probe);
+		swguard_probe_event_fire_direct(probe, context, ip, rctx);
+	}
 	__swguard_put(&__swguard_shared, rctx);
 	return true;
 }

@@ -21,13 +21,15 @@
 #include "fields/filter.h"
 #include "fields/hit_event_def.h"
 #include "fields/probe_event.h"
+#include "perf/event.h"
 
 /**
  * enum swguard_outcome - what is left to do after swguard_emit_begin()
  * @SWGUARD_WAS_REFUSED: the slot is held by someone else. Call swguard_emit_refused().
  * @SWGUARD_WAS_COUNTED: nothing. The hit has been counted, as admitted or as filtered.
- * @SWGUARD_NEEDS_MORE: the hit's slot is free, and preemption is still off. Call
- *                      swguard_emit_finish(), or swguard_emit_finish_fields().
+ * @SWGUARD_NEEDS_MORE: the hit's slot is free. Call swguard_emit_more().
+ *
+ * Preemption is still off in each case, and the functions that are named enable it.
  */
 enum swguard_outcome { SWGUARD_WAS_REFUSED, SWGUARD_WAS_COUNTED, SWGUARD_NEEDS_MORE };
 
@@ -35,6 +37,8 @@ enum swguard_outcome { SWGUARD_WAS_REFUSED, SWGUARD_WAS_COUNTED, SWGUARD_NEEDS_M
 bool swguard_emit_refused(struct swguard_probe *probe);
 bool swguard_emit_finish(struct swguard_probe *probe, const void *context, long value,
 			 unsigned long ip, unsigned long frame, int rctx);
+bool swguard_emit_finish_direct(struct swguard_probe *probe, const void *context, long value,
+				unsigned long ip, unsigned long frame, int rctx);
 bool swguard_emit_finish_fields(struct swguard_probe *probe, const void *context, long value,
 				unsigned long ip, unsigned long frame, int rctx);
 void swguard_emit_each(struct hlist_head *probes, const void *context, long value,
@@ -73,6 +77,15 @@ static __always_inline bool swguard_emit_count(struct swguard_probe *probe, int 
 	return unlikely(READ_ONCE(cpu->perf_events)) || trace_swguard_hit_enabled();
 }
 
+/*
+ * For a hit that swguard_emit_count() wants seen. Returns true if the hit only had to be counted
+ * towards a sampling period after all, which this function has then done.
+ */
+static __always_inline bool swguard_emit_try_count(struct swguard_probe *probe, int rctx)
+{
+	return !trace_swguard_hit_enabled() && swguard_perf_event_try_count(probe, rctx);
+}
+
 /* For a probe without fields. A hit that needs more has been counted. */
 static __always_inline enum swguard_outcome swguard_emit_plain_at(struct swguard_probe *probe,
 								  int level)
@@ -90,7 +103,7 @@ static __always_inline enum swguard_outcome swguard_emit_plain_at(struct swguard
 	if (unlikely(swguard_context_is_held(level)))
 		return SWGUARD_WAS_REFUSED;
 	local64_inc(&cpu->count[SWGUARD_ADMITTED + level]);
-	return SWGUARD_NEEDS_MORE;
+	return swguard_emit_try_count(probe, level) ? SWGUARD_WAS_COUNTED : SWGUARD_NEEDS_MORE;
 }
 
 /* For a probe with fields. A hit that needs more has passed a direct filter, and is not counted. */
@@ -109,16 +122,28 @@ static __always_inline enum swguard_outcome swguard_emit_fields_at(struct swguar
  * Take a hit as far as it goes without a call. Task level gets its own copy of the code, with the
  * slot and the counter at fixed offsets.
  */
-static __always_inline enum swguard_outcome swguard_emit_begin(struct swguard_probe *probe,
-							       const void *context,
-							       bool with_fields, int *level)
+static __always_inline enum swguard_outcome
+swguard_emit_begin(struct swguard_probe *probe, const void *context, bool with_fields)
 {
-	*level = __swguard_level();
-	if (likely(*level == SWGUARD_TASK))
+	if (likely(__swguard_level() == SWGUARD_TASK))
 		return with_fields ? swguard_emit_fields_at(probe, context, SWGUARD_TASK) :
 				     swguard_emit_plain_at(probe, SWGUARD_TASK);
-	return with_fields ? swguard_emit_fields_at(probe, context, *level) :
-			     swguard_emit_plain_at(probe, *level);
+	barrier();	/* or the compiler would keep the preempt count, at a cost to task level */
+	return with_fields ? swguard_emit_fields_at(probe, context, __swguard_level()) :
+			     swguard_emit_plain_at(probe, __swguard_level());
+}
+
+static __always_inline bool swguard_emit_more(struct swguard_probe *probe, const void *context,
+					      long value, unsigned long ip, unsigned long frame,
+					      bool with_fields)
+{
+	int rctx = __swguard_level();
+
+	if (!with_fields)
+		return swguard_emit_finish(probe, context, value, ip, frame, rctx);
+	if (probe->fields->all_direct)
+		return swguard_emit_finish_direct(probe, context, value, ip, frame, rctx);
+	return swguard_emit_finish_fields(probe, context, value, ip, frame, rctx);
 }
 
 /* A macro, so that @value, @ip and @frame are evaluated only for a hit that needs them. */
@@ -126,19 +151,16 @@ static __always_inline enum swguard_outcome swguard_emit_begin(struct swguard_pr
 ({												\
 	struct swguard_probe *__probe = (probe);						\
 	const void *__context = (context);							\
-	const bool __with_fields = (with_fields);						\
-	enum swguard_outcome __outcome;								\
+	const bool __fields = (with_fields);							\
+	enum swguard_outcome __outcome = swguard_emit_begin(__probe, __context, __fields);	\
 	bool __admitted = true;									\
-	int __level;										\
 												\
-	__outcome = swguard_emit_begin(__probe, __context, __with_fields, &__level);		\
 	if (__outcome == SWGUARD_WAS_COUNTED)							\
 		preempt_enable_notrace();							\
 	else if (__outcome == SWGUARD_WAS_REFUSED)						\
 		__admitted = swguard_emit_refused(__probe);					\
 	else											\
-		__admitted = (__with_fields ? swguard_emit_finish_fields : swguard_emit_finish)	\
-				(__probe, __context, value, ip, frame, __level);		\
+		__admitted = swguard_emit_more(__probe, __context, value, ip, frame, __fields);	\
 	__admitted;										\
 })
 

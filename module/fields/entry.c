@@ -24,16 +24,15 @@ bool swguard_entry_reserves_name(const char *name)
 
 void swguard_entry_lay_out(struct swguard_fields *fields)
 {
-	size_t end = sizeof(struct trace_entry), used = end;
+	size_t end = sizeof(struct trace_entry);
 	struct swguard_fetch *fetch;
 
 	for (fetch = fields->fetches; fetch < fields->fetches + fields->nr_fetches; fetch++) {
 		fetch->place = ALIGN(end, fetch->size);
 		end = fetch->place + fetch->size;
-		used += fetch->size;
+		fetch->mask = GENMASK_ULL(8 * fetch->size - 1, 0);
 	}
 	fields->trailer = ALIGN(end, __alignof__(struct swguard_entry_trailer));
-	fields->has_holes = used < fields->trailer;
 }
 
 /* Write a number of 1, 2, 4 or 8 bytes, at any alignment. */
@@ -132,33 +131,25 @@ void __hit_path swguard_entry_write(void *entry, size_t size, const struct swgua
 {
 	const struct swguard_fields *fields = hit->probe->fields;
 	const struct swguard_fetch *fetch = fields->fetches, *end = fetch + fields->nr_fetches;
-	struct swguard_entry_trailer *trailer = entry + fields->trailer;
 	const struct swguard_values *values = hit->values;
 	const union swguard_value *value = values->of;
-	u32 *word;
+	size_t strings = swguard_entry_fixed_size(fields);
 
-	/* The compiler would turn plain stores into a call of memset(), which costs more. */
-	if (fields->has_holes)
-		for (word = entry + sizeof(struct trace_entry); word < (u32 *)trailer; word++)
-			WRITE_ONCE(*word, 0);
-	for (; fetch < end; fetch++, value++) {
+	swguard_entry_begin(entry);
+	do {
+		u64 number = value->number;
+
 		if (fetch->type == SWGUARD_TYPE_STRING)
-			*(u32 *)(entry + fetch->place) =
-				(value->text.len + 1) << 16 |
-				(swguard_entry_fixed_size(fields) + value->text.at);
-		else
-			swguard_entry_store(entry + fetch->place, fetch->size, value->number);
-	}
-	memset(trailer, 0, sizeof(*trailer));
-	trailer->faults = values->faults;
-	trailer->level = hit->level;
-	trailer->addr = hit->ip;
+			number = (value->text.len + 1) << 16 | (strings + value->text.at);
+		swguard_entry_put(entry, fetch, number);
+	} while (value++, ++fetch < end);
+	swguard_entry_end(entry, fields, values->faults, hit->level, hit->ip);
 	if (!fields->nr_strings)
 		return;
 	memset(entry + size - sizeof(u64), 0, sizeof(u64));
 	if (swguard_entry_copies_strings(hit))
-		memcpy(entry + swguard_entry_fixed_size(fields),
-		       swguard_context_buffers(hit->level)->scratch, values->scratch_used);
+		memcpy(entry + strings, swguard_context_buffers(hit->level)->scratch,
+		       values->scratch_used);
 	else
 		swguard_entry_write_marked(entry, hit);
 }

@@ -41,6 +41,51 @@ static __always_inline size_t swguard_entry_fixed_size(const struct swguard_fiel
 	return fields->trailer + sizeof(struct swguard_entry_trailer);
 }
 
+/*
+ * An entry is written by a begin, a put for each field in order, and an end. A put writes 8 bytes
+ * whatever the field's size. That clears any hole after the field, and what follows overwrites the
+ * rest. So the only hole that is left for the begin is one after the struct trace_entry.
+ */
+static __always_inline void swguard_entry_begin(void *entry)
+{
+	memset(entry + sizeof(struct trace_entry), 0, -sizeof(struct trace_entry) % sizeof(u64));
+}
+
+static __always_inline void swguard_entry_put(void *entry, const struct swguard_fetch *fetch,
+					      u64 number)
+{
+	number &= fetch->mask;
+	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))
+		number <<= 64 - 8 * fetch->size;
+	__builtin_memcpy(entry + fetch->place, &number, sizeof(number));
+}
+
+static __always_inline void swguard_entry_end(void *entry, const struct swguard_fields *fields,
+					      u16 faults, int level, unsigned long ip)
+{
+	struct swguard_entry_trailer *trailer = entry + fields->trailer;
+
+	memset(trailer, 0, sizeof(*trailer));
+	trailer->faults = faults;
+	trailer->level = level;
+	trailer->addr = ip;
+}
+
+/* Write all of an entry but its struct trace_entry, for a probe whose fields are all direct. */
+static __always_inline void swguard_entry_write_direct(void *entry,
+						       const struct swguard_fields *fields,
+						       const void *context, unsigned long ip,
+						       int level)
+{
+	const struct swguard_fetch *fetch = fields->fetches, *end = fetch + fields->nr_fetches;
+
+	swguard_entry_begin(entry);
+	do {
+		swguard_entry_put(entry, fetch, *(const unsigned long *)(context + fetch->index));
+	} while (++fetch < end);
+	swguard_entry_end(entry, fields, 0, level, ip);
+}
+
 /* The caller of each function below holds the guard, and has fetched all of the hit's fields. */
 void swguard_entry_write(void *entry, size_t size, const struct swguard_hit *hit);
 size_t swguard_entry_write_marked(void *entry, const struct swguard_hit *hit);

@@ -136,9 +136,9 @@ static __always_inline bool swguard_fetch_base(const struct swguard_hit *hit,
 	return true;
 }
 
-void __hit_path swguard_fetch_field(const struct swguard_hit *hit, unsigned int field)
+void __hit_path swguard_fetch_field(const struct swguard_hit *hit,
+				    const struct swguard_fetch *fetch, unsigned long field)
 {
-	const struct swguard_fetch *fetch = &hit->probe->fields->fetches[field];
 	struct swguard_values *values = hit->values;
 	union swguard_value *value = &values->of[field];
 

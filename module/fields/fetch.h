@@ -84,7 +84,8 @@ static __always_inline unsigned long swguard_fetch_from_context(const struct swg
 	return *(const unsigned long *)(hit->context + fetch->index);
 }
 
-void swguard_fetch_field(const struct swguard_hit *hit, unsigned int field);
+void swguard_fetch_field(const struct swguard_hit *hit, const struct swguard_fetch *fetch,
+			 unsigned long field);
 
 /* Fetch a field into hit->values, unless that has been done. Returns false if the fetch failed. */
 static __always_inline bool swguard_fetch_once(const struct swguard_hit *hit,
@@ -100,7 +101,7 @@ static __always_inline bool swguard_fetch_once(const struct swguard_hit *hit,
 		return true;
 	}
 	if (!(values->fetched & BIT(field)))
-		swguard_fetch_field(hit, field);
+		swguard_fetch_field(hit, fetch, field);
 	return !(values->faults & BIT(field));
 }
 

@@ -104,7 +104,7 @@ struct swguard_comparison {
  * @nr_comparisons: how many comparisons the filter has, or 0 if there is no filter
  * @nr_strings: how many of the fields are strings
  * @may_fault: a fetch can fail, so the trace event has the field __faults
- * @has_holes: alignment leaves unused bytes before the trace event's trailer
+ * @all_direct: every field is direct
  * @filter_is_direct: there is a filter, and every field that it compares is direct
  * @filter_fetches: there is a filter, and some field that it compares is not direct
  * @trailer: the offset in the trace event of its struct swguard_entry_trailer
@@ -118,7 +118,7 @@ struct swguard_comparison {
  */
 struct swguard_fields {
 	u8 nr_fetches, nr_comparisons, nr_strings;
-	bool may_fault, has_holes, filter_is_direct, filter_fetches;
+	bool may_fault, all_direct, filter_is_direct, filter_fetches;
 	u16 trailer, strings_used;
 	struct swguard_fetch fetches[SWGUARD_FIELDS_MAX];
 	struct swguard_comparison comparisons[SWGUARD_COMPARISONS_MAX];

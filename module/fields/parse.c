@@ -233,7 +233,6 @@ static void swguard_fields_shorten(struct swguard_fetch *fetch, const struct swg
 	fetch->needs_slot = fetch->depth || fetch->base == SWGUARD_BASE_DURATION ||
 			    (fetch->base == SWGUARD_BASE_ARG &&
 			     swguard_argument_offset(fetch->index) < 0);
-	fetch->mask = GENMASK_ULL(8 * fetch->size - 1, 0);
 	if (fetch->type == SWGUARD_TYPE_SIGNED)
 		fetch->sign = BIT_ULL(8 * fetch->size - 1);
 }
@@ -243,6 +242,7 @@ static void swguard_fields_sum_up(struct swguard_fields *fields, const struct sw
 {
 	struct swguard_fetch *fetch;
 
+	fields->all_direct = true;
 	for (fetch = fields->fetches; fetch < fields->fetches + fields->nr_fetches; fetch++) {
 		fields->nr_strings += fetch->type == SWGUARD_TYPE_STRING;
 		fields->may_fault |= fetch->depth && fetch->base != SWGUARD_BASE_COMM;
@@ -252,6 +252,7 @@ static void swguard_fields_sum_up(struct swguard_fields *fields, const struct sw
 			fields->may_fault |= kind->may_lose_args;
 		}
 		swguard_fields_shorten(fetch, kind, target);
+		fields->all_direct &= fetch->direct;
 	}
 	swguard_entry_lay_out(fields);
 }

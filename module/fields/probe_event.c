@@ -98,6 +98,28 @@ void __hit_path swguard_probe_event_fire(const struct swguard_hit *hit)
 		swguard_probe_event_to_perf(hit, &event->call, &users, size);
 }
 
+/* The same for a probe whose fields are all direct, and for tracefs alone. */
+void __hit_path swguard_probe_event_fire_direct(const struct swguard_probe *probe,
+						const void *context, unsigned long ip, int level)
+{
+	struct trace_event_buffer buffer __uninitialized;
+	struct swguard_file_link *link;
+	void *entry;
+
+	hlist_for_each_entry_rcu_notrace(link, &probe->event->files, node) {
+		if (trace_trigger_soft_disabled(link->file))
+			continue;
+		entry = trace_event_buffer_reserve(&buffer, link->file,
+						   swguard_entry_fixed_size(probe->fields));
+		if (!entry)
+			continue;
+		swguard_entry_write_direct(entry, probe->fields, context, ip, level);
+		if (probe->kind->has_registers)
+			buffer.regs = (struct pt_regs *)context;
+		trace_event_buffer_commit(&buffer);
+	}
+}
+
 /* Switch the event on for a trace instance's @file, or for perf if @file is NULL. */
 static int swguard_probe_event_enable(struct swguard_probe_event *event,
 				      struct trace_event_file *file)

@@ -51,16 +51,28 @@ struct swguard_probe_event {
 	char print_fmt[];
 };
 
-/* Whether perf or tracefs has the probe's event on. The probe may be one that has no event. */
+/* Whether perf, tracefs or either has the probe's event on. The first two need it to have fields. */
+static __always_inline bool swguard_probe_event_is_in_perf(const struct swguard_probe *probe)
+{
+	return SWGUARD_CAN_ADD_EVENTS && READ_ONCE(probe->event->perf_events);
+}
+
+static __always_inline bool swguard_probe_event_is_in_tracefs(const struct swguard_probe *probe)
+{
+	return SWGUARD_CAN_ADD_EVENTS && !hlist_empty(&probe->event->files);
+}
+
 static __always_inline bool swguard_probe_event_is_on(const struct swguard_probe *probe)
 {
-	return SWGUARD_CAN_ADD_EVENTS && probe->event &&
-	       (!hlist_empty(&probe->event->files) || READ_ONCE(probe->event->perf_events));
+	return probe->event &&
+	       (swguard_probe_event_is_in_tracefs(probe) || swguard_probe_event_is_in_perf(probe));
 }
 
 /* The functions below are built only if SWGUARD_CAN_ADD_EVENTS. */
 int swguard_probe_event_alloc(struct swguard_probe *probe);
 void swguard_probe_event_fire(const struct swguard_hit *hit);
+void swguard_probe_event_fire_direct(const struct swguard_probe *probe, const void *context,
+				     unsigned long ip, int level);
 
 /* The callers of these two hold event_mutex: see fields/event_mutex.c. */
 int swguard_probe_event_add(struct swguard_probe_event *event);

@@ -21,16 +21,11 @@ static __always_inline bool swguard_perf_event_is_linked(const struct swguard_pe
  * perf_event_update_userpage() must not nest, and the guard lets hits at two levels reach the
  * same event. So an interrupt that finds a write under way only sets pevent->stale, and the
  * interrupted write is then repeated.
- *
- * After PERF_EVENT_IOC_SET_OUTPUT, an event that was never mapped shares another event's page.
- * It must not write its own count there.
  */
-void __hit_path swguard_perf_event_publish(struct swguard_perf_event *pevent)
+void __hit_path swguard_perf_event_write_page(struct swguard_perf_event *pevent)
 {
 	int tries = PUBLISH_TRIES;
 
-	if (!READ_ONCE(pevent->mapped))
-		return;
 	if (READ_ONCE(pevent->publishing)) {
 		WRITE_ONCE(pevent->stale, true);
 		return;
@@ -41,20 +36,6 @@ void __hit_path swguard_perf_event_publish(struct swguard_perf_event *pevent)
 		perf_event_update_userpage(pevent->event);
 		WRITE_ONCE(pevent->publishing, false);
 	} while (READ_ONCE(pevent->stale) && --tries);
-}
-
-/* Count a refused hit in the live events that have the term "refused". */
-void __hit_path swguard_perf_event_refusal(struct swguard_probe *probe, int level, bool may_publish)
-{
-	struct swguard_perf_event *pevent = swguard_perf_event_first(probe);
-
-	for (; pevent; pevent = READ_ONCE(pevent->next)) {
-		if (!(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_REFUSED + level)))
-			continue;
-		local64_inc(&pevent->event->count);
-		if (may_publish)
-			swguard_perf_event_publish(pevent);
-	}
 }
 
 /* Count an admitted hit that cannot be sampled. A sample that is due counts as unsampled. */
@@ -135,40 +116,37 @@ void __hit_path swguard_perf_event_stop(struct swguard_perf_event *pevent)
 	swguard_perf_event_catch_up(pevent);
 }
 
-#define pevent_of_node(n)	rb_entry(n, struct swguard_perf_event, node)
+static bool swguard_perf_event_precedes(const struct swguard_perf_event *a,
+					const struct swguard_perf_event *b)
+{
+	return a->rank.group == b->rank.group ? a->rank.own < b->rank.own :
+						a->rank.group < b->rank.group;
+}
 
 static void swguard_perf_event_link(struct swguard_perf_event *pevent)
 {
 	struct swguard_perf_event **first = &pevent->cpu->perf_events, **link = first;
-	struct rb_root tree = *first ? (*first)->tree : RB_ROOT;
-	struct rb_node **branch = &tree.rb_node, *parent = NULL;
+	struct swguard_perf_event *latest = *first ? (*first)->latest : NULL;
 
-	while (*branch) {
-		parent = *branch;
-		if (parent < &pevent->node) {
-			link = &pevent_of_node(parent)->next;
-			branch = &parent->rb_right;
-		} else {
-			branch = &parent->rb_left;
-		}
-	}
-	rb_link_node(&pevent->node, parent, branch);
-	rb_insert_color(&pevent->node, &tree);
+	if (latest && swguard_perf_event_precedes(latest, pevent))
+		link = &latest->next;
+	while (*link && swguard_perf_event_precedes(*link, pevent))
+		link = &(*link)->next;
+	if (*link)
+		(*link)->link = &pevent->next;
+	pevent->link = link;
 	WRITE_ONCE(pevent->next, *link);
 	WRITE_ONCE(*link, pevent);
-	(*first)->tree = tree;
+	(*first)->latest = pevent;
 }
 
 static void swguard_perf_event_unlink(struct swguard_perf_event *pevent)
 {
-	struct swguard_perf_event **first = &pevent->cpu->perf_events;
-	struct rb_node *before = *first == pevent ? NULL : rb_prev(&pevent->node);
-	struct rb_root tree = (*first)->tree;
-
-	WRITE_ONCE(*(before ? &pevent_of_node(before)->next : first), pevent->next);
-	rb_erase(&pevent->node, &tree);
-	if (*first)
-		(*first)->tree = tree;
+	WRITE_ONCE(*pevent->link, pevent->next);
+	if (pevent->next)
+		pevent->next->link = pevent->link;
+	if (pevent->cpu->perf_events)
+		pevent->cpu->perf_events->latest = NULL;
 }
 
 void swguard_perf_event_add(struct swguard_perf_event *pevent)

@@ -8,16 +8,15 @@
  *
  * perf adds and deletes events by IPI, in the middle of a hit, and calls event->destroy with
  * no grace period. So our state is freed by RCU, an unlinked event keeps its next pointer,
- * and the list is sorted by address: however the list is relinked under a hit that walks it,
+ * and the list is sorted by a fixed rank: however the list is relinked under a hit that walks it,
  * that hit only moves forwards, and meets no event twice.
  *
  * A context switch deletes and adds all of a task's events, so finding an event's place must not
- * take a walk of the list. The events of a list are therefore in an rbtree too, which hits ignore.
+ * take a walk of the list. The rank is therefore the order in which perf adds events: by the age of
+ * the group, and then of the event. Each search for a place begins where the last one ended.
  */
 #ifndef _SWGUARD_PERF_EVENT_H
 #define _SWGUARD_PERF_EVENT_H
-
-#include <linux/rbtree.h>
 
 #include "core/hit.h"
 #include "core/probe.h"
@@ -31,9 +30,10 @@
  * @sampler: the period and limits of a sampling event. The perf event's pmu_private points
  *           at this member, so that perf/sample.c need not know the rest.
  * @next: the next event on the list of @cpu
- * @node: in the rbtree of that list
- * @tree: that rbtree, while the event is the first on the list. Keeping it here saves each probe
- *        a word on every CPU.
+ * @link: the pointer that points at the event, while it is on that list
+ * @latest: if the event is the first on that list: the event that was linked last, or NULL if one
+ *          has been unlinked since. Keeping it here saves each probe a word on every CPU.
+ * @rank: the ids of the event's first group leader and of the event
  * @event: the kernel's side, which perf also frees by RCU
  * @probe: the probe, of which the event holds a reference
  * @cpu: the probe's state on the CPU where perf last added the event
@@ -42,7 +42,7 @@
  * @sampling: the event takes samples
  * @live: the event has the term "live", so each hit publishes the count in the mmap page
  * @mapped: the event's own descriptor has been mapped, so that page is the event's to write
- * @publishing: swguard_perf_event_publish() is writing the page
+ * @publishing: swguard_perf_event_write_page() is writing the page
  * @stale: an interrupt has changed the count since that write began
  * @rcu: for freeing this structure
  *
@@ -51,8 +51,10 @@
 struct swguard_perf_event {
 	struct swguard_sampler sampler;
 	struct swguard_perf_event *next;
-	struct rb_node node;
-	struct rb_root tree;
+	struct swguard_perf_event **link, *latest;
+	struct {
+		u64 group, own;
+	} rank;
 	struct perf_event *event;
 	struct swguard_probe *probe;
 	struct swguard_probe_cpu *cpu;
@@ -95,7 +97,17 @@ static __always_inline bool swguard_perf_event_try_count(struct swguard_probe *p
 	return true;
 }
 
-void swguard_perf_event_publish(struct swguard_perf_event *pevent);
+void swguard_perf_event_write_page(struct swguard_perf_event *pevent);
+
+/*
+ * After PERF_EVENT_IOC_SET_OUTPUT, an event that was never mapped shares another event's page.
+ * It must not write its own count there.
+ */
+static __always_inline void swguard_perf_event_publish(struct swguard_perf_event *pevent)
+{
+	if (READ_ONCE(pevent->mapped))
+		swguard_perf_event_write_page(pevent);
+}
 
 /* Give an admitted hit to each started event on this CPU that wants the hit's level. */
 static __always_inline void swguard_perf_event_hit(struct swguard_hit *hit)
@@ -114,7 +126,21 @@ static __always_inline void swguard_perf_event_hit(struct swguard_hit *hit)
 	}
 }
 
-void swguard_perf_event_refusal(struct swguard_probe *probe, int level, bool may_publish);
+/* Count a refused hit in the live events that have the term "refused". */
+static __always_inline void swguard_perf_event_refusal(struct swguard_probe *probe, int level,
+						       bool may_publish)
+{
+	struct swguard_perf_event *pevent = swguard_perf_event_first(probe);
+
+	for (; pevent; pevent = READ_ONCE(pevent->next)) {
+		if (!(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_REFUSED + level)))
+			continue;
+		local64_inc(&pevent->event->count);
+		if (may_publish)
+			swguard_perf_event_publish(pevent);
+	}
+}
+
 void swguard_perf_event_withhold(struct swguard_probe *probe, int level, bool may_publish);
 
 /* The PMU's callbacks of the same names call these, on the event's CPU with interrupts off. */

@@ -138,6 +138,8 @@ static int swguard_pmu_create_event(struct perf_event *event, const char **cause
 
 	pevent->event = event;
 	pevent->probe = probe;
+	pevent->rank.group = event->group_leader->id;
+	pevent->rank.own = event->id;
 	pevent->live = config1 & CONFIG1_LIVE;
 	pevent->sampling = is_sampling_event(event);
 	pevent->counter_mask = FIELD_GET(CONFIG1_LEVELS, config1) ?: FIELD_MAX(CONFIG1_LEVELS);

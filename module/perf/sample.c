@@ -6,7 +6,8 @@
  * That function would also count every hit and keep the period, but it costs several times what
  * we do, and with PERF_SAMPLE_PERIOD it samples every hit whatever the period. So sample.h
  * counts hits and keeps the period, and calls this file only when a sample is due. We then set
- * the event up so that perf_swevent_event() counts that one hit and takes one sample.
+ * the event up so that perf_swevent_event() counts that one hit and takes one sample. The plainest
+ * samples take a shorter way, in direct.h.
  *
  * This leans on how kernel/events/core.c works inside. docs/backporting.md has a table of each
  * assumption, the kernel function behind it, and the test that fails if it stops being true.
@@ -17,6 +18,7 @@
 #include "compat.h"
 #include "core/probe.h"
 #include "core/record.h"
+#include "perf/direct.h"
 #include "perf/nesting.h"
 #include "perf/regs.h"
 #include "perf/sample.h"
@@ -97,11 +99,13 @@ static noinline bool __hit_path swguard_sample_end_period(struct swguard_sampler
 
 static __always_inline bool swguard_sample_submit(struct swguard_sampler *sampler,
 						  struct perf_event *event, u64 period,
-						  struct swguard_sample *sample)
+						  struct swguard_sample *sample, bool limited)
 {
 	/* An interrupt may have stopped the event, or taken it off the CPU, since the hit began. */
 	if (unlikely(READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE || event->hw.state))
 		return false;
+	if (!limited && swguard_direct_suits(event))
+		return swguard_direct_sample(sampler, event, period, sample);
 	if (sampler->every_hit)
 		return swguard_sample_call(sampler, event, 1, sample);
 	return swguard_sample_end_period(sampler, event, period, sample);
@@ -127,7 +131,7 @@ static noinline bool __hit_path swguard_sample_within_limit(struct swguard_sampl
 	if ((checks & SWGUARD_SAMPLER_IN_LIMITED) && atomic_read(&event->event_limit) <= 1)
 		return false;
 	WRITE_ONCE(sampler->checks, checks | SWGUARD_SAMPLER_IN_LIMITED);
-	taken = swguard_sample_submit(sampler, event, period, sample);
+	taken = swguard_sample_submit(sampler, event, period, sample, true);
 	if (!atomic_read(&event->event_limit)) {
 		WRITE_ONCE(sampler->limit_reached, true);
 		event->pmu->stop(event, 0);
@@ -158,7 +162,7 @@ static noinline bool __hit_path swguard_sample_checked(struct swguard_sampler *s
 
 	swguard_wakeup_hold_trap(event, hit->level);
 	taken = limited ? swguard_sample_within_limit(sampler, event, period, sample) :
-			  swguard_sample_submit(sampler, event, period, sample);
+			  swguard_sample_submit(sampler, event, period, sample, false);
 	swguard_wakeup_release_trap(event, hit->level);
 
 	if (may_storm && taken)
@@ -211,7 +215,7 @@ void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf
 	else if (unlikely(atomic_read(&event->event_limit) || READ_ONCE(sampler->checks)))
 		taken = swguard_sample_checked(sampler, event, period, sample, hit, false);
 	else
-		taken = swguard_sample_submit(sampler, event, period, sample);
+		taken = swguard_sample_submit(sampler, event, period, sample, false);
 	if (unlikely(!taken)) {
 		local64_inc(&event->count);
 		swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);
@@ -250,13 +254,8 @@ void swguard_sampler_init(struct swguard_sampler *sampler, struct perf_event *ev
 {
 	sampler->event_list.first = &event->hlist_entry;
 	sampler->checks = swguard_event_sigtrap_lock(event) ? SWGUARD_SAMPLER_SIGTRAP : 0;
-	if (!swguard_sample_reports_count(event))
-		return;
-	/* perf has copied the parent's overflow_handler, which is swguard_sample_output(). */
-	if (parent) {
-		sampler->output = parent->output;
-		return;
-	}
-	sampler->output = event->overflow_handler;
-	event->overflow_handler = swguard_sample_output;
+	/* perf has copied the parent's overflow_handler, which may be swguard_sample_output(). */
+	sampler->output = parent ? parent->output : event->overflow_handler;
+	if (swguard_sample_reports_count(event))
+		event->overflow_handler = swguard_sample_output;
 }

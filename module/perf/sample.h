@@ -25,7 +25,7 @@
  * @checks: SWGUARD_SAMPLER_* bits. While any is set, samples take swguard_sample_checked().
  * @limit_reached: the refresh limit has run out, so the event must not be started again
  *                 until perf has disabled it and added it anew
- * @output: the overflow handler that swguard_sample_output() has replaced, or NULL
+ * @output: the overflow handler that perf gave the event, which writes a sample
  */
 struct swguard_sampler {
 	local64_t hits_left;
