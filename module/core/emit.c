@@ -159,20 +159,13 @@ swguard_emit_finish_direct(struct swguard_probe *probe, const void *context, lon
 	return true;
 }
 
-void __hit_path swguard_emit_with_fields(struct swguard_probe *probe, const void *context,
-					 long value, unsigned long ip, unsigned long frame)
-{
-	preempt_disable_notrace();
-	SWGUARD_EMIT_FIELDS_PINNED(probe, context, value, ip, frame);
-}
-
 void __hit_path swguard_emit_each_with_fields(struct hlist_head *probes, const void *context,
 					      long value, unsigned long ip, unsigned long frame)
 {
 	struct swguard_probe *probe;
 
 	hlist_for_each_entry_rcu_notrace(probe, probes, site_node)
-		swguard_emit_with_fields(probe, context, value, ip, frame);
+		SWGUARD_EMIT_WITH_FIELDS(probe, context, value, ip, frame);
 }
 
 /* Not inlined, so that the hit of a probe without a type needs no room for values. */

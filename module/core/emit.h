@@ -43,13 +43,6 @@ bool swguard_emit_finish_fields(struct swguard_probe *probe, const void *context
 				unsigned long ip, unsigned long frame, int rctx);
 void swguard_emit_each(struct hlist_head *probes, const void *context, long value,
 		       unsigned long ip, unsigned long frame);
-
-/*
- * A probe with fields takes these in place of SWGUARD_EMIT_HIT() and swguard_emit_each(). A kind
- * chooses when it attaches the probe, so that other probes pay nothing for the choice.
- */
-void swguard_emit_with_fields(struct swguard_probe *probe, const void *context, long value,
-			      unsigned long ip, unsigned long frame);
 void swguard_emit_each_with_fields(struct hlist_head *probes, const void *context, long value,
 				   unsigned long ip, unsigned long frame);
 
@@ -165,7 +158,7 @@ static __always_inline bool swguard_emit_more(struct swguard_probe *probe, const
 })
 
 /*
- * SWGUARD_EMIT_HIT() and swguard_emit_with_fields(), for a caller that has had to disable
+ * SWGUARD_EMIT_HIT() and SWGUARD_EMIT_WITH_FIELDS(), for a caller that has had to disable
  * preemption to find the probe. These enable preemption again.
  */
 #define SWGUARD_EMIT_PINNED(...)	__SWGUARD_EMIT(false, __VA_ARGS__)
@@ -189,6 +182,16 @@ static __always_inline bool swguard_emit_more(struct swguard_probe *probe, const
 ({									\
 	preempt_disable_notrace();					\
 	SWGUARD_EMIT_PINNED(probe, context, value, ip, frame);		\
+})
+
+/*
+ * The same for a probe with fields. A kind chooses between the two when it attaches the probe, so
+ * that other probes pay nothing for the choice.
+ */
+#define SWGUARD_EMIT_WITH_FIELDS(probe, context, value, ip, frame)	\
+({									\
+	preempt_disable_notrace();					\
+	SWGUARD_EMIT_FIELDS_PINNED(probe, context, value, ip, frame);	\
 })
 
 #endif /* _SWGUARD_CORE_EMIT_H */

@@ -135,6 +135,10 @@ void __hit_path swguard_entry_write(void *entry, size_t size, const struct swgua
 	const union swguard_value *value = values->of;
 	size_t strings = swguard_entry_fixed_size(fields);
 
+	if (fields->all_direct) {
+		swguard_entry_write_direct(entry, fields, hit->context, hit->ip, hit->level);
+		return;
+	}
 	swguard_entry_begin(entry);
 	do {
 		u64 number = value->number;

@@ -86,7 +86,10 @@ static __always_inline void swguard_entry_write_direct(void *entry,
 	swguard_entry_end(entry, fields, 0, level, ip);
 }
 
-/* The caller of each function below holds the guard, and has fetched all of the hit's fields. */
+/*
+ * The caller of each function below holds the guard, and has fetched all of the hit's fields.
+ * Only swguard_entry_pack() needs that if the fields are all direct.
+ */
 void swguard_entry_write(void *entry, size_t size, const struct swguard_hit *hit);
 size_t swguard_entry_write_marked(void *entry, const struct swguard_hit *hit);
 size_t swguard_entry_pack(u8 *data, const struct swguard_hit *hit);

@@ -64,9 +64,9 @@ static __always_inline size_t swguard_fetch_keep(u8 *to, const unsigned long *pi
 }
 
 /* The hit holds its slot, so the slot's scratch buffer is free to take the string. */
-static __always_inline bool swguard_fetch_string(const struct swguard_hit *hit,
-						 union swguard_value *value, unsigned long addr,
-						 bool in_user)
+static noinline bool __hit_path swguard_fetch_string(const struct swguard_hit *hit,
+						     union swguard_value *value, unsigned long addr,
+						     bool in_user)
 {
 	struct swguard_values *values = hit->values;
 	/* In a full buffer the string is empty, and shares the NUL of the string before it. */
@@ -94,25 +94,27 @@ static __always_inline bool swguard_fetch_string(const struct swguard_hit *hit,
 	return true;
 }
 
-/* Follow the fetch's offsets from the address in value->number, and read the field. */
-static noinline bool __hit_path swguard_fetch_memory(const struct swguard_hit *hit,
-						     const struct swguard_fetch *fetch,
-						     union swguard_value *value)
+/*
+ * Follow the fetch's offsets from the address in value->number, and read the field. Each step reads
+ * into @value, because a local whose address is taken would cost every fetch a stack canary.
+ */
+static __always_inline bool swguard_fetch_memory(const struct swguard_hit *hit,
+						 const struct swguard_fetch *fetch,
+						 union swguard_value *value)
 {
 	unsigned int step, last = fetch->depth - 1;
-	unsigned long addr = value->number, next;
-	u64 bytes;
+	unsigned long addr = value->number;
 
-	for (step = 0; step < last; step++, addr = next)
-		if (!swguard_fetch_read(&next, addr + fetch->offsets[step], sizeof(next),
+	for (step = 0; step < last; step++, addr = value->pointer)
+		if (!swguard_fetch_read(&value->pointer, addr + fetch->offsets[step], sizeof(addr),
 					fetch->in_user & BIT(step)))
 			return false;
 	addr += fetch->offsets[last];
 	if (fetch->type == SWGUARD_TYPE_STRING)
 		return swguard_fetch_string(hit, value, addr, fetch->in_user & BIT(last));
-	if (!swguard_fetch_read(&bytes, addr, fetch->size, fetch->in_user & BIT(last)))
+	if (!swguard_fetch_read(value, addr, fetch->size, fetch->in_user & BIT(last)))
 		return false;
-	value->number = swguard_number_load(&bytes, fetch->size);
+	value->number = swguard_number_load(value, fetch->size);
 	return true;
 }
 

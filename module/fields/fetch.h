@@ -12,6 +12,7 @@
 /**
  * union swguard_value - what one fetch has found
  * @number: a number, extended to 64 bits with its sign or with zeroes. It is 0 after a fault.
+ * @pointer: an address that the fetch has read on its way
  * @text: a string, as it was in memory
  * @text.at: where the string is in the struct swguard_buffers of the hit's slot. A fetched string
  *           is in the scratch buffer, and a NUL follows it. A typed probe's is in the record.
@@ -20,6 +21,7 @@
  */
 union swguard_value {
 	u64 number;
+	unsigned long pointer;
 	struct {
 		u16 at, len;
 		bool cut;

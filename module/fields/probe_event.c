@@ -90,7 +90,8 @@ void __hit_path swguard_probe_event_fire(const struct swguard_hit *hit)
 	/* perf may be following only some other task. */
 	if (!to_perf && hlist_empty(&event->files))
 		return;
-	swguard_fetch_all(hit);
+	if (!hit->probe->fields->all_direct)
+		swguard_fetch_all(hit);
 	size = swguard_entry_size(hit);
 	hlist_for_each_entry_rcu_notrace(link, &event->files, node)
 		swguard_probe_event_to_tracefs(hit, link->file, size);

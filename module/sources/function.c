@@ -63,7 +63,7 @@ static void __hit_path swguard_function_hit_with_fields(unsigned long ip, unsign
 	struct swguard_probe *probe = probe_of(ops);
 
 	if (!swguard_function_drops_hit(probe))
-		swguard_emit_with_fields(probe, fregs, 0, ip, frame_of(fregs));
+		SWGUARD_EMIT_WITH_FIELDS(probe, fregs, 0, ip, frame_of(fregs));
 }
 
 static int swguard_function_argument_offset(const struct swguard_target *target, unsigned int n)

@@ -27,7 +27,7 @@ static int __hit_path swguard_kprobe_hit_with_fields(struct kprobe *kprobe, stru
 {
 	struct swguard_kprobe *own = container_of(kprobe, struct swguard_kprobe, kprobe);
 
-	swguard_emit_with_fields(own->site.hook.probe, regs, 0, (unsigned long)kprobe->addr, 0);
+	SWGUARD_EMIT_WITH_FIELDS(own->site.hook.probe, regs, 0, (unsigned long)kprobe->addr, 0);
 	return 0;
 }
 

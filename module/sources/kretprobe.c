@@ -47,7 +47,7 @@ static int __hit_path swguard_kretprobe_hit_with_fields(struct kretprobe_instanc
 	struct kretprobe *kretprobe = get_kretprobe(call);
 
 	if (likely(kretprobe))
-		swguard_emit_with_fields(probe_of(kretprobe), regs, (long)call->data,
+		SWGUARD_EMIT_WITH_FIELDS(probe_of(kretprobe), regs, (long)call->data,
 					 swguard_kretprobe_caller(call, regs), 0);
 	return 0;
 }

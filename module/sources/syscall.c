@@ -4,6 +4,7 @@
  * call's wrapper. A probe on "*", or on a call whose wrapper cannot be hooked, uses the tracepoint
  * sys_enter.
  */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include "sources/kinds.h"
 #include "sources/syscall_table.h"
@@ -82,6 +83,9 @@ static int swguard_syscall_start(struct swguard_probe *probe, const char **cause
 	}
 	err = swguard_syscall_table_add(&entries, probe, "sys_enter", swguard_syscall_hit, cause);
 	own->linked = !err;
+	if (!err && SWGUARD_CAN_HOOK_WRAPPERS && probe->target.number != SWGUARD_ANY_CALL)
+		pr_notice("probe %s slows every system call, as ftrace cannot hook its own\n",
+			  probe->name);
 	return err;
 }
 

@@ -39,13 +39,17 @@ static struct swguard_wrapper wrappers[SWGUARD_SYSCALL_SLOTS];
 
 /*
  * For each number, the call's probe if it has just one, and else &swguard_several_probes, whose
- * keys match no hit. The array is filled before the ops is first registered.
+ * keys match no hit. The array is filled before the ops is registered.
  */
 static struct swguard_probe __rcu *shortcuts[SWGUARD_SYSCALL_SLOTS] __read_mostly;
 
 static unsigned int nr_hooked;
 
-/* One comparison of these checks both the call site and the bits of @nr that select no slot. */
+/*
+ * One comparison of two keys checks both the call site and the bits of @nr that select no slot. Two
+ * differences cannot cancel out, because the only such bit that gets as far as a wrapper is that of
+ * x32, and no two call sites are 1 GiB apart. A key of 0 means none.
+ */
 static __always_inline u32 swguard_wrapper_key(unsigned long site, u32 nr)
 {
 	return site + nr;
@@ -115,6 +119,8 @@ static int swguard_wrapper_look_up(long nr)
 		return 0;
 	if (addr && swguard_symbol_at(addr, &symbol))
 		err = swguard_traceable_find_site(&symbol, &site);
+	if (!swguard_wrapper_key(site, nr))
+		site = 0;
 	/* If two numbers had one site, unhooking either would unhook both. */
 	for (i = 0; site && i < NR_syscalls; i++)
 		if (wrappers[i].site == site)
@@ -153,16 +159,13 @@ static bool swguard_wrapper_is_due(const struct swguard_wrapper *wrapper, bool r
 static int swguard_wrapper_change_filter(bool remove)
 {
 	static unsigned long sites[NR_syscalls];	/* under swguard_registry_mutex */
-	unsigned int count = 0, nr, kept = 0;
+	unsigned int count = 0, nr;
 
-	for (nr = 0; nr < NR_syscalls; nr++) {
+	for (nr = 0; nr < NR_syscalls; nr++)
 		if (swguard_wrapper_is_due(&wrappers[nr], remove))
 			sites[count++] = wrappers[nr].site;
-		else
-			kept += wrappers[nr].hooked;
-	}
 	/* An empty filter would mean every function, so the last sites go with the ops. */
-	if (!count || (remove && !kept))
+	if (!count || (remove && count == nr_hooked))
 		return 0;
 	return ftrace_set_filter_ips(&ops, sites, count, remove, false);
 }

@@ -40,6 +40,11 @@ static void report_counting(double floor, double tracepoint_floor)
 		  cost_of_peer("raw_tracepoint", true), 0.44);
 	table_row("a matched call, live", floor, cost_of_probe("syscall:getppid", LIVE, 0, 0), "", 0,
 		  0);
+	/* No kernel implements tuxcall(), so this probe needs the tracepoint. */
+	must(probes("syscall:tuxcall"));
+	table_row("a matched call, with sys_enter on", 0, cost_of_probe("syscall:getppid", 0, 0, 0),
+		  "", 0, 0);
+	must(probes("-*"));
 	table_row("a call that syscall:* matches", tracepoint_floor,
 		  cost_of_probe("syscall:*", 0, 0, 0), "BPF raw tracepoint",
 		  cost_of_peer("any_call", true), 1.00);

@@ -60,11 +60,6 @@ static const char *nth_tracepoint(int n)
 	return names[n % found];
 }
 
-static const char *nth_call(int n)
-{
-	return text("%d", n % 300 + (n % 300 >= SYS_getppid));
-}
-
 static const struct kind {
 	const char *name, *timed;
 	const char *(*nth)(int n);
@@ -72,7 +67,7 @@ static const struct kind {
 	bool promised;	/* or else the kernel sets the pace */
 } kinds[] = {
 	{ "tracepoint", "tracepoint:sys_enter", nth_tracepoint, 1000, true },
-	{ "syscall", "syscall:getppid", nth_call, 1000, true },
+	{ "syscall", "syscall:getppid", unwatched_call, 1000, true },
 	{ "created", NULL, NULL, 1000, true },
 	{ "kprobe", "kprobe:" BENCH_FUNCTION, idle_function, 1000 },
 	{ "function", "function:" BENCH_FUNCTION, idle_function, 40 },

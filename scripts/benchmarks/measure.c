@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include <glob.h>
 #include <sys/resource.h>
 #include <time.h>
 
 #include "measure.h"
+
+#define EVENT_OF_CALL	TRACING "/events/syscalls/sys_enter_"
 
 const char *unit;
 int bench_fd;
@@ -199,6 +202,17 @@ const char *idle_function(int n)
 			    found < ARRAY_SIZE(names))
 				names[found++] = name;
 	return names[n % found];
+}
+
+const char *unwatched_call(int n)
+{
+	static glob_t events;
+	const char *name;
+
+	if (!events.gl_pathc)
+		must(-glob(EVENT_OF_CALL "*", 0, NULL, &events));
+	name = events.gl_pathv[n % 300] + strlen(EVENT_OF_CALL);
+	return strcmp(name, "getppid") ? name : "umask";
 }
 
 struct effort have_probes(const char *kind, const char *(*nth_target)(int n), int n)

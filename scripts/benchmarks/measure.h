@@ -68,6 +68,9 @@ struct effort effort_since(struct effort before);
 #define IDLE_GLOB	"__ia32_*"
 const char *idle_function(int n);
 
+/* One of 300 system calls that the kernel implements, none of which is getppid(). */
+const char *unwatched_call(int n);
+
 /* Replace all probes by @n of this kind, in one write. */
 struct effort have_probes(const char *kind, const char *(*nth_target)(int n), int n);
 

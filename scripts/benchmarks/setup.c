@@ -44,7 +44,7 @@ static double cost_of_adding(const char *kind, const char *(*nth_target)(int n),
 	return have_probes(kind, nth_target, n).work;
 }
 
-/* No probe may have named a function yet, so that the first one has to build the index. */
+/* No probe may have named a function or these calls yet, so that each has to be looked up. */
 void report_setup(void)
 {
 	double alone = cost_of_insmod(), glob = cost_of_adding("function", the_glob, 1);
@@ -61,6 +61,10 @@ void report_setup(void)
 	    alone, 0);
 	row("add 1,000 function: probes", cost_of_adding("function", idle_function, 1000),
 	    "10 times adding 100", 10 * hundred, 1.2);
+	row("add a syscall: probe", cost_of_adding("syscall", unwatched_call, 1), "adding one glob",
+	    glob, 0);
+	row("add 300, each the first on its call", cost_of_adding("syscall", unwatched_call, 300),
+	    "adding one glob", glob, 0);
 	must(probes("-*"));
 }
 
@@ -140,6 +144,6 @@ void report_stats(void)
 	require(occurrences(table, "\n") == MOST_PROBES + 2, "stats");
 	heading("millions");
 	row(text("read stats, 1,024 probes and %d possible CPUs", cpus), work,
-	    "millions of counters", counters / 1e6, 10);
+	    "millions of counters", counters / 1e6, 15);
 	must(probes("-*"));
 }

@@ -31,7 +31,8 @@
 #   WORK          in_fresh_directory, in selftests/tap.sh: a test case's temporary directory
 #
 # Set by the caller, usually for a single call:
-#   GUEST_CPUS    how many CPUs are present, of twice as many possible if QEMU allows (default 4)
+#   GUEST_CPUS    how many CPUs are present (default 4)
+#   GUEST_POSSIBLE  how many are possible, if several are present on x86 (default: twice as many)
 #   GUEST_MEMORY  the guest's memory in MiB (default 1536)
 #   GUEST_TCG     "parallel" for a host thread for each CPU, or "icount" for a clock of instructions
 #   GUEST_APPEND  more words for the kernel's command line

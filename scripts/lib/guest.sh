@@ -117,6 +117,7 @@ guest_kvm_works() {
 # Pack the initramfs, and set QEMU to a whole command line, by the GUEST_* variables of all.sh.
 guest_prepare() {
 	local cpus=${GUEST_CPUS:-4} cpu=qemu64
+	local possible=${GUEST_POSSIBLE:-$((2 * cpus))}
 	local append="panic=-1 oops=panic panic_on_warn=1 loglevel=5 log_buf_len=4M printk.devkmsg=on"
 
 	(cd "$GUEST/root" && find . | cpio -o -H newc -R 0:0 --quiet) >"$GUEST/initramfs"
@@ -150,10 +151,14 @@ guest_prepare() {
 	if [[ $K_ARCH == x86_64 && ${QEMU[*]} != *kvm* ]] && kernel_config_has KASAN; then
 		append+=" noapic"
 	fi
-	if [[ $K_ARCH == arm64 ]] || ((cpus == 1 || 2 * cpus > 255)); then
+	# A kernel with ACPI takes an absent CPU for possible only under a hypervisor that it knows.
+	if [[ ${GUEST_POSSIBLE:-} && ${QEMU[*]} != *kvm* ]]; then
+		QEMU+=(-cpu "$cpu,-hypervisor" -smbios "type=1,serial=VMware")
+	fi
+	if [[ $K_ARCH == arm64 ]] || ((cpus == 1)); then
 		QEMU+=(-smp "$cpus")
 	else
-		QEMU+=(-smp "$cpus,maxcpus=$((2 * cpus)),sockets=$((2 * cpus)),cores=1")
+		QEMU+=(-smp "$cpus,maxcpus=$possible,sockets=$possible,cores=1")
 	fi
 	QEMU+=(-m "${GUEST_MEMORY:-1536}" -kernel "$K_IMAGE" -initrd "$GUEST/initramfs"
 		-append "$append ${GUEST_APPEND:-}")

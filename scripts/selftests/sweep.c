@@ -99,7 +99,7 @@ static int covered(const char * const *must_reach)
 FIXTURE(sweep) { };
 FIXTURE_VARIANT(sweep) { u64 config1, period; const char *must_reach; };
 FIXTURE_VARIANT_ADD(sweep, counting) { 0, 0, "swguard_tracepoint_hit" };
-FIXTURE_VARIANT_ADD(sweep, live) { LIVE, 0, "swguard_perf_event_publish" };
+FIXTURE_VARIANT_ADD(sweep, live) { LIVE, 0, "swguard_perf_event_write_page" };
 FIXTURE_VARIANT_ADD(sweep, every_hit_sampled) { 0, 1, "swguard_record_build" };
 FIXTURE_VARIANT_ADD(sweep, every_third_sampled) { 0, 3, "swguard_sample_take" };
 
@@ -199,8 +199,8 @@ static bool entry_is_whole(const struct sample *sample)
 TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 {
 	static const char * const must_reach[] = {
-		USUAL_ENTRIES, "swguard_tracepoint_hit_with_fields", "swguard_emit_with_fields",
-		"swguard_fetch_field", "swguard_fetch_memory", "swguard_probe_event_fire",
+		USUAL_ENTRIES, "swguard_tracepoint_hit_with_fields", "swguard_emit_finish_fields",
+		"swguard_fetch_field", "swguard_fetch_string", "swguard_probe_event_fire",
 		"swguard_entry_write", "swguard_entry_write_marked", NULL
 	};
 	struct swg_noise noise = { .min_ns = 12000, .spread_ns = 12000, .size = 16, .watch = base };
