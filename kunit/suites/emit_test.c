@@ -47,6 +47,38 @@ static void a_hold_refuses_emit_but_not_emit_held(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, support_stats(test, "[direct]").refused, direct + 1);
 }
 
+/* Get by the inline form, have a hit refused, and put by the exported function. Then the reverse. */
+static noinline void hold_in_each_form(void *probe)
+{
+	int rctx = swguard_get_recursion_context();
+
+	swguard_emit(probe, NULL, 0);
+	(swguard_put_recursion_context)(rctx);
+
+	rctx = (swguard_get_recursion_context)();
+	swguard_emit(probe, NULL, 0);
+	swguard_put_recursion_context(rctx);
+	swguard_emit(probe, NULL, 0);
+}
+
+static void inline_and_exported_forms_mix_and_name_their_caller(struct kunit *test)
+{
+	struct tally tally;
+	int level;
+
+	for (level = 0; level < SWGUARD_NR_LEVELS; level++) {
+		if (swguard_run_at(level, hold_in_each_form, test->priv))
+			kunit_skip(test, "this machine cannot enter level %d", level);
+		KUNIT_EXPECT_EQ(test, support_stats(test, SUPPORT_PROBE).level[level], 1);
+		tally = support_tally(test, swguard_level_name(level), SUPPORT_PROBE);
+		KUNIT_ASSERT_EQ(test, tally.rows, 2);
+		KUNIT_EXPECT_EQ(test, tally.count, 2);
+		/* The oldest row comes last, and is that of the inline get. */
+		if (IS_ENABLED(CONFIG_KALLSYMS))
+			KUNIT_EXPECT_TRUE(test, strstr(tally.last_row, " hold_in_each_form+"));
+	}
+}
+
 struct writer {
 	struct swguard_probe *probe;
 	int intruder;		/* the level to let in halfway through, or 0 */
@@ -225,6 +257,7 @@ static void create_checks_and_folds_the_name(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(hits_count_at_their_level),
 	KUNIT_CASE(a_hold_refuses_emit_but_not_emit_held),
+	KUNIT_CASE(inline_and_exported_forms_mix_and_name_their_caller),
 	KUNIT_CASE(an_interrupt_leaves_a_half_written_buffer_alone),
 	KUNIT_CASE(two_tasks_share_a_cpu),
 	KUNIT_CASE(a_kmalloc_handler_allocates),

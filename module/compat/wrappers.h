@@ -45,16 +45,22 @@
 #define swguard_wrapper_regs(fregs)	current_pt_regs()
 #endif
 
-/* Unlike the kernel's own, this can fail when it has done only some of the addresses. */
+/* The newer call changes all the addresses or none. @reset must be 0 here. */
 #if defined(CONFIG_DYNAMIC_FTRACE) && !defined(HAVE_FTRACE_SET_FILTER_IPS)
 static inline int ftrace_set_filter_ips(struct ftrace_ops *ops, unsigned long *ips,
 					unsigned int count, int remove, int reset)
 {
-	unsigned int i;
+	unsigned int done;
 	int err = 0;
 
-	for (i = 0; i < count && !err; i++)
-		err = ftrace_set_filter_ip(ops, ips[i], remove, reset && !i);
+	for (done = 0; done < count; done++) {
+		err = ftrace_set_filter_ip(ops, ips[done], remove, false);
+		if (err)
+			break;
+	}
+	while (err && done--)
+		while (ftrace_set_filter_ip(ops, ips[done], !remove, false) == -ENOMEM)
+			schedule_timeout_uninterruptible(1);
 	return err;
 }
 #endif

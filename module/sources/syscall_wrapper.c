@@ -235,8 +235,8 @@ void swguard_wrapper_release_unused(void)
 {
 	if (!nr_hooked)
 		return;
-	/* If memory is short, a site stays in the filter. Its hits then find no probe. */
-	swguard_wrapper_change_filter(true);
+	while (swguard_wrapper_change_filter(true) == -ENOMEM)
+		schedule_timeout_uninterruptible(1);
 	swguard_wrapper_mark(true);
 	if (nr_hooked) {
 		synchronize_rcu();

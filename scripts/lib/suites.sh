@@ -9,7 +9,7 @@ PERF_TESTS=(count sample rearm live payload cgroup cpus tools.sh recipes.sh)
 FIELD_TESTS=(fetches filters own_events adopters questions.sh)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
 LEAK_TESTS=(torture faults)
-SPECIAL_TESTS=(bpf sweep storms holds)
+SPECIAL_TESTS=(bpf sweep storms holds sandboxes)
 LOAD_BASICS='insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
 
@@ -49,6 +49,11 @@ suites_start() {
 # They have one CPU, because 6.1 hangs in bringing up a second on that clock.
 suites_start_storms() {
 	GUEST_CPUS=1 GUEST_TCG=icount suites_start storms "$LOAD_BASICS" storms
+}
+
+suites_start_sandboxes() {
+	kernel_config_has SECCOMP_FILTER || return 0
+	GUEST_APPEND="syscall.x32=y vsyscall=xonly" suites_start sandboxes "$LOAD_BASICS" sandboxes
 }
 
 suites_build() {
@@ -107,6 +112,7 @@ suites_kernel() {
 	suites_start_storms
 	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
 	GUEST_CPUS=1 GUEST_MEMORY=768 suites_start holds "$LOAD_BASICS" holds
+	suites_start_sandboxes
 	# shellcheck disable=SC2046
 	suites_start others "$LOAD_BASICS" $(suites_unlisted)
 	if kernel_config_has KUNIT; then
@@ -169,6 +175,7 @@ suites_default() {
 	suites_build
 	GUEST_CPUS=1 GUEST_TCG=icount suites_start sweep "$LOAD_BASICS" sweep
 	suites_start targets "$LOAD_BASICS" targets hazards globs
+	suites_start_sandboxes
 	# A storm of samples stops a clock that depends on the tick.
 	GUEST_APPEND=tsc=unstable suites_start_storms
 	suites_host

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "calls.h"
 #include "fixtures.h"
 
 FIXTURE_EACH()
@@ -260,14 +261,6 @@ TEST(no_call_number_matches_the_tables_sentinel)
 #ifdef __x86_64__
 #define COMPAT_GETPID	20	/* which is writev to a 64-bit program */
 
-static long compat_getpid(void)
-{
-	long result = COMPAT_GETPID;
-
-	asm volatile("int $0x80" : "+a" (result) : : "memory", "r8", "r9", "r10", "r11");
-	return result;
-}
-
 TEST(a_32_bit_call_is_not_the_native_call_of_its_number)
 {
 	static const char * const kinds[] = { "syscall", "sysret" };
@@ -280,10 +273,10 @@ TEST(a_32_bit_call_is_not_the_native_call_of_its_number)
 
 		ASSERT_EQ(0, probes("native=%s:%d", kinds[i], COMPAT_GETPID));
 		native = event_on_self(counting("native", 0));
-		ASSERT_EQ(getpid(), compat_getpid());
+		ASSERT_EQ(getpid(), call_32_bit(COMPAT_GETPID));
 		ASSERT_EQ(0, probes("star=%s:*", kinds[i]));
 		ring = ring_on_self(sampling("star", 1, PERF_SAMPLE_RAW), 4);
-		ASSERT_EQ(getpid(), compat_getpid());
+		ASSERT_EQ(getpid(), call_32_bit(COMPAT_GETPID));
 		EXPECT_EQ(0, event_count(native));
 		while (ring_next(&ring, &sample)) {
 			marked += !!(sample.record.flags & SWGUARD_RECORD_COMPAT);

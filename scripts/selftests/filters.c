@@ -142,6 +142,10 @@ TEST(a_glob_matches_nothing_past_the_end_of_the_string)
 		"u4=+16($arg1):x32 s4=+16($arg1):s32 u8=+24($arg1):u64 s8=+24($arg1):s64 "	\
 		"t0=+56($arg1):string t1=+356($arg1):string"
 
+/* The same numbers as arguments, which a filter that has no string reads without a call. */
+#define DIRECT	"u1=$arg2:u8 s1=$arg2:s8 u2=$arg3:u16 s2=$arg3:s16 u4=$arg4:x32 s4=$arg4:s32 "	\
+		"u8=$arg5:u64 s8=$arg6:s64 t0=+56($arg1):string t1=+356($arg1):string"
+
 /* Few numbers, so that they meet: those around zero, and around the sign bit of a size. */
 static u64 any_number(int size)
 {
@@ -250,7 +254,8 @@ TEST(generated_filters_agree_with_the_kernels_on_every_input)
 
 		write_filter(out, 1 + random() % (i % 4 ? 4 : 16));
 		fclose(out);
-		fprintf(all, "f%d=syscall:getppid " FIELDS " if %s\n", i, filters[i]);
+		fprintf(all, "f%d=syscall:getppid %s if %s\n", i, i % 3 ? DIRECT : FIELDS,
+			filters[i]);
 	}
 	fclose(all);
 	probes_reset();
@@ -265,7 +270,10 @@ TEST(generated_filters_agree_with_the_kernels_on_every_input)
 	for (int input = 0; input < NR_INPUTS; input++) {
 		struct swg_facts facts = any_facts();
 
-		must(show(SYSCALL, facts));
+		/* The bits above a field's size must make no difference. */
+		syscall(SYS_getppid, &facts, facts.numbers[0] | random() << 8,
+			facts.numbers[1] | random() << 16, facts.numbers[2] | random() << 32,
+			facts.numbers[3], facts.numbers[3]);
 		must(show(KPROBE, facts));
 		for (int i = 0; i < NR_FILTERS; i++) {
 			u64 kernels = event_count(fds[i][1]);

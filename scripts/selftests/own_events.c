@@ -71,6 +71,46 @@ TEST_F(each, gives_perf_the_fields_that_its_format_names_and_no_stale_byte)
 	}
 }
 
+/* Fields that are all arguments take a way of their own, to perf and another to tracefs alone. */
+TEST_F(each, gives_arguments_alone_to_tracefs_and_to_perf)
+{
+	struct sample sample;
+	char *entry = (char *)&sample.record;
+	struct ring ring;
+
+	DEFINE(SOURCE, "a=$arg2:u8 n=$arg3:s64 self=$arg1:u8 b=$arg4:x16 c=$arg2:s32 d=$arg1:u8");
+	trace_start("p");
+	for_each_level(level) {
+		static const char * const names[] = { "task", "softirq", "hardirq", "nmi" };
+		const char *line;
+
+		NEED(!SHOW(SOURCE, .level = level), "this machine cannot enter that level");
+		line = trace_take();
+		EXPECT_EQ(1, occurrences(line, "a=2 n=3 self=")) TH_LOG("%s", line);
+		EXPECT_EQ(1, occurrences(line, " b=0x4 c=2 d="));
+		EXPECT_EQ(1, occurrences(line, text(" level=%s addr=", names[level])));
+	}
+	EXPECT_EQ(SOURCE->levels, stats("p").admitted);
+
+	/* The upper bytes of $arg1 must show in none of the holes. */
+	ring = ring_on_self(own_event("p", PERF_SAMPLE_IP | PERF_SAMPLE_RAW), 4);
+	must(SHOW(SOURCE));
+	must(write_file(event_file("p", "enable"), "0"));
+	ASSERT_TRUE(ring_next(&ring, &sample));
+	EXPECT_EQ(1, occurrences(trace_take(), " addr="));
+	EXPECT_TRUE(take(entry, offset_of("a"), &(uint8_t){ 2 }, 1));
+	EXPECT_TRUE(take(entry, offset_of("n"), &(u64){ 3 }, 8));
+	EXPECT_TRUE(take(entry, offset_of("b"), &(uint16_t){ 4 }, 2));
+	EXPECT_TRUE(take(entry, offset_of("c"), &(uint32_t){ 2 }, 4));
+	EXPECT_TRUE(take(entry, offset_of("addr"), &sample.ip, 8));
+	EXPECT_TRUE(take(entry, offset_of("d"), entry + offset_of("self"), 1));
+	entry[offset_of("self")] = 0;
+	for (size_t i = offset_of("a"); i < sample.raw_size; i++) {
+		ASSERT_EQ(0, entry[i])
+			TH_LOG("at byte %zu", i);
+	}
+}
+
 /* The chain of a sample of our PMU begins at the probed place: tools.sh checks that. */
 TEST_F(each, has_the_call_chain_of_a_pmu_sample_in_both_trace_events)
 {
@@ -107,12 +147,13 @@ TEST(ftraces_stack_of_a_kprobe_begins_at_the_probed_place)
 
 	DEFINE(KPROBE, "a=$arg2");
 	trace_start("p");
-	trace_start("swguard");
 	must(write_file(TRACING "/options/stacktrace", "1"));
+	must(SHOW(KPROBE));
+	must(write_file(event_file("swguard", "enable"), "1"));
 	must(SHOW(KPROBE));
 	must(write_file(TRACING "/options/stacktrace", "0"));
 	lines = trace_take();
-	EXPECT_EQ(2, occurrences(lines, "<stack trace>\n => swg_show_facts")) TH_LOG("%s", lines);
+	EXPECT_EQ(3, occurrences(lines, "<stack trace>\n => swg_show_facts")) TH_LOG("%s", lines);
 }
 
 TEST(each_trace_instance_has_its_own_switch_and_filter)

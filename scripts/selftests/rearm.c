@@ -31,11 +31,11 @@ static struct ring arm(const char *probe, int limit, bool again)
 }
 
 /* PREEMPT_RT sends the signal from a thread, so it can trail the hit. */
-static bool await_hangups(int n)
+static bool await(int *signals, int n)
 {
-	for (int i = 0; i < 2000 && __atomic_load_n(&hangups, __ATOMIC_RELAXED) < n; i++)
+	for (int i = 0; i < 2000 && __atomic_load_n(signals, __ATOMIC_RELAXED) < n; i++)
 		usleep(5000);
-	return hangups == n;
+	return *signals == n;
 }
 
 TEST_F(each, signals_every_overflow)
@@ -44,11 +44,25 @@ TEST_F(each, signals_every_overflow)
 
 	for (int i = 0; i < 1000; i++) {
 		HIT(i % SOURCE->levels, 1);
-		ASSERT_TRUE(await_hangups(i + 1)) TH_LOG("%d signals for %d hits", hangups, i + 1);
+		ASSERT_TRUE(await(&hangups, i + 1)) TH_LOG("%d signals for %d hits", hangups, i + 1);
 	}
 	EXPECT_EQ(0, others);
 	EXPECT_EQ(1000, ring_drain(&ring));
 	EXPECT_EQ(1000, event_count(ring.fd));
+}
+
+/* With neither a limit nor a wakeup of its own, only O_ASYNC makes a sample send a signal. */
+TEST(an_event_without_a_limit_signals_every_sample)
+{
+	struct ring ring = ring_on_self(sampling("client", 1, PERF_SAMPLE_IP), 16);
+
+	others = 0;
+	event_signal(ring.fd, on_overflow);
+	for (int i = 1; i <= 5; i++) {
+		must(hit(CLIENT, TASK, 1));
+		ASSERT_TRUE(await(&others, i));
+	}
+	EXPECT_EQ(5, ring_drain(&ring));
 }
 
 TEST_F(each, never_overshoots_its_limit)
@@ -63,7 +77,7 @@ TEST_F(each, never_overshoots_its_limit)
 			must(FIRE(.level = level, .count = 100, .flags = FIRE_IRQS_OFF));
 		else
 			HIT(level, 100);
-		EXPECT_TRUE(await_hangups(1));
+		EXPECT_TRUE(await(&hangups, 1));
 		EXPECT_EQ(3, ring_drain(&ring));
 		EXPECT_EQ(3, event_count(ring.fd));
 		ring_close(&ring);
@@ -87,7 +101,7 @@ TEST(page_faults_signal_every_overflow)
 	before = hangups;
 	for (int i = 0; i < 1000; i++) {
 		pages[i * 4096] = 1;
-		ASSERT_TRUE(await_hangups(before + i + 1));
+		ASSERT_TRUE(await(&hangups, before + i + 1));
 	}
 	rearm = false;
 	must(ioctl(ring.fd, PERF_EVENT_IOC_DISABLE, 0));

@@ -188,6 +188,9 @@ TEST(samples_due_while_perf_schedules_are_accounted_for)
 	must(ioctl(ring.fd, PERF_EVENT_IOC_DISABLE, 0));
 	EXPECT_LT(0, event_count(ring.fd));
 	EXPECT_EQ(event_count(ring.fd), ring_drain(&ring) + stats("timing").unsampled);
+	/* Where perf would drop them, a sample that we write ourselves must not get through. */
+	if (symbol_find("perf_pmu_enabled"))
+		EXPECT_EQ(event_count(ring.fd), stats("timing").unsampled);
 	ring_close(&ring);
 	ASSERT_EQ(0, probes("-timing"));
 }
@@ -389,6 +392,41 @@ TEST(relinking_under_a_hit_counts_it_once)
 	for (int i = 0; i < 3; i++) {
 		EXPECT_EQ(hits, event_count(rings[i].fd));
 		EXPECT_EQ(hits / (2 + i), samples[i]);
+	}
+}
+
+/* perf adds these events in another order than that of their ranks, and not all at once. */
+TEST(many_events_on_one_probe_each_see_every_hit)
+{
+	enum { LEADERS = 20, EVENTS = 3 * LEADERS };
+	u64 expected[EVENTS] = { };
+	bool is_on[EVENTS];
+	int fds[EVENTS];
+
+	must(pin(0));
+	for (int i = 0; i < EVENTS; i++) {
+		struct perf_event_attr attr = sampling("sc", 1000 + i, 0);
+		int leader = i % LEADERS;
+
+		attr.pinned = i < LEADERS && i % 3 == 1;
+		fds[i] = must(event_open_with(attr, leader % 4 ? 0 : -1, leader % 2 ? -1 : 0,
+					      i < LEADERS ? -1 : fds[leader], 0));
+		is_on[i] = true;
+	}
+	for (int round = 0; round < 100; round++) {
+		int one = random() % EVENTS;
+
+		is_on[one] = !is_on[one];
+		must(ioctl(fds[one], is_on[one] ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
+		if (round % 2)
+			usleep(1);
+		must(hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 1));
+		for (int i = 0; i < EVENTS; i++)
+			expected[i] += is_on[i] && is_on[i % LEADERS];
+	}
+	for (int i = 0; i < EVENTS; i++) {
+		EXPECT_EQ(expected[i], event_count(fds[i]))
+			TH_LOG("event %d", i);
 	}
 }
 

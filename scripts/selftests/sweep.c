@@ -201,7 +201,8 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 	static const char * const must_reach[] = {
 		USUAL_ENTRIES, "swguard_tracepoint_hit_with_fields", "swguard_emit_finish_fields",
 		"swguard_fetch_field", "swguard_fetch_string", "swguard_probe_event_fire",
-		"swguard_entry_write", "swguard_entry_write_marked", NULL
+		"swguard_entry_write", "swguard_entry_write_marked",
+		"swguard_probe_event_fire_direct", NULL
 	};
 	struct swg_noise noise = { .min_ns = 12000, .spread_ns = 12000, .size = 16, .watch = base };
 	u64 fired = fired_total(), rejected = 0, samples = 0, torn = 0;
@@ -218,6 +219,8 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 			1024);
 	/* No fetch of this probe faults, so its string takes the short way into the entry. */
 	ASSERT_EQ(0, probes("plain=tracepoint:swg_tick c=$comm n=$arg2:u8 if n & 4"));
+	ASSERT_EQ(0, probes("direct=tracepoint:swg_tick n=$arg2:u8 if n & 8"));
+	trace_start("direct");
 	trace_start("plain");
 	trace_start("own");
 	for (int round = 0; round < MAX_ROUNDS && (reached < 0 || round < 2); round++) {
@@ -242,8 +245,9 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 	EXPECT_EQ(0, torn + row.refused + row.missed + row.unsampled);
 	ring_close(&ring);
 	EXPECT_EQ(fired, stats("plain").admitted + stats("plain").filtered);
+	EXPECT_EQ(fired, stats("direct").admitted + stats("direct").filtered);
 	must(write_file(TRACING "/events/swguard/enable", "0"));
-	must(probes("-own\n-plain\n"));
+	must(probes("-own\n-plain\n-direct\n"));
 	ASSERT_LT(0, reached)
 	TH_LOG("the last gap was after %s at %#lx", gap->mnemonic, gap->offset);
 	TH_LOG("%d instructions interrupted, in %llu firings", reached, fired);
@@ -257,17 +261,20 @@ TEST(a_hit_that_only_counts_refuses_no_interrupt_at_any_instruction)
 {
 	static const char * const must_reach[] = {
 		"swguard_tracepoint_hit", "swguard_function_hit", "swguard_kprobe_hit",
-		"swguard_kretprobe_hit", "swguard_emit_finish", "swguard_emit_with_fields",
-		"swguard_fetch_field", "swguard_get_watched", "swguard_emit", "swguard_syscall_hit",
+		"swguard_kretprobe_hit", "swguard_emit_finish_direct", "swguard_emit_finish_fields",
+		"swguard_fetch_field", "swguard_get_watched", "swguard_emit", "swguard_wrapper_hit",
 		"swguard_syscall_argument", NULL
 	};
 	static const char * const lines[] = {
 		"in=function:irq_enter_rcu", "out=function:irq_exit_rcu", "fn=function:swg_inner",
 		"kp=kprobe:swg_target", "krp=kretprobe:swg_target", "sc=syscall:getppid",
 		"few=tracepoint:swg_tick n=$arg2:u8 pid=$pid if n & 1 && pid != 0",
+		"odd=tracepoint:swg_tick n=$arg2:u8 if n & 1 && n != 3",
 		"sr=sysret:getppid a=$arg1:u8 ret=$retval if a == 1 && ret != 0",
 	};
-	static const char * const counted[] = { "fn", "kp", "krp", "few", "watched", "typed" };
+	static const char * const counted[] = {
+		"fn", "kp", "krp", "few", "odd", "watched", "typed"
+	};
 	struct swg_noise noise = { .min_ns = 6000, .spread_ns = 6000, .watch = base };
 	u64 interrupts = totals().fired[HARDIRQ], fired = fired_total();
 	struct stats in, out, row;

@@ -53,7 +53,9 @@ static noinline void swg_adopter_emit(long flags, long serial, long size)
 
 static void swg_adopter_tick(void *unused, long flags, long serial, long size, long offset)
 {
-	int rctx = swguard_get_watched(&guard, watched);
+	/* Take turns between the inline form and the exported function. */
+	int rctx = serial & 1 ? (swguard_get_watched)(&guard, watched) :
+				swguard_get_watched(&guard, watched);
 
 	if (rctx < 0)
 		return;

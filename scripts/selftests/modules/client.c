@@ -56,7 +56,8 @@ static void swg_client_tick(void *unused, long flags, long serial, long size, lo
 
 	if (unlikely(flags & FIRE_BAD_PUTS))
 		return make_bad_puts();
-	rctx = swguard_get_recursion_context();
+	/* The exported functions, whose instructions the sweep can account for. */
+	rctx = (swguard_get_recursion_context)();
 	if (rctx < 0) {
 		/* So that the probe, too, has a refusal to show. */
 		if (swguard_emit(probe, NULL, 0))
@@ -77,7 +78,7 @@ static void swg_client_tick(void *unused, long flags, long serial, long size, lo
 	swguard_emit_held(probe, rctx, flags & FIRE_OWN_DATA ? own_data[rctx] : scratch + offset,
 			  size);
 	verify(scratch, serial, rctx, filled);
-	swguard_put_recursion_context(rctx);
+	(swguard_put_recursion_context)(rctx);
 }
 
 static int __init swg_client_init(void)
