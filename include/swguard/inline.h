@@ -32,7 +32,7 @@ DECLARE_TRACEPOINT(swguard_hit);
 /* A slot's token is the address of a probe, or an address in the holder's code with this bit. */
 #define __SWGUARD_TOKEN_IS_CODE	1UL
 
-/* Take the slot if it is free. If @watcher is set, also count its hit, if that needs no output. */
+/* Take the slot if it is free. If @watched, the hit of @watcher must also need no output. */
 static __always_inline bool __swguard_take_if_usual(struct swguard __percpu *guard, int level,
 						    unsigned long token,
 						    const struct __swguard_probe *watcher,
@@ -41,9 +41,11 @@ static __always_inline bool __swguard_take_if_usual(struct swguard __percpu *gua
 	struct __swguard_probe_cpu *cpu = watched ? raw_cpu_ptr(watcher->cpu) : NULL;
 	unsigned long unusual = raw_cpu_read(guard->holder[level]);
 
-	if (watched)
-		unusual |= (unsigned long)data_race(cpu->perf_events) |
-			   (unsigned long)watcher->event;
+	if (watched) {
+		/* An interrupt can change this. Either value is right, as it is only tested. */
+		unusual |= (unsigned long)data_race(cpu->perf_events);
+		unusual |= (unsigned long)watcher->event;
+	}
 	if (unlikely(unusual) || (watched && tracepoint_enabled(swguard_hit)))
 		return false;
 	__swguard_take(guard, level, token);

@@ -181,7 +181,7 @@ static inline int swguard_get_watched(struct swguard __percpu *guard, struct swg
 	return (swguard_get)(guard);
 }
 
-#define __swguard_get_watched(guard, probe)	(swguard_get_watched)(guard, probe)
+#define __swguard_get_watched(guard, probe)	((swguard_get_watched)(guard, probe))
 
 static inline bool swguard_emit(struct swguard_probe *probe, const void *data, size_t size)
 {

@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
+#include "core/probe.h"
 #include "support.h"
 
 static void emit_once(void *probe)
@@ -47,7 +48,7 @@ static void a_hold_refuses_emit_but_not_emit_held(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, support_stats(test, "[direct]").refused, direct + 1);
 }
 
-/* Get by the inline form, have a hit refused, and put by the exported function. Then the reverse. */
+/* Get inline, have a hit refused, and put by the exported function. Then do the reverse. */
 static noinline void hold_in_each_form(void *probe)
 {
 	int rctx = swguard_get_recursion_context();

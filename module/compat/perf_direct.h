@@ -13,7 +13,7 @@
 #define SWGUARD_CAN_SAMPLE_DIRECTLY	1
 
 #define swguard_sample_save_raw(data, event, raw)	perf_sample_save_raw_data(data, event, raw)
-#define swguard_event_has_trap_or_aux(event)		((event)->attr.sigtrap || (event)->aux_event)
+#define swguard_event_has_trap_or_aux(event)	((event)->attr.sigtrap || (event)->aux_event)
 
 /* perf disables a PMU on a CPU while it changes that CPU's lists of events. */
 static __always_inline bool swguard_pmu_is_disabled(struct pmu *pmu)

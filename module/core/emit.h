@@ -85,8 +85,8 @@ static __always_inline enum swguard_outcome swguard_emit_plain_at(struct swguard
 {
 	struct swguard_probe_cpu *cpu = raw_cpu_ptr(probe->cpu);
 	/* READ_ONCE() would keep the compiler from testing both words in one instruction. */
-	unsigned long unusual = raw_cpu_read(__swguard_shared.holder[level]) |
-				(unsigned long)data_race(cpu->perf_events);
+	unsigned long perf_events = (unsigned long)data_race(cpu->perf_events);
+	unsigned long unusual = raw_cpu_read(__swguard_shared.holder[level]) | perf_events;
 
 	if (likely(!unusual) && !trace_swguard_hit_enabled()) {
 		local64_inc(&cpu->count[SWGUARD_ADMITTED + level]);

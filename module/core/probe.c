@@ -72,7 +72,7 @@ void swguard_probe_put(struct swguard_probe *probe)
 		swguard_probe_free(&probe->rcu);
 }
 
-/* Sum each counter over the possible CPUs, so that a CPU's hits still count after it goes offline. */
+/* Sum each counter over the possible CPUs, so that an offline CPU's hits still count. */
 void swguard_probe_totals(struct swguard_probe *probe, u64 totals[SWGUARD_NR_COUNTERS])
 {
 	int cpu, i;

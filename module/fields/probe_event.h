@@ -51,7 +51,7 @@ struct swguard_probe_event {
 	char print_fmt[];
 };
 
-/* Whether perf, tracefs or either has the probe's event on. The first two need it to have fields. */
+/* Whether perf, tracefs or either has the probe's event on. Only the last takes any probe. */
 static __always_inline bool swguard_probe_event_is_in_perf(const struct swguard_probe *probe)
 {
 	return SWGUARD_CAN_ADD_EVENTS && READ_ONCE(probe->event->perf_events);

@@ -97,7 +97,7 @@ int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguar
 	return 0;
 }
 
-/* Hits can still reach the probe until the caller has called tracepoint_synchronize_unregister(). */
+/* Hits can still reach the probe until tracepoint_synchronize_unregister() has returned. */
 void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct swguard_probe *probe,
 				  void *callback)
 {

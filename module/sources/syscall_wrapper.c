@@ -78,7 +78,8 @@ static void __hit_path swguard_wrapper_hit(unsigned long ip, unsigned long paren
 	preempt_disable_notrace();
 	probe = rcu_dereference_raw(shortcuts[nr % SWGUARD_SYSCALL_SLOTS]);
 	if (likely(native && key == probe->wrapper_key))
-		SWGUARD_EMIT_PINNED(probe, regs, probe->target.number, instruction_pointer(regs), 0);
+		SWGUARD_EMIT_PINNED(probe, regs, probe->target.number,
+				    instruction_pointer(regs), 0);
 	else if (native && key == probe->wrapper_key_with_fields)
 		SWGUARD_EMIT_FIELDS_PINNED(probe, regs, probe->target.number,
 					   instruction_pointer(regs), 0);
@@ -102,7 +103,7 @@ static unsigned long swguard_wrapper_address(const char *prefix, long nr)
 	if (!function)
 		return 0;
 	scnprintf(name, sizeof(name), "%s%s", prefix, function);
-	/* kprobes refuses an offset inside an instruction, which saves the wait of unregistering. */
+	/* kprobes refuses an offset inside an instruction, so there is nothing to unregister. */
 	addr = swguard_kprobe_site_look_up(name, 1);
 	return addr ? addr - 1 : 0;
 }

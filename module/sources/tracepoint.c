@@ -102,9 +102,11 @@ static void swguard_tracepoint_step(struct tracepoint *tracepoint, void *data)
 {
 	struct swguard_tracepoint_walk *walk = data;
 
-	/* Each new probe's name is sought among thousands, and most differ in their first letter. */
+	/* Each new probe's name is sought among thousands, of which most begin otherwise. */
+	if (!walk->is_glob && *walk->name != *tracepoint->name)
+		return;
 	if (walk->is_glob ? !swguard_glob_match(walk->name, tracepoint->name) :
-			    *walk->name != *tracepoint->name || strcmp(walk->name, tracepoint->name))
+			    strcmp(walk->name, tracepoint->name))
 		return;
 	walk->result = walk->result ?: walk->visit(tracepoint, walk->mod, walk->data);
 }

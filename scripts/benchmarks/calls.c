@@ -38,8 +38,8 @@ static void report_counting(double floor, double tracepoint_floor)
 	table_row("a matched call", floor, cost, "perf event", perf_event(GETPPID, 0, 0), 0.28);
 	table_row("a matched call", floor, cost, "BPF raw tracepoint",
 		  cost_of_peer("raw_tracepoint", true), 0.44);
-	table_row("a matched call, live", floor, cost_of_probe("syscall:getppid", LIVE, 0, 0), "", 0,
-		  0);
+	table_row("a matched call, live", floor, cost_of_probe("syscall:getppid", LIVE, 0, 0),
+		  "", 0, 0);
 	/* No kernel implements tuxcall(), so this probe needs the tracepoint. */
 	must(probes("syscall:tuxcall"));
 	table_row("a matched call, with sys_enter on", 0, cost_of_probe("syscall:getppid", 0, 0, 0),
@@ -49,8 +49,8 @@ static void report_counting(double floor, double tracepoint_floor)
 		  cost_of_probe("syscall:*", 0, 0, 0), "BPF raw tracepoint",
 		  cost_of_peer("any_call", true), 1.00);
 	table_row("a call that sysret: matches", tracepoint_floor,
-		  cost_of_probe("sysret:getppid", 0, 0, 0), "BPF fexit", cost_of_peer("fexit", true),
-		  0);
+		  cost_of_probe("sysret:getppid", 0, 0, 0), "BPF fexit",
+		  cost_of_peer("fexit", true), 0);
 
 	cost = cost_of_probe("syscall:umask", 0, 0, 0);
 	table_row("a call that no syscall: matches", 0, cost, "BPF fentry",
@@ -86,7 +86,8 @@ static void report_arguments(double floor)
 
 	cost = ours_in_tracefs(TWO_FIELDS, "swguard/timed_hit");
 	table_row("two fields into tracefs", floor, cost, "the kernel's event", kernel, 1.00);
-	table_row("two fields into tracefs", floor, cost, "BPF ring buffer", cost_of_peer_ring(), 0);
+	table_row("two fields into tracefs", floor, cost, "BPF ring buffer",
+		  cost_of_peer_ring(), 0);
 	table_row("all arguments, by swguard_hit", floor,
 		  ours_in_tracefs("syscall:access", "swguard/swguard_hit"), "the kernel's event",
 		  kernel, 0);

@@ -47,7 +47,8 @@ void table_row(const char *work, double floor, double cost, const char *peer, do
 
 	printf("| %-36s | %5s | %7.*f ", work, floor ? text("%.0f", floor) : "", digits,
 	       cost > 0 ? cost : 0);
-	printf("| %-19s | %5s ", peer, *peer ? text("%.*f", digits, has_ratio ? peer_cost : 0) : "");
+	printf("| %-19s | %5s ", peer,
+	       *peer ? text("%.*f", digits, has_ratio ? peer_cost : 0) : "");
 	printf("| %5s | %4s %-6s |\n", has_ratio ? text("%.2f", cost / peer_cost) : "",
 	       goal ? text("%.2f", goal) : "",
 	       goal ? judge(cost <= (has_ratio ? goal * peer_cost : 0.5)) : "");

@@ -14,14 +14,15 @@
 
 static void row(const char *work, double cost, const char *beside, double other, double goal)
 {
-	printf("| %-47s | %7.1f | %-22s | %7.1f | %5.2f | %5s %-6s |\n", work, cost, beside, other,
-	       cost / other, goal ? text("%.2f", goal) : "", goal ? judge(cost <= goal * other) : "");
+	printf("| %-48s | %7.1f | %-22s | %7.1f | %5.2f | %5s %-6s |\n", work, cost, beside, other,
+	       cost / other, goal ? text("%.2f", goal) : "",
+	       goal ? judge(cost <= goal * other) : "");
 }
 
 static void heading(const char *of)
 {
 	printf("\nWork, in %s of %s:\n\n", of, unit);
-	printf("| %-47s | swguard | %-22s |    Cost | Ratio | %-12s |\n", "Work", "Beside", "Goal");
+	printf("| %-48s | swguard | %-22s |    Cost | Ratio | %-12s |\n", "Work", "Beside", "Goal");
 	printf("|---|--:|---|--:|--:|---|\n");
 }
 
@@ -121,7 +122,8 @@ void report_switches(void)
 	    cost_of_switch(kernels, MOST_EVENTS / 10), 1.2);
 	row("a context switch, 2,000 sampling events", many, "the kernel's events",
 	    cost_of_switch(kernels, MOST_EVENTS), 1.2);
-	row("a context switch, 2,000 sampling events", many, "10 times that with 200", 10 * few, 1.2);
+	row("a context switch, 2,000 sampling events", many, "10 times that with 200",
+	    10 * few, 1.2);
 	require(kill_and_reap(other), "the other task");
 	must(sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ }));
 }

@@ -44,7 +44,8 @@ TEST_F(each, signals_every_overflow)
 
 	for (int i = 0; i < 1000; i++) {
 		HIT(i % SOURCE->levels, 1);
-		ASSERT_TRUE(await(&hangups, i + 1)) TH_LOG("%d signals for %d hits", hangups, i + 1);
+		ASSERT_TRUE(await(&hangups, i + 1))
+			TH_LOG("%d signals for %d hits", hangups, i + 1);
 	}
 	EXPECT_EQ(0, others);
 	EXPECT_EQ(1000, ring_drain(&ring));

@@ -417,7 +417,8 @@ TEST(many_events_on_one_probe_each_see_every_hit)
 		int one = random() % EVENTS;
 
 		is_on[one] = !is_on[one];
-		must(ioctl(fds[one], is_on[one] ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
+		must(ioctl(fds[one],
+			   is_on[one] ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
 		if (round % 2)
 			usleep(1);
 		must(hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 1));

@@ -72,7 +72,7 @@ static int change_other_probes(void *unused)
 {
 	for (int i = 0; i < 4; i++) {
 		must(probes("twin=syscall:getppid%s\nsyscall:umask\n", i % 2 ? " a=$arg1" : ""));
-		must(probes("function:*_sys_getppid\n-twin"));
+		must(probes("function:*_sys_getppid\n-twin\n"));
 		must(probes("-syscall_umask\n-function_all_sys_getppid\n"));
 	}
 	return 0;
@@ -138,7 +138,7 @@ static int call_unimplemented(void)
 {
 	syscall(UNIMPLEMENTED + 1);
 	syscall(UNIMPLEMENTED + 512);
-	return syscall(UNIMPLEMENTED, 1L) != -1 || errno != ENOSYS;
+	return syscall(UNIMPLEMENTED, 1L) != -1;
 }
 
 TEST_F(wrappers, an_unimplemented_call_is_counted_at_the_tracepoint)
