@@ -24,7 +24,7 @@
 
 /**
  * struct swguard_record - one hit
- * @reserved: perf writes its trace entry here, whose size depends on the kernel
+ * @reserved: room for a trace entry, whose size and contents depend on the kernel
  * @version: SWGUARD_RECORD_VERSION
  * @kind: SWGUARD_KIND_*, which selects the payload
  * @level: 0 task, 1 softirq, 2 hardirq, 3 NMI

@@ -12,7 +12,6 @@
 #include <linux/trace_events.h>
 
 #include "compat/perf_direct.h"
-#include "perf/sample.h"
 
 /* Each of these is a reason for __perf_event_overflow() to do more than call the handler. */
 static __always_inline bool swguard_direct_suits(struct perf_event *event)
@@ -23,11 +22,11 @@ static __always_inline bool swguard_direct_suits(struct perf_event *event)
 }
 
 /* Count one hit, and write its sample. Returns false, having done neither, where perf would. */
-static __always_inline bool swguard_direct_sample(struct swguard_sampler *sampler,
-						  struct perf_event *event, u64 period,
-						  struct swguard_sample *sample)
+static __always_inline bool swguard_direct_sample(struct perf_event *event,
+						  perf_overflow_handler_t output, u64 period,
+						  struct pt_regs *regs, void *record, int size)
 {
-	struct perf_raw_record raw = { .frag = { .size = sample->raw_size, .data = sample->raw } };
+	struct perf_raw_record raw = { .frag = { .size = size, .data = record } };
 	struct perf_sample_data data __uninitialized;
 	int rctx;
 
@@ -36,12 +35,13 @@ static __always_inline bool swguard_direct_sample(struct swguard_sampler *sample
 	rctx = perf_swevent_get_recursion_context();
 	if (unlikely(rctx < 0))
 		return false;
-	((struct trace_entry *)sample->raw)->pid = current->pid;
+	/* Of the trace entry that perf_tp_event() would write, only this tells of the hit. */
+	((struct trace_entry *)record)->pid = current->pid;
 	local64_inc(&event->count);
 	perf_sample_data_init(&data, 0, period);
 	swguard_sample_save_raw(&data, event, &raw);
 	event->pending_kill = POLL_IN;
-	sampler->output(event, &data, sample->regs);
+	output(event, &data, regs);
 	swguard_perf_put_recursion_context(rctx);
 	return true;
 }

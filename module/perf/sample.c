@@ -105,7 +105,8 @@ static __always_inline bool swguard_sample_submit(struct swguard_sampler *sample
 	if (unlikely(READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE || event->hw.state))
 		return false;
 	if (!limited && swguard_direct_suits(event))
-		return swguard_direct_sample(sampler, event, period, sample);
+		return swguard_direct_sample(event, sampler->output, period, sample->regs,
+					     sample->raw, sample->raw_size);
 	if (sampler->every_hit)
 		return swguard_sample_call(sampler, event, 1, sample);
 	return swguard_sample_end_period(sampler, event, period, sample);
