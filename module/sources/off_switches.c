@@ -97,7 +97,8 @@ static void swguard_canary_watch(struct work_struct *work)
 	queue_delayed_work(system_power_efficient_wq, to_delayed_work(work), HZ);
 }
 
-static DECLARE_DEFERRABLE_WORK(watch, swguard_canary_watch);
+/* A deferrable timer would not fire for as long as its CPU is idle. */
+static DECLARE_DELAYED_WORK(watch, swguard_canary_watch);
 
 static int swguard_canary_get(const char **cause)
 {
