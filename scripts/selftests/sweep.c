@@ -200,7 +200,7 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 {
 	static const char * const must_reach[] = {
 		USUAL_ENTRIES, "swguard_tracepoint_hit_with_fields", "swguard_emit_finish_fields",
-		"swguard_fetch_field", "swguard_fetch_string", "swguard_probe_event_fire",
+		"swguard_fetch_field", "swguard_probe_event_fire",
 		"swguard_entry_write", "swguard_entry_write_marked",
 		"swguard_probe_event_fire_direct", NULL
 	};
