@@ -78,8 +78,10 @@ static u64 hits_of_new(const struct source *source)
 static void add_with_each_failure(struct __test_metadata *_metadata, int nth,
 				  const struct source *source, const char *target, int hits)
 {
-	static const char * const undo = "-new\n-replaced\nreplaced=syscall:getsid\n";
-	const char *lines = strdup(text("-replaced\nreplaced=syscall:umask\nnew=%s\n", target));
+	/* Replacing a syscall: probe changes ftrace's filter, which is too slow for every kind. */
+	const char *kind = source->kind == SWGUARD_KIND_SYSCALL ? "syscall" : "sysret";
+	const char *undo = strdup(text("-new\n-replaced\nreplaced=%s:getsid\n", kind));
+	const char *lines = strdup(text("-replaced\nreplaced=%s:umask\nnew=%s\n", kind, target));
 	int fd = must(open(PROBES, O_WRONLY)), failures = 0, n = 0, right;
 	const char *before;
 	bool failed, hurt;
@@ -109,7 +111,7 @@ static void add_with_each_failure(struct __test_metadata *_metadata, int nth,
 
 TEST_F(failing, probe_creation)
 {
-	must(probes("kept=syscall:umask\nreplaced=syscall:getsid"));
+	must(probes("kept=syscall:umask\nreplaced=sysret:getsid"));
 	for_each_source(source)
 		if (source->target && !source_unavailable(source))
 			add_with_each_failure(_metadata, self->fd, source, source->target, 1);
@@ -119,13 +121,13 @@ TEST_F(failing, probe_creation)
 TEST_F(failing, trace_event_creation)
 {
 	static const char * const lines =
-		"-replaced\nreplaced=syscall:umask b=$arg1\nnew=syscall:umask a=$arg1 c=$comm\n";
+		"-replaced\nreplaced=sysret:umask b=$arg1\nnew=sysret:umask a=$arg1 c=$comm\n";
 	int fd = must(open(PROBES, O_WRONLY)), failures = 0, n = 0;
 	bool failed, hurt;
 
 	NEED_OWN_EVENTS();
 	do {
-		must(probes("-*\nreplaced=syscall:umask old=$arg1\n"));
+		must(probes("-*\nreplaced=sysret:umask old=$arg1\n"));
 		fail_nth(self->fd, ++n);
 		failed = write(fd, lines, strlen(lines)) < 0;
 		hurt = struck(self->fd);
@@ -145,7 +147,7 @@ TEST_F(failing, trace_event_creation)
 /* Both globs match swg_target() and swg_inner(), and the second of those may be what fails. */
 TEST_F(failing, glob_matching)
 {
-	must(probes("replaced=syscall:getsid"));
+	must(probes("replaced=sysret:getsid"));
 	add_with_each_failure(_metadata, self->fd, CLIENT, "function:swg_[ti][an][rn][ge]*", 2);
 	add_with_each_failure(_metadata, self->fd, CLIENT,
 			      "function:swg_target:swg_[ti][an][rn][ge]*", 2);
