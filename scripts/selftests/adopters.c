@@ -65,6 +65,21 @@ TEST_F(adopter, has_its_gets_counted_and_sampled_at_every_level)
 	EXPECT_EQ(0, stats("client").refused);
 }
 
+/* Of two gets, one is inline, and has to notice by itself that a trace event is on. */
+TEST_F(adopter, has_its_gets_traced_when_nothing_else_listens)
+{
+	trace_start("swguard");
+	must(FIRE(.count = 2));
+	EXPECT_EQ(2, occurrences(trace_take(), "watched level="));
+	must(write_file(event_file("swguard", "enable"), "0"));
+
+	NEED_OWN_EVENTS();
+	must(write_file("/sys/module/swg_adopter/parameters/watch_typed", "1"));
+	trace_start("typed");
+	must(FIRE(.count = 2, .size = WHOLE));
+	EXPECT_EQ(2, occurrences(trace_take(), ZEROES));
+}
+
 /* With FIRE_RECURSE, every second firing comes while the client holds the shared guard. */
 TEST_F(adopter, is_admitted_under_the_shared_guard_but_its_outputs_are_withheld)
 {

@@ -23,6 +23,10 @@ module_param_string(text, text, sizeof(text), 0600);
 MODULE_PARM_DESC(text, "What the field of this name has");
 
 static DEFINE_SWGUARD(guard);
+
+static bool watch_typed;
+module_param(watch_typed, bool, 0600);
+MODULE_PARM_DESC(watch_typed, "Whether the typed probe is the one that watches the guard");
 static struct swguard_probe *watched, *typed;
 
 static void swg_adopter_emit_held(const struct swg_typed *data, size_t size)
@@ -53,9 +57,10 @@ static noinline void swg_adopter_emit(long flags, long serial, long size)
 
 static void swg_adopter_tick(void *unused, long flags, long serial, long size, long offset)
 {
+	struct swguard_probe *probe = watch_typed ? typed : watched;
 	/* Take turns between the inline form and the exported function. */
-	int rctx = serial & 1 ? (swguard_get_watched)(&guard, watched) :
-				swguard_get_watched(&guard, watched);
+	int rctx = serial & 1 ? (swguard_get_watched)(&guard, probe) :
+				swguard_get_watched(&guard, probe);
 
 	if (rctx < 0)
 		return;
