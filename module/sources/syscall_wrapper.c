@@ -239,11 +239,9 @@ void swguard_wrapper_release_unused(void)
 	while (swguard_wrapper_change_filter(true) == -ENOMEM)
 		schedule_timeout_uninterruptible(1);
 	swguard_wrapper_mark(true);
-	if (nr_hooked) {
-		synchronize_rcu();
-		return;
+	if (!nr_hooked) {
+		unregister_ftrace_function(&ops);
+		swguard_ftrace_free_filter(&ops);
 	}
-	/* This waits for running callbacks itself. */
-	unregister_ftrace_function(&ops);
-	swguard_ftrace_free_filter(&ops);
+	synchronize_rcu();
 }
