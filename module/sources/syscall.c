@@ -6,6 +6,7 @@
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include "compat/registers.h"
 #include "sources/kinds.h"
 #include "sources/syscall_table.h"
 #include "sources/syscall_wrapper.h"
@@ -48,6 +49,12 @@ static void __hit_path swguard_syscall_fill(struct swguard_record *record,
 	for (i = SWGUARD_RECORD_ARGS - 1; !IS_ENABLED(CONFIG_64BIT) && i >= 0; i--)
 		record->syscall.args[i] = args[i];
 	swguard_syscall_mark_compat(record);
+}
+
+/* A named call is never one of another ABI, and so has its arguments in the same registers. */
+static int swguard_syscall_argument_offset(const struct swguard_target *target, unsigned int n)
+{
+	return target->number == SWGUARD_ANY_CALL ? -EINVAL : swguard_native_call_offset(n);
 }
 
 /* Only ask for the wrapper here, so that swguard_syscall_start() can hook many at once. */

@@ -4,7 +4,6 @@
  * for every system call, and finds the call's probes in a table.
  */
 
-#include "compat/registers.h"
 #include "core/cause.h"
 #include "sources/syscall_table.h"
 #include "sources/tracepoint.h"
@@ -30,40 +29,19 @@ bool __hit_path swguard_syscall_argument(const struct swguard_hit *hit, unsigned
 	return true;
 }
 
-/* A named call is never one of another ABI, and so has its arguments in the same registers. */
-int swguard_syscall_argument_offset(const struct swguard_target *target, unsigned int n)
-{
-	return target->number == SWGUARD_ANY_CALL ? -EINVAL : swguard_native_call_offset(n);
-}
-
 void swguard_syscall_probes_add(struct swguard_syscall_probes *probes, struct swguard_probe *probe)
 {
 	hlist_add_head_rcu(&probe->site_node,
 			   probe->fields ? &probes->with_fields : &probes->plain);
 }
 
-/* Returns the probe if there is exactly one, and else NULL. */
-struct swguard_probe *swguard_syscall_probes_only(const struct swguard_syscall_probes *probes)
-{
-	struct hlist_node *plain = probes->plain.first, *with_fields = probes->with_fields.first;
-	struct hlist_node *first = plain ?: with_fields;
-
-	if (!first || first->next || (plain && with_fields))
-		return NULL;
-	return swguard_probe_of_site_node(first);
-}
-
-static bool swguard_syscall_probes_exist(const struct swguard_syscall_probes *probes)
-{
-	return !hlist_empty(&probes->plain) || !hlist_empty(&probes->with_fields);
-}
-
 static void swguard_syscall_table_update_slot(struct swguard_syscall_table *table, long slot)
 {
-	struct swguard_probe *shortcut = swguard_syscall_probes_only(&table->by_number[slot]);
+	struct hlist_node *first = table->by_number[slot].plain.first;
+	struct swguard_probe *shortcut = first ? swguard_probe_of_site_node(first) : NULL;
 
-	if (swguard_syscall_probes_exist(&table->any) ||
-	    (shortcut ? !!shortcut->fields : swguard_syscall_probes_exist(&table->by_number[slot])))
+	if ((first && first->next) || !hlist_empty(&table->by_number[slot].with_fields) ||
+	    !hlist_empty(&table->any.plain) || !hlist_empty(&table->any.with_fields))
 		shortcut = &swguard_several_probes;
 	rcu_assign_pointer(table->shortcut[slot], shortcut);
 }

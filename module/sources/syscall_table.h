@@ -50,9 +50,7 @@ void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct sw
 void swguard_syscall_table_hit_each(struct swguard_syscall_table *table, struct pt_regs *regs,
 				    long value, unsigned long nr);
 bool swguard_syscall_argument(const struct swguard_hit *hit, unsigned int n, u64 *value);
-int swguard_syscall_argument_offset(const struct swguard_target *target, unsigned int n);
 void swguard_syscall_probes_add(struct swguard_syscall_probes *probes, struct swguard_probe *probe);
-struct swguard_probe *swguard_syscall_probes_only(const struct swguard_syscall_probes *probes);
 
 static __always_inline void swguard_syscall_probes_hit(struct swguard_syscall_probes *probes,
 						       struct pt_regs *regs, long value)

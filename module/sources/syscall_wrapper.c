@@ -201,9 +201,13 @@ static int swguard_wrapper_hook_all(void)
 
 static void swguard_wrapper_update_shortcut(long nr)
 {
-	struct swguard_probe *probe = swguard_syscall_probes_only(&wrappers[nr].probes);
+	struct hlist_node *plain = wrappers[nr].probes.plain.first;
+	struct hlist_node *with_fields = wrappers[nr].probes.with_fields.first;
+	struct hlist_node *first = plain ?: with_fields;
+	bool alone = first && !first->next && !(plain && with_fields);
 
-	rcu_assign_pointer(shortcuts[nr], probe ?: &swguard_several_probes);
+	rcu_assign_pointer(shortcuts[nr],
+			   alone ? swguard_probe_of_site_node(first) : &swguard_several_probes);
 }
 
 /* Begin to count. The first link after a get hooks every wrapper that has been asked for. */
