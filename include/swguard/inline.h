@@ -32,12 +32,11 @@ DECLARE_TRACEPOINT(swguard_hit);
 /* A slot's token is the address of a probe, or an address in the holder's code with this bit. */
 #define __SWGUARD_TOKEN_IS_CODE	1UL
 
-/* Take the slot if it is free. If @watched, the hit of @watcher must also need no output. */
+/* Take the slot if it is free. If @watched, @token is a probe, whose hit must need no output. */
 static __always_inline bool __swguard_take_if_usual(struct swguard __percpu *guard, int level,
-						    unsigned long token,
-						    const struct __swguard_probe *watcher,
-						    bool watched)
+						    unsigned long token, bool watched)
 {
+	const struct __swguard_probe *watcher = (const struct __swguard_probe *)token;
 	struct __swguard_probe_cpu *cpu = watched ? raw_cpu_ptr(watcher->cpu) : NULL;
 	unsigned long unusual = raw_cpu_read(guard->holder[level]);
 
@@ -58,16 +57,15 @@ static __always_inline bool __swguard_take_if_usual(struct swguard __percpu *gua
 static __always_inline int __swguard_get_if_usual(struct swguard __percpu *guard,
 						  unsigned long token, bool watched)
 {
-	const struct __swguard_probe *watcher = (const struct __swguard_probe *)token;
 	int level;
 
 	preempt_disable_notrace();
 	level = __swguard_level();
 	/* Spelled out so that the common level's slot is at a constant address. */
 	if (likely(level == SWGUARD_TASK)) {
-		if (__swguard_take_if_usual(guard, SWGUARD_TASK, token, watcher, watched))
+		if (__swguard_take_if_usual(guard, SWGUARD_TASK, token, watched))
 			return SWGUARD_TASK;
-	} else if (__swguard_take_if_usual(guard, level, token, watcher, watched)) {
+	} else if (__swguard_take_if_usual(guard, level, token, watched)) {
 		return level;
 	}
 	preempt_enable_notrace();

@@ -81,7 +81,7 @@ static __always_inline void swguard_entry_write_direct(void *entry,
 
 	swguard_entry_begin(entry);
 	do {
-		swguard_entry_put(entry, fetch, *(const unsigned long *)(context + fetch->index));
+		swguard_entry_put(entry, fetch, swguard_fetch_from_context(context, fetch->index));
 	} while (++fetch < end);
 	swguard_entry_end(entry, fields, 0, level, ip);
 }

@@ -126,7 +126,7 @@ static __always_inline bool swguard_fetch_base(const struct swguard_hit *hit,
 	if (fetch->base == SWGUARD_BASE_ARG)
 		return kind->argument(hit, fetch->index, number);
 	if (fetch->base == SWGUARD_BASE_CONTEXT)
-		*number = swguard_fetch_from_context(hit, fetch);
+		*number = swguard_fetch_from_context(hit->context, fetch->index);
 	else if (fetch->base == SWGUARD_BASE_RETVAL)
 		*number = kind->retval(hit);
 	else if (fetch->base == SWGUARD_BASE_DURATION)

@@ -80,10 +80,9 @@ static __always_inline u64 swguard_fetch_narrow(const struct swguard_fetch *fetc
 	return ((number & fetch->mask) ^ fetch->sign) - fetch->sign;
 }
 
-static __always_inline unsigned long swguard_fetch_from_context(const struct swguard_hit *hit,
-								const struct swguard_fetch *fetch)
+static __always_inline unsigned long swguard_fetch_from_context(const void *context, u16 offset)
 {
-	return *(const unsigned long *)(hit->context + fetch->index);
+	return *(const unsigned long *)(context + offset);
 }
 
 void swguard_fetch_field(const struct swguard_hit *hit, const struct swguard_fetch *fetch,
@@ -98,8 +97,9 @@ static __always_inline bool swguard_fetch_once(const struct swguard_hit *hit,
 	struct swguard_values *values = hit->values;
 
 	if (likely(fetch->direct)) {
-		values->of[field].number =
-			swguard_fetch_narrow(fetch, swguard_fetch_from_context(hit, fetch));
+		u64 number = swguard_fetch_from_context(hit->context, fetch->index);
+
+		values->of[field].number = swguard_fetch_narrow(fetch, number);
 		return true;
 	}
 	if (!(values->fetched & BIT(field)))

@@ -35,7 +35,7 @@ static __always_inline bool swguard_filter_run_direct(const struct swguard_field
 	unsigned long number, next;
 
 	for (;; comparison = &fields->comparisons[next]) {
-		number = *(const unsigned long *)(context + comparison->offset);
+		number = swguard_fetch_from_context(context, comparison->offset);
 		next = comparison->exits[swguard_filter_test_number(comparison, number)];
 		if (likely(next == SWGUARD_EXIT_REJECT))
 			return false;
