@@ -49,16 +49,17 @@ static double cost_of_adding(const char *kind, const char *(*nth_target)(int n),
 void report_setup(void)
 {
 	double alone = cost_of_insmod(), glob = cost_of_adding("function", the_glob, 1);
-	double beside_glob = cost_of_insmod(), hundred;
+	double beside_glob = cost_of_insmod(), hundred, beside_hundred;
 
 	heading("millions");
 	row("add 100 function: probes, the first since insmod",
 	    cost_of_adding("function", idle_function, 100), "adding one glob", glob, 15);
 	hundred = cost_of_adding("function", idle_function, 100);
 	row("add 100 function: probes", hundred, "adding one glob", glob, 15);
-	row("insmod of an empty module beside them", cost_of_insmod(), "insmod beside one glob",
+	beside_hundred = cost_of_insmod();
+	row("insmod of an empty module beside them", beside_hundred, "insmod beside one glob",
 	    beside_glob, 1);
-	row("insmod of an empty module beside them", cost_of_insmod(), "insmod with no probe",
+	row("insmod of an empty module beside them", beside_hundred, "insmod with no probe",
 	    alone, 0);
 	row("add 1,000 function: probes", cost_of_adding("function", idle_function, 1000),
 	    "10 times adding 100", 10 * hundred, 1.2);

@@ -100,7 +100,6 @@ TEST_F(adopter, is_admitted_under_the_shared_guard_but_its_outputs_are_withheld)
 
 TEST_F(adopter, shows_its_fields_at_every_level)
 {
-	static const char * const levels[] = { "task", "softirq", "hardirq", "nmi" };
 	u64 faults = totals().faults;
 
 	NEED_OWN_EVENTS();
@@ -109,7 +108,7 @@ TEST_F(adopter, shows_its_fields_at_every_level)
 		for (int flags = 0; flags <= FIRE_IN_SCRATCH; flags += FIRE_IN_SCRATCH) {
 			FIRE_AT(level, .count = 1, .size = WHOLE, .flags = flags);
 			EXPECT_TRACED(text(NUMBERS " %s level=%s addr=swg_",
-					   "full=\"full\" text=\"text\"", levels[level]));
+					   "full=\"full\" text=\"text\"", level_names[level]));
 		}
 		EXPECT_EQ(2, stats("typed").level[level]);
 	}

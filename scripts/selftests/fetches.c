@@ -50,7 +50,6 @@ static char *repeated(char c, int count)
 
 TEST_F(each, fetches_arguments_memory_and_strings_at_every_level)
 {
-	static const char * const levels[] = { "task", "softirq", "hardirq", "nmi" };
 	static const char shown[] =
 		"b=2 d=0x4 n=11 m=-22 deep=0x33 s=\"first\" t=\"second\" u=\"user space\" c=110";
 	struct swg_facts facts = {
@@ -64,7 +63,7 @@ TEST_F(each, fetches_arguments_memory_and_strings_at_every_level)
 		facts.level = level;
 		NEED(!show(SOURCE, facts), "this machine cannot enter that level");
 		EXPECT_NE(NULL, strstr(read_file(TRACING "/trace"),
-				       text(" level=%s addr=", levels[level])));
+				       text(" level=%s addr=", level_names[level])));
 		/* On PREEMPT_RT a softirq may run in a thread, which has no user memory. */
 		if (level != SOFTIRQ || !config_has("PREEMPT_RT"))
 			EXPECT_STREQ(shown, traced());

@@ -3,7 +3,6 @@
 
 #include "twins.h"
 
-#define FTRACE_ENABLED	"/proc/sys/kernel/ftrace_enabled"
 #define KPROBES_ENABLED	"/sys/kernel/debug/kprobes/enabled"
 
 FIXTURE_NAMED()

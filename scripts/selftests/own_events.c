@@ -81,14 +81,13 @@ TEST_F(each, gives_arguments_alone_to_tracefs_and_to_perf)
 	DEFINE(SOURCE, "a=$arg2:u8 n=$arg3:s64 self=$arg1:u8 b=$arg4:x16 c=$arg2:s32 d=$arg1:u8");
 	trace_start("p");
 	for_each_level(level) {
-		static const char * const names[] = { "task", "softirq", "hardirq", "nmi" };
 		const char *line;
 
 		NEED(!SHOW(SOURCE, .level = level), "this machine cannot enter that level");
 		line = trace_take();
 		EXPECT_EQ(1, occurrences(line, "a=2 n=3 self=")) TH_LOG("%s", line);
 		EXPECT_EQ(1, occurrences(line, " b=0x4 c=2 d="));
-		EXPECT_EQ(1, occurrences(line, text(" level=%s addr=", names[level])));
+		EXPECT_EQ(1, occurrences(line, text(" level=%s addr=", level_names[level])));
 	}
 	EXPECT_EQ(SOURCE->levels, stats("p").admitted);
 

@@ -144,7 +144,6 @@ TEST(interrupts_into_a_half_written_buffer_leave_both_payloads_whole)
 
 TEST(each_kind_shows_in_trace_pipe)
 {
-	static const char * const levels[] = { "task", "softirq", "hardirq", "nmi" };
 	static char trace[1 << 16];
 	int pipe = must(open(TRACING "/trace_pipe", O_RDONLY | O_NONBLOCK));
 	size_t len = 0;
@@ -163,7 +162,7 @@ TEST(each_kind_shows_in_trace_pipe)
 	for_each_source(source)
 		for (int level = 0; level < source->levels && !source_unavailable(source); level++)
 			EXPECT_NE(NULL, strstr(trace, text(": %s level=%s addr=", source->name,
-							   levels[level])));
+							   level_names[level])));
 	EXPECT_NE(NULL, strstr(trace, " data=000102\n"));
 	EXPECT_NE(NULL, strstr(trace, "client level=task cut addr=swg_client_tick+"));
 	EXPECT_NE(NULL, strstr(trace, "kp level=task addr=swg_target+"));

@@ -4,7 +4,6 @@
 #include "calls.h"
 #include "fixtures.h"
 
-#define FTRACE_ENABLED	"/proc/sys/kernel/ftrace_enabled"
 #define SLOWS		"slows every system call"
 
 /* Neither architecture has a call of this number. */

@@ -2,6 +2,8 @@
 
 #include "sources.h"
 
+const char * const level_names[NR_LEVELS] = { "task", "softirq", "hardirq", "nmi" };
+
 const struct source sources[NR_SOURCES] = {
 	{ "client", NULL, SWGUARD_KIND_CREATED, NR_LEVELS },
 	{ "tp", "tracepoint:swg:swg_tick", SWGUARD_KIND_TRACEPOINT, NR_LEVELS },

@@ -14,8 +14,10 @@
 #define TARGET		"/sys/kernel/debug/swg_target"
 #define PMU		"/sys/bus/event_source/devices/swguard"
 #define TRACING		"/sys/kernel/tracing"
+#define FTRACE_ENABLED	"/proc/sys/kernel/ftrace_enabled"
 
 enum { TASK, SOFTIRQ, HARDIRQ, NMI, NR_LEVELS };
+extern const char * const level_names[NR_LEVELS];
 
 #define probes(...)	write_file(PROBES, __VA_ARGS__)
 

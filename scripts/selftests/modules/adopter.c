@@ -22,11 +22,11 @@ static char text[sizeof_field(struct swg_typed, text)] = "text";
 module_param_string(text, text, sizeof(text), 0600);
 MODULE_PARM_DESC(text, "What the field of this name has");
 
-static DEFINE_SWGUARD(guard);
-
 static bool watch_typed;
 module_param(watch_typed, bool, 0600);
 MODULE_PARM_DESC(watch_typed, "Whether the typed probe is the one that watches the guard");
+
+static DEFINE_SWGUARD(guard);
 static struct swguard_probe *watched, *typed;
 
 static void swg_adopter_emit_held(const struct swg_typed *data, size_t size)
