@@ -29,8 +29,12 @@ install: all	## install the modules, headers and Module.symvers (DESTDIR, PREFIX
 	@scripts/install $(CURDIR) $(kdir) "$(call home,$(DESTDIR))" "$(call home,$(PREFIX))"
 
 demo:		## count real events with stock perf, on a stock Debian kernel in QEMU
-shell:		## an interactive guest with the module and perf (EXT=dir carries a module in)
+shell:		## an interactive guest with the module, perf and trace-cmd (EXT, FILES, RESULTS, TOOL, GDB)
+run:		## run SCRIPT=file in such a guest
+	@scripts/shell --run
+kunit:		## run the KUnit suites in QEMU (EXT=dir for yours)
 test:		## run the KUnit suites and selftests in QEMU (ONLY=pattern, EXT=dir)
+test-more:	## run selftests on Debian's own kernels, and test the Makefile and the scripts
 matrix:		## test on every kernel, and print one table
 lab:		## test scripts/conform on its specimens, and each way to install
 fresh:		## make demo and make test in a minimal Debian 12 and 13, as an ordinary user
@@ -42,7 +46,7 @@ lint:		## checkpatch, W=1, sparse, kernel-doc, shellcheck, flake8, mypy, and the
 dist:		## a source tarball, in dist/
 deb:		## a DKMS package, in dist/
 
-scripted := demo shell test matrix lab fresh torture survey bench coverage lint dist deb
+scripted := demo shell kunit test test-more matrix lab fresh torture survey bench coverage lint dist deb
 $(scripted):
 	@scripts/$@
 
@@ -58,4 +62,4 @@ help:		## this list
 	@echo
 	@echo 'Guests boot KERNEL=name, a tree to build with KSRC=dir, or KDIR=dir with KIMAGE=file.'
 
-.PHONY: all install clean help $(scripted)
+.PHONY: all install run clean help $(scripted)

@@ -73,11 +73,11 @@ build_external() {
 
 # Sets PROGRAMS to a directory of the guest's test programs.
 build_programs() {
-	local cc=gcc tools
+	local cc=gcc
 
-	tools=$(kernel_tools)
+	kernel_find_tools
 	PROGRAMS=$BUILD/programs-$K_ARCH
-	if [[ $K_ARCH == "$(kernel_host_arch)" ]]; then
+	if kernel_is_native; then
 		need "${FOR_TEST_PROGRAMS[@]}"
 	else
 		need /usr/aarch64-linux-gnu/include/stdio.h:libc6-dev-arm64-cross
@@ -85,5 +85,5 @@ build_programs() {
 	fi
 	locked "$PROGRAMS" step "building the test programs" "$PROGRAMS/build.log" \
 		make -C "$TOP/scripts" -f programs.mk -j"$JOBS" O="$PROGRAMS" CC=$cc \
-		HARNESS="$tools/tools/testing/selftests" "$@"
+		HARNESS="$K_TOOLS/tools/testing/selftests" "$@"
 }

@@ -24,7 +24,7 @@ die() {
 }
 
 # A shell leaves the ~ of "make KDIR=~/linux" alone if the argument is quoted, and some always do.
-for variable in KDIR KIMAGE KSRC KCONFIG EXT; do
+for variable in KDIR KIMAGE KSRC KCONFIG EXT FILES RESULTS SCRIPT PERF; do
 	[[ ${!variable:-} != \~/* ]] || printf -v "$variable" %s "$HOME/${!variable#\~/}"
 done
 
@@ -39,6 +39,10 @@ check_paths() {
 	done
 }
 
+is_binary() {
+	[[ -f $1 ]] && cmp -s -n 4 "$1" <(printf '\177ELF')
+}
+
 digest() {
 	sha256sum | cut -c1-12
 }
@@ -51,24 +55,34 @@ show_failure() {
 	grep -aE -m 10 -B 3 -A 2 "$signs" "$1" || tail -n 30 "$1"
 }
 
-# step TITLE LOG COMMAND...: run a long command quietly, with a sign of life.
-step() {
-	local title=$1 log=$2 start=$SECONDS status=0 ticker
-	shift 2
+# with_signs_of_life REPORT COMMAND...: while the command runs, print what the shell command REPORT
+# says, often enough that a run is never silent for half a minute.
+with_signs_of_life() {
+	local report=$1 start=$SECONDS status=0 ticker
+	shift
 
-	say "$title"
-	mkdir -p "$(dirname "$log")"
-	while sleep 30 >/dev/null 2>&1 9>&- && kill -0 $$ 2>/dev/null; do
-		echo "    $((SECONDS - start))s: $(tail -n 1 "$log" | cut -c1-70)"
-	done >&2 &
+	while sleep 25 >/dev/null 2>&1 && kill -0 $$ 2>/dev/null; do
+		echo "    $((SECONDS - start))s: $(eval "$report" 2>/dev/null | cut -c1-90)"
+	done >&2 8>&- 9>&- &
 	ticker=$!
-	"$@" >"$log" 2>&1 || status=$?
+	"$@" || status=$?
 	kill "$ticker" 2>/dev/null || true
 	wait "$ticker" 2>/dev/null || true
-	if ((status)); then
-		show_failure "$log" >&2
-		die "failed: $title (see $log)"
-	fi
+	return $status
+}
+
+# logged LOG COMMAND...
+logged() {
+	"${@:2}" >"$1" 2>&1
+}
+
+# step TITLE LOG COMMAND...: run a long command quietly, with a sign of life.
+step() {
+	say "$1"
+	mkdir -p "$(dirname "$2")"
+	with_signs_of_life "tail -n 1 ${2@Q} | awk -F '\\r' '{ print \$NF }'" logged "${@:2}" && return
+	show_failure "$2" >&2
+	die "failed: $1 (see $2)"
 }
 
 # locked PATH COMMAND...: one process at a time fills a cache entry.

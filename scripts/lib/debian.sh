@@ -3,6 +3,10 @@
 # Fetch and unpack Debian packages of any suite, as any user, without
 # installing them. Each suite has a private apt state in the cache.
 
+DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
+# The suite that has Debian's newest kernel and perf.
+DEBIAN_NEWEST=trixie-backports
+
 # debian_mirror main|security: the mirror that this machine is set up to use.
 debian_mirror() {
 	local suffix=
@@ -14,6 +18,11 @@ debian_mirror() {
 			$1 ~ suite && $2 ~ /debian[^\/]*\/$/ { print $2; found = 1; exit }
 			$1 ~ suite && !other { other = $2 }
 			END { if (!found) print other }'
+}
+
+# Ubuntu has apt too, and can have somebody's repository with a suite named "stable".
+debian_is_at_hand() {
+	have apt-get && [[ -e $DEBIAN_KEYRING && $(debian_mirror main) ]]
 }
 
 # debian_apt SUITE[:ARCH] apt-get|apt-cache ARGS...
@@ -32,10 +41,11 @@ debian_apt() {
 
 # debian_read_lists SUITE[:ARCH] MAIN [SECURITY]: from the mirrors at these addresses.
 debian_read_lists() {
-	local suite=${1%:*} key="[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
+	local suite=${1%:*} key="[signed-by=$DEBIAN_KEYRING]"
 
 	{
 		echo "deb $key $2 $suite main"
+		[[ $suite != *-backports ]] || echo "deb $key $2 ${suite%-backports} main"
 		[[ ! ${3:-} || $suite == *-backports ]] || echo "deb $key $3 $suite-security main"
 	} >"$CACHE/apt/${1/:/-}/sources.list"
 	debian_apt "$1" apt-get update --error-on=any
@@ -56,7 +66,6 @@ debian_update() {
 
 	main=$(debian_mirror main)
 	security=$(debian_mirror security)
-	[[ $main ]] || die "apt knows no Debian mirror: name a kernel with KSRC=, or KDIR= and KIMAGE="
 	mkdir -p "$state"/{lists/partial,archives/partial,none}
 	: >"$state/status"
 	step "reading Debian's package list for $1" "$state/update.log" \
@@ -83,8 +92,9 @@ debian_lacks() {
 debian_ready() {
 	local state=$CACHE/apt/${1/:/-}
 
-	have apt-get || die "apt-get is missing: name a kernel with KSRC=, or KDIR= and KIMAGE="
-	[[ -e $state/ready ]] || locked "$state" debian_update "$1"
+	[[ -e $state/ready ]] && return
+	debian_is_at_hand || die "this needs packages of Debian $1, and apt knows no Debian mirror here"
+	locked "$state" debian_update "$1"
 }
 
 # debian_version SUITE PACKAGE
@@ -123,10 +133,24 @@ debian_download() {
 debian_unpack() {
 	local deb
 
-	step "downloading ${*:3}" "$2/download.log" debian_download "$1" "$2/debs" "${@:3}"
+	step "downloading $3${4:+ and $(($# - 3)) more}" "$2/download.log" debian_download "$1" "$2/debs" "${@:3}"
 	say "unpacking"
 	for deb in "$2"/debs/*.deb; do
 		dpkg-deb -x "$deb" "$2"
 	done
 	rm -r "$2/debs"
+}
+
+# debian_unpack_with_depends SUITE DIR PACKAGE: the package and all that it needs, once.
+debian_unpack_with_depends() {
+	local wanted=$3 packages
+
+	[[ -e $2/ready ]] && return
+	[[ $1 != *-backports ]] || wanted+=/$1
+	debian_ready "$1"
+	packages=$(debian_apt "$1" apt-get -s install --no-install-recommends "$wanted" |
+		awk '$1 == "Inst" { print $2 "=" substr($3, 2) }') || debian_lacks "$1" "package $3"
+	# shellcheck disable=SC2046
+	debian_unpack "$1" "$2" $(tac <<<"$packages")
+	touch "$2/ready"
 }

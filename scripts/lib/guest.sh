@@ -5,7 +5,11 @@
 # The guest has no disk and no network. Its kernel logs to one serial port and
 # its job writes to another, which ends with a token only if the job ran to its end.
 
+# shellcheck source=scripts/lib/tools.sh
+. "$TOP/scripts/lib/tools.sh"
+
 GUEST_TOKEN=swguard-guest-finished
+GUEST_BOOTED='swguard-guest: booted'	# as guest/init logs it
 
 # What a kernel says when it is unwell. A caller that reads the log itself empties this for guest_run.
 GUEST_TROUBLE='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|KASAN:|general protection|Internal error:'
@@ -13,11 +17,10 @@ GUEST_TROUBLE+='|detected stall|blocked for more than|NMI received for unknown|s
 
 # guest_begin DIR: start a guest whose files and logs are kept in DIR.
 guest_begin() {
-	need cpio:cpio
 	guest_machine
 	GUEST=$1
 	rm -rf "$GUEST"
-	mkdir -p "$GUEST"/root/{bin,dev,etc,proc,sys,tmp,modules,tests}
+	mkdir -p "$GUEST"/root/{bin,dev,etc,proc,sys,tmp,usr,modules,tests}
 	echo 'root:x:0:0::/:/bin/sh' >"$GUEST/root/etc/passwd"
 	install -m 755 "$TOP/scripts/guest/init" "$GUEST/root/init"
 	guest_add_tool busybox busybox-static
@@ -30,69 +33,17 @@ guest_add() {
 	cp -Lf -t "$GUEST/root/$1" "${@:2}"
 }
 
-# guest_add_libraries FILE...: what these programs of this machine need.
-guest_add_libraries() {
-	local library
-
-	for library in $({ ldd "$@" 2>/dev/null || true; } | grep -oP '\s\K/\S+(?= \(0x)' | sort -u); do
-		guest_add "${library%/*}" "$library"
-	done
-}
-
-guest_unpack_foreign() {
-	local packages
-
-	[[ -e $1/ready ]] && return
-	debian_ready bookworm:arm64
-	packages=$(debian_apt bookworm:arm64 apt-get -s install --no-install-recommends "$2" |
-		awk '$1 == "Inst" { print $2 }')
-	# shellcheck disable=SC2086
-	debian_unpack bookworm:arm64 "$1" $packages
-	touch "$1/ready"
-}
-
-# guest_add_foreign ROOT FILE DIR: ldd cannot read another architecture's programs.
-guest_add_foreign() {
-	local name library
-
-	guest_add "$3" "$2"
-	for name in $(readelf -d "$2" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'); do
-		[[ -e $GUEST/root/lib/$name ]] && continue
-		library=$(find "$1"/{,usr/}lib/aarch64-linux-gnu -maxdepth 1 -name "$name" -print -quit)
-		guest_add_foreign "$1" "$library" lib
-	done
-}
-
-# guest_add_tool COMMAND PACKAGE
-guest_add_tool() {
-	local root=$CACHE/arm64/$2
-
-	if [[ $K_ARCH == "$(kernel_host_arch)" ]]; then
-		need "$1:$2"
-		guest_add bin "$(command -v "$1")"
-		guest_add_libraries "$(command -v "$1")"
-	else
-		locked "$root" guest_unpack_foreign "$root" "$2"
-		guest_add_foreign "$root" "$(find "$root" -type f -path "*bin/$1" -print -quit)" bin
-	fi
-}
-
-# The least of Python's library that "perf script -s" needs. perf must have been added.
-guest_add_python() {
-	local root='' version
-
-	[[ $K_ARCH == "$(kernel_host_arch)" ]] || root=$CACHE/arm64/linux-perf
-	version=$(find "$GUEST/root" -name 'libpython3*' | grep -oE -m1 'python3\.[0-9]+') || return 0
-	guest_add "usr/lib/$version" "$root/usr/lib/$version"/{os,struct,site}.py
-	guest_add "usr/lib/$version/encodings" "$root/usr/lib/$version"/encodings/*.py
+# A vendor's config makes KUnit a module, which the guest's init loads.
+guest_add_kunit() {
+	[[ ! -e $K_DIR/lib/kunit/kunit.ko ]] || guest_add modules "$K_DIR/lib/kunit/kunit.ko"
 }
 
 guest_machine() {
 	if [[ $K_ARCH == arm64 ]]; then
-		need qemu-system-aarch64:qemu-system-arm
+		need "${FOR_ARM64_GUEST[@]}"
 		QEMU=(qemu-system-aarch64 -machine "virt,gic-version=3")
 	else
-		need qemu-system-x86_64:qemu-system-x86
+		need "${FOR_X86_GUEST[@]}"
 		QEMU=(qemu-system-x86_64)
 	fi
 	QEMU+=(-nodefaults -nic none -display none -no-reboot)
@@ -101,9 +52,9 @@ guest_machine() {
 # /dev/kvm can be there and still not run a guest, so boot one until it misses its root.
 # A trial that fails takes 20 seconds, so that is remembered until this machine restarts.
 guest_kvm_works() {
-	local failed
+	local failed QEMU
 
-	[[ ${ACCEL:-kvm} == kvm && $K_ARCH == "$(kernel_host_arch)" && -w /dev/kvm ]] || return 1
+	[[ ${ACCEL:-kvm} == kvm && -w /dev/kvm ]] && kernel_is_native || return 1
 	failed=$BUILD/no-kvm-$(digest <<<"$K_IMAGE $(</proc/sys/kernel/random/boot_id)")
 	[[ ! -e $failed ]] || return 1
 	guest_machine
@@ -118,9 +69,9 @@ guest_kvm_works() {
 guest_prepare() {
 	local cpus=${GUEST_CPUS:-4} cpu=qemu64
 	local possible=${GUEST_POSSIBLE:-$((2 * cpus))}
-	local append="panic=-1 oops=panic panic_on_warn=1 loglevel=5 log_buf_len=4M printk.devkmsg=on"
+	local append="panic=-1 oops=panic loglevel=5 log_buf_len=4M printk.devkmsg=on kunit.enable=1"
 
-	(cd "$GUEST/root" && find . | cpio -o -H newc -R 0:0 --quiet) >"$GUEST/initramfs"
+	(cd "$GUEST/root" && find . -print0 | cpio -0 -o -H newc -R 0:0 --quiet) >"$GUEST/initramfs"
 	rm -rf "$GUEST/root"
 	if [[ $K_ARCH == arm64 ]]; then
 		append+=" console=ttyAMA0 irqchip.gicv3_pseudo_nmi=1"
@@ -164,27 +115,53 @@ guest_prepare() {
 		-append "$append ${GUEST_APPEND:-}")
 }
 
+# guest_add_port NAME CHARDEV: the next port after the console, as guest/init counts them.
+guest_add_port() {
+	QEMU+=(-chardev "$2,id=$1")
+	if [[ $K_ARCH != arm64 ]]; then
+		QEMU+=(-serial "chardev:$1")
+		return
+	fi
+	[[ ${QEMU[*]} == *virtio-serial-device* ]] || QEMU+=(-device virtio-serial-device)
+	QEMU+=(-device "virtconsole,chardev=$1")
+}
+
+# Print the first complaint in the kernel's log. A kernel that is not one of ours may well dislike
+# the emulated machine, so what such a kernel says while it boots is only mentioned.
+guest_find_trouble() {
+	local log=$GUEST/console.log from=1 early
+
+	if kernel_is_foreign || [[ ${GUEST_SURVIVES_WARNINGS:-} ]]; then
+		from=$(grep -anm1 "$GUEST_BOOTED" "$log" | cut -d: -f1) || from=1
+		early=$(head -n $((from - 1)) "$log" | grep -aE -m1 "$GUEST_TROUBLE") &&
+			say "while it booted, the kernel said: ${early%$'\r'}"
+	fi
+	tail -n "+$from" "$log" | sed '/swguard-test: warnings expected/,/swguard-test: warnings over/d' |
+		grep -aE -m1 -A40 "$GUEST_TROUBLE" || true
+}
+
 # guest_run SECONDS JOB...: run a shell command in the guest, and print its output as it
 # comes. Fails, saying why, unless the job succeeded and the kernel stayed well.
 guest_run() {
-	local limit=$1 status=0 trouble=''
-	local ports=(-serial "file:$GUEST/console.log" -chardev "stdio,id=job,signal=off")
+	local limit=$1 status=0 trouble='' streams=${GUEST_STREAMS:-2}
 
-	echo "${*:2}" >"$GUEST/root/job"
+	[[ ${GUEST_SURVIVES_WARNINGS:-} ]] || echo 'echo 1 >/proc/sys/kernel/panic_on_warn' >"$GUEST/root/job"
+	echo "${*:2}" >>"$GUEST/root/job"
 	guest_prepare
-	if [[ $K_ARCH == arm64 ]]; then
-		ports+=(-device virtio-serial-device -device "virtconsole,chardev=job")
-	else
-		ports+=(-serial chardev:job)
+	QEMU+=(-serial "file:$GUEST/console.log")
+	guest_add_port job stdio,signal=off
+	if [[ ${GUEST_STREAMS:-} ]]; then
+		guest_add_port output file,path=/dev/fd/6
+		guest_add_port errors file,path=/dev/fd/7
 	fi
-	timeout --foreground -k 5 "$limit" "${QEMU[@]}" "${ports[@]}" </dev/null 2>"$GUEST/qemu.log" |
-		tee "$GUEST/output" | sed -u "/^$GUEST_TOKEN/d" || status=$?
+	# QEMU opens /dev/fd/N anew, which would truncate a file and fails on a socket, so it gets pipes.
+	{ { timeout --foreground -k 5 "$limit" "${QEMU[@]}" </dev/null 6>&1 >&5 2>"$GUEST/qemu.log" |
+		{ cat || cat >/dev/null; } >&"$streams"; } 7>&1 | cat >&2; } 5>&1 |
+		tee "$GUEST/output" | LC_ALL=C sed -u "/^$GUEST_TOKEN/d" || status=$?
 	rm -f "$GUEST/initramfs"
 
 	touch "$GUEST/console.log"
-	[[ ! $GUEST_TROUBLE ]] ||
-		trouble=$(sed '/swguard-test: warnings expected/,/swguard-test: warnings over/d' \
-			"$GUEST/console.log" | grep -aE -m1 -A40 "$GUEST_TROUBLE") || true
+	[[ ! $GUEST_TROUBLE ]] || trouble=$(guest_find_trouble)
 	if [[ $trouble ]]; then
 		echo "$trouble" >&2
 		GUEST_FAULT="the kernel complained"
@@ -202,9 +179,11 @@ guest_run() {
 	return 1
 }
 
-# guest_shell SECONDS: an interactive guest on this terminal.
+# guest_shell SECONDS JOB...: the guest's console is this terminal, and the job's output is kept.
 guest_shell() {
-	GUEST_APPEND+=" panic_on_warn=0 swguard_shell"
+	echo "${*:2}" >"$GUEST/root/job"
 	guest_prepare
-	timeout --foreground "$1" "${QEMU[@]}" -serial mon:stdio
+	QEMU+=(-serial mon:stdio)
+	guest_add_port job "file,path=$GUEST/output"
+	timeout --foreground "$1" "${QEMU[@]}"
 }

@@ -3,8 +3,8 @@
 # The kernels that we test on: find, build and cache them. kernel_select and the kernel_use_*
 # functions choose one kernel, and describe it in the K_* variables that all.sh lists.
 
-# shellcheck source=scripts/lib/debian.sh
-. "$TOP/scripts/lib/debian.sh"
+# shellcheck source=scripts/lib/source.sh
+. "$TOP/scripts/lib/source.sh"
 
 check_paths "$CACHE"
 
@@ -15,13 +15,14 @@ UNBOOTED_KERNELS=(6.12-i386 6.12-no-kprobes 6.12-no-syscalls 6.12-no-ftrace
 	6.12-no-perf 6.12-no-debugfs 6.12-as-5.14)
 
 kernel_known() {
-	[[ " ${BOOTED_KERNELS[*]} ${STOCK_KERNELS[*]} ${UNBOOTED_KERNELS[*]} " == *" $1 "* ]]
+	[[ " ${BOOTED_KERNELS[*]} ${STOCK_KERNELS[*]} ${UNBOOTED_KERNELS[*]} " == *" $1 "* ]] ||
+		source_is_release "$1"
 }
 
 # The config fragments of a kernel, after base. The first names the architecture.
 kernel_fragments() {
 	case $1 in
-	6.12) echo x86_64 smp preempt debug sanitize ;;
+	6.12 | v*) echo x86_64 smp preempt debug sanitize ;;
 	6.12-rt) echo x86_64 smp rt debug sanitize ;;
 	5.10 | 6.1 | latest) echo x86_64 smp preempt debug ;;
 	6.12-up) echo x86_64 up ;;
@@ -43,56 +44,37 @@ kernel_toolchain() {
 	K_ARCH=$1
 	K_MAKE=("ARCH=$K_ARCH")
 	need "${FOR_COMPILING[@]}"
-	if [[ $K_ARCH == arm64 && $(kernel_host_arch) != arm64 ]]; then
-		need aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu
+	if [[ $K_ARCH == arm64 ]] && ! kernel_is_native; then
+		need "${FOR_ARM64_BUILD[@]}"
 		K_MAKE+=("CROSS_COMPILE=${CROSS_COMPILE:-aarch64-linux-gnu-}")
 	fi
 	if [[ ${LLVM:-} ]]; then
 		K_MAKE+=("LLVM=$LLVM")
 	elif [[ ${2:-} ]]; then
-		need clang-19:clang-19 ld.lld-19:lld-19 llvm-ar-19:llvm-19
+		need "${FOR_CLANG_BUILD[@]}"
 		K_MAKE+=(LLVM=-19)
 	fi
 }
 
-kernel_unpack_source() {
-	[[ -e $3/Makefile ]] && return
-	need "${FOR_KERNEL_SOURCE[@]}"
-	rm -rf "$3.part"
-	debian_unpack "$1" "$3.part" "$2"
-	tar -C "$3.part" -xf "$3.part/usr/src/$2.tar.xz"
-	mv "$3.part/$2" "$3"
-	rm -r "$3.part"
-}
-
-# kernel_source SERIES: print the path of Debian's source tree.
-kernel_source() {
-	local suite=bookworm package=linux-source-$1 tree
-
-	case $1 in
-	5.10) suite=bullseye ;;
-	latest)
-		suite=trixie-backports
-		package=$(debian_newest $suite '^linux-source-7\.[0-9]+$')
-		;;
-	esac
-	tree=$CACHE/source/$(debian_version $suite "$package" | tr '~+' __)
-	locked "$tree" kernel_unpack_source $suite "$package" "$tree"
-	echo "$tree"
-}
-
-# Print a tree to take checkpatch, kunit.py and the kselftest harness from.
-kernel_tools() {
-	if [[ -e ${K_SRC:-}/tools/testing/kunit/kunit.py && $K_SRC != "$CACHE"/* ]]; then
-		echo "$K_SRC"
+# Set K_TOOLS to a tree to take checkpatch, kunit.py, the kselftest harness and perf from. Other
+# versions of those disagree about what a skipped test prints, so the default kernel's come first.
+kernel_find_tools() {
+	[[ ! ${K_TOOLS:-} ]] || return 0
+	if [[ -e ${K_SRC:-}/tools/testing/kunit/kunit.py && $K_NAME == custom ]] && ! debian_is_at_hand; then
+		K_TOOLS=$(kernel_source "$DEFAULT_KERNEL") || K_TOOLS=$K_SRC
+		[[ $K_TOOLS != "$K_SRC" ]] || say "taking the test tools from $K_SRC instead"
 	else
-		kernel_source $DEFAULT_KERNEL
+		K_TOOLS=$(kernel_source "$DEFAULT_KERNEL")
 	fi
 }
 
 kernel_make() {
+	local lenient=()
+
+	# A tree can have -Werror built in, and a compiler that is newer than the tree finds fault with it.
+	! kernel_is_foreign || lenient=("KCFLAGS=${KCFLAGS:-} -Wno-error" WERROR=0)
 	make -C "$K_SRC" O="$K_DIR" "${K_MAKE[@]}" -j"$JOBS" \
-		KBUILD_BUILD_USER=swguard KBUILD_BUILD_HOST=swguard "$@"
+		KBUILD_BUILD_USER=swguard KBUILD_BUILD_HOST=swguard "${lenient[@]}" "$@"
 }
 
 # Kconfig drops an option with unmet dependencies silently. One that this
@@ -122,7 +104,7 @@ kernel_configure() {
 	# Switching a feature off takes away the options that depend on it.
 	[[ ${*: -1} == */configs/no-* ]] && checked=("${@: -1}")
 	# Somebody's own config may have been written for another compiler or version.
-	[[ ${*: -1} == "$TOP"/scripts/configs/* ]] || checked=(/dev/null)
+	[[ ! ${KCONFIG:-} ]] || checked=(/dev/null)
 	kernel_make tinyconfig &&
 		(cd "$K_DIR" && "$K_SRC/scripts/kconfig/merge_config.sh" -m .config "$@") &&
 		kernel_make olddefconfig &&
@@ -139,14 +121,22 @@ kernel_compile() {
 	# A full disk or a restart leaves empty objects, which make would take for finished ones.
 	[[ -e $K_DIR/built ]] || find "$K_DIR" -name '*.o' -empty -delete
 	step "building kernel $K_NAME (minutes the first time, then cached)" "$K_DIR/build.log" \
-		kernel_make olddefconfig "${K_IMAGE##*/}" modules
+		kernel_make olddefconfig "${K_IMAGE##*/}" modules ${K_DEBUG_INFO:+scripts_gdb}
 	touch "$K_DIR/built"
+}
+
+# kernel_check_age TREE: the module's own build would say the same, but only after the kernel's.
+kernel_check_age() {
+	grep -qs copy_from_kernel_nofault "$1/include/linux/uaccess.h" ||
+		die "the kernel in $1 is too old: swguard needs Linux 5.10, or a vendor's kernel with its interfaces"
 }
 
 # kernel_build KEY FILE...: build K_SRC with these config files, outside the tree.
 kernel_build() {
 	local key
 
+	kernel_check_age "$K_SRC"
+	[[ ! ${K_DEBUG_INFO:-} ]] || set -- "$@" "$TOP/scripts/configs/gdb.config"
 	key=$({ echo "$1 ${K_MAKE[*]}" && grep -hE '^(# )?CONFIG_' "${@:2}"; } | digest)
 	K_DIR=$CACHE/kernel/$K_NAME-$key
 	K_IMAGE=$K_DIR/arch/x86/boot/bzImage
@@ -181,10 +171,16 @@ kernel_unpack_stock() {
 	touch "$root/ready"
 }
 
+kernel_check_stock() {
+	debian_is_at_hand || die "$1 is a kernel of Debian's, and apt knows no Debian mirror here." \
+		"Name another with KERNEL=, KSRC=, or KDIR= and KIMAGE=."
+}
+
 # kernel_use_stock 6.1|6.12|6.12-rt
 kernel_use_stock() {
 	local meta=linux-image-$1-amd64 release root
 
+	kernel_check_stock "stock-$1"
 	[[ $1 == 6.1 ]] && meta=linux-image-amd64
 	kernel_toolchain x86_64
 	need "${FOR_STOCK_KERNEL[@]}"
@@ -199,7 +195,7 @@ kernel_use_stock() {
 
 kernel_use_named() {
 	kernel_known "$1" || die "no kernel '$1'. Choose from:" \
-		"${BOOTED_KERNELS[*]} ${STOCK_KERNELS[*]} ${UNBOOTED_KERNELS[*]}"
+		"${BOOTED_KERNELS[*]} ${STOCK_KERNELS[*]} ${UNBOOTED_KERNELS[*]}, or a release such as v6.6.50"
 	K_NAME=$1
 	if [[ $1 == stock-* ]]; then
 		kernel_use_stock "${1#stock-}"
@@ -266,6 +262,48 @@ kernel_select() {
 	fi
 }
 
-kernel_host_arch() {
-	uname -m | sed 's/aarch64/arm64/'
+# Print the kernel for a job that needs no debug options: Debian's own, which takes no time to build.
+kernel_quickest() {
+	debian_is_at_hand && echo stock-6.12 || echo "$DEFAULT_KERNEL"
+}
+
+# kernel_need_all DEFAULT [perf] THING:PACKAGE...: ask in one go for these, and for all that it takes
+# to get the kernel that kernel_select will choose, and to boot that.
+kernel_need_all() {
+	local name=${KERNEL:-$1} needs=("${FOR_COMPILING[@]}") perf=
+	shift
+
+	if [[ ${1:-} == perf ]]; then
+		perf=$(perf_needs)
+		shift
+	fi
+	if [[ ${KDIR:-} ]]; then
+		! grep -qsx CONFIG_ARM64=y "$KDIR/.config" || name=its-arm64
+	elif [[ ${KSRC:-} ]]; then
+		needs+=("${FOR_KERNEL_BUILD[@]}")
+		! grep -qsx CONFIG_ARM64=y "${KCONFIG:-/dev/null}" || name=its-arm64
+	elif [[ $name == stock-* ]]; then
+		kernel_check_stock "$name"
+		needs+=("${FOR_STOCK_KERNEL[@]}")
+	else
+		needs+=("${FOR_KERNEL_SOURCE[@]}" "${FOR_KERNEL_BUILD[@]}")
+		debian_is_at_hand && ! source_is_release "$name" || needs+=("${FOR_TARBALL[@]}")
+	fi
+	[[ $name != *-cfi || ${LLVM:-} ]] || needs+=("${FOR_CLANG_BUILD[@]}")
+	if [[ $name == *-arm64 ]]; then
+		needs+=("${FOR_ARM64_BUILD[@]}" "${FOR_ARM64_GUEST[@]}")
+	else
+		needs+=("${FOR_X86_GUEST[@]}")
+	fi
+	# shellcheck disable=SC2086
+	need "${needs[@]}" $perf "$@"
+}
+
+# Whether the user has named a kernel that is none of the matrix's.
+kernel_is_foreign() {
+	[[ $K_NAME == custom ]] || source_is_release "$K_NAME"
+}
+
+kernel_is_native() {
+	[[ $K_ARCH == "$(uname -m | sed 's/aarch64/arm64/')" ]]
 }

@@ -7,12 +7,19 @@
 
 FOR_COMPILING=(make:make gcc:gcc stdio.h:libc6-dev flock:util-linux)
 FOR_KERNEL_SOURCE=(xz:xz-utils)
+FOR_TARBALL=(curl:curl)
 FOR_KERNEL_BUILD=(flex:flex bison:bison bc:bc prove:perl gzip:gzip gelf.h:libelf-dev
 	openssl:openssl openssl/opensslv.h:libssl-dev)
 FOR_STOCK_KERNEL=(gcc-12:gcc-12 pahole:dwarves gelf.h:libelf-dev)
-FOR_X86_GUEST=(qemu-system-x86_64:qemu-system-x86 cpio:cpio busybox:busybox-static perf:linux-perf)
+FOR_ARM64_BUILD=(aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu)
+FOR_CLANG_BUILD=(clang-19:clang-19 ld.lld-19:lld-19 llvm-ar-19:llvm-19)
+FOR_X86_GUEST=(qemu-system-x86_64:qemu-system-x86 cpio:cpio busybox:busybox-static)
+FOR_ARM64_GUEST=(qemu-system-aarch64:qemu-system-arm cpio:cpio)
+FOR_MANUAL=(trace-cmd:trace-cmd pahole:pahole gzip:gzip)
+FOR_PERF_BUILD=(flex:flex bison:bison gelf.h:libelf-dev pkg-config:pkg-config python3:python3
+	python3-config:python3-dev traceevent/event-parse.h:libtraceevent-dev)
 FOR_TEST_PROGRAMS=(clang:clang bpf/libbpf.h:libbpf-dev)
-FOR_TEST_GUEST=(python3:python3 trace-cmd:trace-cmd pahole:pahole objdump:binutils)
+FOR_TEST_GUEST=(python3:python3 objdump:binutils "${FOR_MANUAL[@]}")
 FOR_LLVM_BUILD=(clang:clang ld.lld:lld llvm-ar:llvm)
 
 have() {
@@ -43,14 +50,14 @@ need() {
 
 	for item; do
 		have "${item%%:*}" && continue
-		[[ " ${packages[*]} " == *" ${item##*:} "* ]] && continue
-		things+=("${item%%:*}")
-		packages+=("${item##*:}")
+		[[ " ${things[*]} " == *" ${item%%:*} "* ]] || things+=("${item%%:*}")
+		[[ " ${packages[*]} " == *" ${item##*:} "* ]] || packages+=("${item##*:}")
 	done
 	((${#things[@]})) || return 0
 
 	have apt-get ||
-		die "missing: ${things[*]} (Debian has them in: ${packages[*]})"
+		die "missing: ${things[*]}"$'\n'"Install them, and run the command again." \
+			"Debian has them in: ${packages[*]}"
 	find_root || die "missing: ${things[*]}. As root, run:" \
 		$'\n'"  apt-get install --no-install-recommends ${packages[*]}"
 	step "installing Debian packages: ${packages[*]}" "$CACHE/install.log" \

@@ -5,8 +5,10 @@
 # results_begin_kunit DIR: a guest with the modules, which is all that KUnit suites need.
 results_begin_kunit() {
 	need python3:python3
+	kernel_find_tools
 	guest_begin "$1"
 	guest_add modules "$OUT"/*.ko
+	guest_add_kunit
 	guest_add tests "$TOP"/scripts/guest/{run-tests,kunit-log}
 }
 
@@ -21,12 +23,8 @@ results_begin() {
 		awk '{ print $5 }' | sort -u) \
 		<(readelf -sW "$OUT/swguard.ko" | awk '$7 == "UND" { print $8 }' | sort -u) \
 		>"$GUEST/root/tests/callees"
-	guest_add_tool perf linux-perf
-	guest_add_python
-	guest_add usr/local/share/swguard "$TOP/scripts/records.py"
-	guest_add_tool trace-cmd trace-cmd
-	guest_add_tool pahole pahole
-	if [[ $K_ARCH == "$(kernel_host_arch)" ]]; then
+	guest_add_manual_tools
+	if kernel_is_native; then
 		guest_add_libraries "$PROGRAMS"/bin/*
 		guest_add_tool objdump binutils
 	fi
@@ -47,15 +45,21 @@ results_recover() {
 	mv "$GUEST/recovered" "$GUEST/results.ktap"
 }
 
+results_progress() {
+	awk -v guest="$K_NAME, ${GUEST##*/}" '/^    # Subtest: / { program = $3; cases = 0 } /^ +(not )?ok / { cases++ }
+		END { print guest ": " (program ? program ", " cases " cases done" : "booting") }' "$GUEST/results.ktap"
+}
+
 # results_run SECONDS SETUP ITEM...: leaves results.ktap and count in the guest's directory.
 results_run() {
 	local status=0 passed failed skipped summary
 
-	guest_run "$1" "$2 && /tests/run-tests ${*:3} && ${EPILOGUE:-true}" | tee "$GUEST/results.ktap" |
+	with_signs_of_life results_progress \
+		guest_run "$1" "$2 && /tests/run-tests ${*:3} && ${EPILOGUE:-true}" | tee "$GUEST/results.ktap" |
 		sed -un "s|^\(\(not \)\?ok\) [0-9]* |    $K_NAME: \1 |p" || status=1
 	((!status)) || results_recover "${@:3}"
 
-	python3 -B "$(kernel_tools)/tools/testing/kunit/kunit.py" parse "$GUEST/results.ktap" \
+	python3 -B "$K_TOOLS/tools/testing/kunit/kunit.py" parse "$GUEST/results.ktap" \
 		>"$GUEST/parsed" || status=1
 	summary=$(grep -a 'Testing complete' "$GUEST/parsed") || true
 	passed=$(grep -oP 'passed: \K\d+' <<<"$summary") || true

@@ -64,7 +64,7 @@ suites_build() {
 }
 
 suites_has_bpf() {
-	kernel_config_has DEBUG_INFO_BTF && [[ $K_ARCH == "$(kernel_host_arch)" ]]
+	kernel_config_has DEBUG_INFO_BTF && kernel_is_native
 }
 
 # suites_start_external DIR [NAME]: a module with suites runs them as it loads. The others only
