@@ -25,6 +25,10 @@ swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += function traceable
 ifeq ($(CONFIG_FTRACE_SYSCALLS)$(CONFIG_KPROBES),yy)
 swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += syscall_wrapper
 endif
+# "make lint" has sparse check this file on a kernel without kCFI.
+ifneq ($(CONFIG_CFI_CLANG)$(CONFIG_CFI)$(SWGUARD_LINT),)
+swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += tracepoint_stub
+endif
 
 swguard-fields-y := entry fetch filter_parse hit_event parse typed
 ifdef CONFIG_PERF_EVENTS

@@ -17,11 +17,15 @@
 #include <linux/string.h>
 #include <linux/trace_events.h>
 #include <asm/unistd.h>
+#if defined(CONFIG_X86_64) && defined(CONFIG_IA32_EMULATION)
+#include <asm/unistd_32_ia32.h>
+#endif
 
 /* This comes last, because in older kernels it does not include all that it needs. */
 #include <linux/fault-inject.h>
 
 #include "features.h"
+#include "compat/enterprise.h"
 
 #define SWGUARD_KCFI	(IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_CFI))
 
@@ -45,7 +49,10 @@
 #endif
 
 /* A symbol namespace is written as a bare word in older kernels, and as a string in newer ones. */
-#ifdef HAVE_BARE_NAMESPACE
+#if !defined(HAVE_NAMESPACES)
+#define SWGUARD_EXPORT_INTERNAL(symbol)	EXPORT_SYMBOL_GPL(symbol)
+#define SWGUARD_IMPORT_INTERNAL()
+#elif defined(HAVE_BARE_NAMESPACE)
 #define SWGUARD_EXPORT_INTERNAL(symbol)	EXPORT_SYMBOL_NS_GPL(symbol, SWGUARD_INTERNAL)
 #define SWGUARD_IMPORT_INTERNAL()	MODULE_IMPORT_NS(SWGUARD_INTERNAL)
 #else
@@ -54,12 +61,6 @@
 #endif
 
 /* Registers */
-
-#ifdef CONFIG_HAVE_FUNCTION_ARG_ACCESS_API
-#define swguard_regs_argument(regs, n)	regs_get_kernel_argument(regs, n)
-#else
-#define swguard_regs_argument(...)	0UL
-#endif
 
 /*
  * x86's unwinder skips the frames below regs->sp, so swguard_regs_start_above() can hide our own
@@ -233,6 +234,18 @@ static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops)
 #define swguard_ftrace_rcu_watching()	true
 #else
 #define swguard_ftrace_rcu_watching()	rcu_is_watching()
+#endif
+
+/* Under kCFI, a tracepoint is caught by ftrace in its stub: see sources/tracepoint_stub.c. */
+#if defined(HAVE_PROBESTUB) && defined(CONFIG_DYNAMIC_FTRACE)
+#define SWGUARD_CAN_HOOK_STUBS		(SWGUARD_KCFI && SWGUARD_FTRACE_HAS_ARGS)
+#define swguard_probestub(tracepoint)	((tracepoint)->probestub)
+#define swguard_ftrace_frame(fregs) \
+	(IS_ENABLED(CONFIG_X86) ? ftrace_regs_get_stack_pointer(fregs) : 0)
+#else
+#define SWGUARD_CAN_HOOK_STUBS		0
+#define swguard_probestub(...)		NULL
+#define swguard_ftrace_frame(...)	0
 #endif
 
 /* kprobes */

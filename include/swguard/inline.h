@@ -9,8 +9,8 @@
 #ifndef _SWGUARD_INLINE_H
 #define _SWGUARD_INLINE_H
 
-#include <linux/tracepoint-defs.h>
 #include <asm/local64.h>
+#include <swguard/compat.h>
 #include <swguard/guard.h>
 
 /*
@@ -26,8 +26,6 @@ struct __swguard_probe {
 	struct __swguard_probe_cpu __percpu *cpu;
 	const void *event;		/* not NULL if the probe has a trace event of its own */
 };
-
-DECLARE_TRACEPOINT(swguard_hit);
 
 /* A slot's token is the address of a probe, or an address in the holder's code with this bit. */
 #define __SWGUARD_TOKEN_IS_CODE	1UL
@@ -45,7 +43,7 @@ static __always_inline bool __swguard_take_if_usual(struct swguard __percpu *gua
 		unusual |= (unsigned long)data_race(cpu->perf_events);
 		unusual |= (unsigned long)watcher->event;
 	}
-	if (unlikely(unusual) || (watched && tracepoint_enabled(swguard_hit)))
+	if (unlikely(unusual) || (watched && __swguard_hit_event_enabled()))
 		return false;
 	__swguard_take(guard, level, token);
 	if (watched)

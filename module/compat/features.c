@@ -15,6 +15,18 @@
 #include <linux/trace_events.h>
 #endif
 
+/* What swguard cannot do without, and has no stand-in for. */
+#ifdef TRY_NEW_ENOUGH
+#include <linux/capability.h>
+#include <linux/ftrace.h>
+#include <linux/uaccess.h>
+#include <linux/xarray.h>
+bool try(char *byte)
+{
+	return perfmon_capable() && data_race(*byte) && copy_from_kernel_nofault(byte, byte, 1);
+}
+#endif
+
 #ifdef TRY_BARE_NAMESPACE
 #include <linux/module.h>
 MODULE_IMPORT_NS(ANY);
@@ -105,4 +117,70 @@ int try = __builtin_offsetof(struct perf_event_attr, config4);
 #ifdef TRY_HRTIMER_SETUP
 #include <linux/hrtimer.h>
 void *try = hrtimer_setup;
+#endif
+
+#ifdef TRY_PROBESTUB
+#include <linux/tracepoint.h>
+int try = offsetof(struct tracepoint, probestub);
+#endif
+
+#ifdef TRY_NAMESPACES
+#include <linux/module.h>
+#ifndef MODULE_IMPORT_NS
+#error
+#endif
+#endif
+
+#ifdef TRY_GET_EVENT_FILE
+#include <linux/trace_events.h>
+void *try = trace_get_event_file;
+#endif
+
+#ifdef TRY_EVENT_BUFFER_REGS
+#include <linux/trace_events.h>
+int try = offsetof(struct trace_event_buffer, regs);
+#endif
+
+#ifdef TRY_LOCKDOWN_REASONS
+#include <linux/security.h>
+int try = LOCKDOWN_TRACEFS;
+#endif
+
+#ifdef TRY_SYSCALL_ARGUMENT_RANGE
+#include <linux/ptrace.h>
+#include <asm/syscall.h>
+void try(struct pt_regs *regs, unsigned long *args)
+{
+	syscall_get_arguments(current, regs, 0, 6, args);
+}
+#endif
+
+#ifdef TRY_TRACEPOINT_PTR
+#include <linux/tracepoint.h>
+tracepoint_ptr_t *try;
+#endif
+
+#ifdef TRY_TASKLET_SETUP
+#include <linux/interrupt.h>
+void *try = tasklet_setup;
+#endif
+
+#ifdef TRY_USER_NOFAULT
+#include <linux/uaccess.h>
+void *try = copy_from_user_nofault;
+#endif
+
+#ifdef TRY_FIELDS_ARRAY
+#include <linux/trace_events.h>
+int try = offsetof(struct trace_event_class, fields_array);
+#endif
+
+#ifdef TRY_SYMBOL_TYPETAB
+#include <linux/module.h>
+int try = offsetof(struct mod_kallsyms, typetab);
+#endif
+
+#ifdef TRY_SYMBOL_VALUE
+#include <linux/module.h>
+void *try = kallsyms_symbol_value;
 #endif

@@ -137,7 +137,8 @@ static inline int swguard_native_call_offset(unsigned int n)
 /* Where an address tells which space it is in, a plain fetch reads either, as in kprobe_events. */
 static __always_inline bool swguard_is_user_address(unsigned long addr)
 {
-	return IS_ENABLED(CONFIG_ARCH_HAS_NON_OVERLAPPING_ADDRESS_SPACE) && addr < TASK_SIZE_MAX;
+	return (IS_ENABLED(CONFIG_ARCH_HAS_NON_OVERLAPPING_ADDRESS_SPACE) ||
+		IS_ENABLED(CONFIG_X86_64)) && addr < TASK_SIZE_MAX;
 }
 
 #endif /* _SWGUARD_COMPAT_REGISTERS_H */

@@ -8,7 +8,7 @@
 
 #undef __SYSCALL
 #define __SYSCALL(nr, function)			CALL(function, nr)
-#define __SYSCALL_64(nr, function)		CALL(function, nr)
+#define __SYSCALL_64(nr, function, ...)		CALL(function, nr)
 #define __SYSCALL_COMMON(nr, function)		CALL(function, nr)
 #define __SYSCALL_NORETURN(nr, function)	CALL(function, nr)
 

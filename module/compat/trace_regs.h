@@ -10,7 +10,7 @@
 #ifndef _SWGUARD_COMPAT_TRACE_REGS_H
 #define _SWGUARD_COMPAT_TRACE_REGS_H
 
-#include <linux/trace_events.h>
+#include "compat.h"
 
 static struct pt_regs *__regs __maybe_unused;
 static struct trace_event_buffer fbuffer __maybe_unused;
@@ -20,7 +20,7 @@ static struct trace_event_buffer fbuffer __maybe_unused;
 do {								\
 	if (for_perf)						\
 		__regs = (for_perf);				\
-	fbuffer.regs = (for_tracefs);				\
+	swguard_event_buffer_set_regs(&fbuffer, for_tracefs);	\
 } while (0)
 
 #endif /* _SWGUARD_COMPAT_TRACE_REGS_H */

@@ -132,7 +132,8 @@ void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mo
 	if (probe->target.form == SWGUARD_BY_FTRACE_GLOB && !list_empty(&probe->hooks))
 		return;
 
-	err = swguard_probe_locked_down(probe) ?: swguard_attach_in(probe, mod, &cause);
+	err = swguard_probe_locked_down(probe) ?: swguard_attach_in(probe, mod, &cause) ?:
+	      swguard_attach_start(probe, &cause);
 	if (!err || (err == -ENOENT && !belongs))
 		return;
 	swguard_attach_drop_in(probe, mod, false);

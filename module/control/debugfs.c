@@ -7,6 +7,7 @@
 #include <linux/security.h>
 #include <linux/seq_file.h>
 
+#include "compat.h"
 #include "control/debugfs.h"
 #include "control/probes_file.h"
 #include "control/stats.h"

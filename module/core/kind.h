@@ -6,6 +6,8 @@
 #include <linux/security.h>
 #include <linux/types.h>
 
+#include "compat.h"
+
 struct module;
 struct swguard_hit;
 struct swguard_hook;
@@ -34,8 +36,8 @@ typedef int (*swguard_add_line_fn)(const char *line, void *data);
  *          only is not NULL, attach in that module alone. Returns -ENOENT if the target is
  *          not there. After an error, the caller drops any hooks that were added.
  * @start: optional. Called for each new probe once @attach has been called for all the probes of
- *         its transaction, so that a kind can register them together. After an error, and if it is
- *         never called, the caller drops the hooks.
+ *         its transaction, so that a kind can register them together, and after @attach in a module
+ *         that is coming. After an error, and if it is never called, the caller drops the hooks.
  * @detach: unregister a list of hooks, and return when none of their handlers is running.
  *          The caller frees the hooks.
  * @expand: call add_line() for each match of a SWGUARD_TO_EXPAND target, and stop at its

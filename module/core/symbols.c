@@ -19,6 +19,7 @@
 #include <linux/stringhash.h>
 
 #include "compat.h"
+#include "compat.h"
 #include "compat/glob.h"
 #include "core/module_list.h"
 #include "core/symbols.h"
@@ -161,8 +162,8 @@ static int swguard_symbols_each_in_module(struct module *mod, const char *glob,
 	for (i = 1; i < table->num_symtab && !err; i++) {
 		typeof(table->symtab) elf = &table->symtab[i];
 		const char *name = table->strtab + elf->st_name;
-		bool is_function = ELF_ST_TYPE(elf->st_info) == STT_FUNC;
-		bool is_code = is_function || tolower(table->typetab[i]) == 't';
+		bool is_function = swguard_elf_is_function(table, i);
+		bool is_code = is_function || tolower(swguard_elf_letter(table, i)) == 't';
 
 		if (elf->st_shndx == SHN_UNDEF || !is_code || !swguard_glob_match(glob, name))
 			continue;

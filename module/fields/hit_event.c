@@ -18,7 +18,7 @@
 #include "fields/hit_event_def.h"
 
 #ifdef CONFIG_TRACEPOINTS
-/* For tracepoint_enabled() in <swguard/inline.h>. */
+/* For <swguard/compat.h>. */
 EXPORT_SYMBOL_GPL(__tracepoint_swguard_hit);
 #endif
 

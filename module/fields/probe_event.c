@@ -33,7 +33,7 @@ static __always_inline void swguard_probe_event_to_tracefs(const struct swguard_
 	if (!entry)
 		return;
 	swguard_entry_write(entry, size, hit);
-	buffer.regs = swguard_hit_kernel_regs(hit);
+	swguard_event_buffer_set_regs(&buffer, swguard_hit_kernel_regs(hit));
 	trace_event_buffer_commit(&buffer);
 }
 
@@ -116,7 +116,7 @@ void __hit_path swguard_probe_event_fire_direct(const struct swguard_probe *prob
 			continue;
 		swguard_entry_write_direct(entry, probe->fields, context, ip, level);
 		if (probe->kind->has_registers)
-			buffer.regs = (struct pt_regs *)context;
+			swguard_event_buffer_set_regs(&buffer, (struct pt_regs *)context);
 		trace_event_buffer_commit(&buffer);
 	}
 }
@@ -213,11 +213,6 @@ static int swguard_probe_event_define(struct trace_event_call *call)
 
 static struct trace_event_functions printers = { .trace = swguard_probe_event_print };
 
-static struct trace_event_fields definers[] = {
-	{ .type = TRACE_FUNCTION_TYPE, .define_fields = swguard_probe_event_define },
-	{ }
-};
-
 int swguard_probe_event_alloc(struct swguard_probe *probe)
 {
 	size_t format_size = SWGUARD_FORMAT_SIZE(probe->fields->nr_fetches);
@@ -233,7 +228,7 @@ int swguard_probe_event_alloc(struct swguard_probe *probe)
 
 	event->class.system = KBUILD_MODNAME;
 	event->class.reg = swguard_probe_event_reg;
-	event->class.fields_array = definers;
+	swguard_event_class_set_definer(&event->class, swguard_probe_event_define);
 	INIT_LIST_HEAD(&event->class.fields);
 
 	event->call.class = &event->class;

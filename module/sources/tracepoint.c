@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kind "tracepoint": tracepoint:[SYSTEM:]TP. */
+/* The kind "tracepoint": tracepoint:[SYSTEM:]TP. Under kCFI, tracepoint_stub.c takes the hits. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/hashtable.h>
 #include <linux/slab.h>
-#include <linux/trace_events.h>
 
+#include "compat/event_lookup.h"
 #include "compat/glob.h"
 #include "compat/registers.h"
 #include "core/cause.h"
@@ -14,7 +15,9 @@
 #include "sources/kinds.h"
 #include "sources/syntax.h"
 #include "sources/syscall_name.h"
+#include "sources/traceable.h"
 #include "sources/tracepoint.h"
+#include "sources/tracepoint_stub.h"
 
 /**
  * struct swguard_tracepoint_site - a registration of ours on a tracepoint
@@ -51,7 +54,7 @@ static DEFINE_HASHTABLE(sites, 8);
 
 /*
  * A tracepoint passes its own arguments after @data, and we ignore them. kCFI forbids a call
- * through the wrong prototype, which is why this kind is refused on such a kernel.
+ * through the wrong prototype, so on such a kernel no callback of this file is ever registered.
  */
 void __hit_path swguard_tracepoint_hit(void *data)
 {
@@ -140,19 +143,8 @@ static int swguard_tracepoint_each(struct module *only, const char *glob,
  */
 static bool swguard_tracepoint_is_in(struct tracepoint *tracepoint, const char *system)
 {
-	struct trace_event_file *file;
-	bool same;
-
-	if (!*system || !strcmp(system, "*"))
-		return true;
-	if (!IS_ENABLED(CONFIG_EVENT_TRACING))
-		return false;
-	file = trace_get_event_file(NULL, system, tracepoint->name);
-	if (IS_ERR(file))
-		return false;
-	same = file->event_call->tp == tracepoint;
-	trace_put_event_file(file);
-	return same;
+	return !*system || !strcmp(system, "*") ||
+	       swguard_system_has_tracepoint(system, tracepoint);
 }
 
 struct swguard_tracepoint_search {
@@ -205,6 +197,9 @@ static int swguard_tracepoint_parse(struct swguard_target *target, char *text, c
 	return 0;
 }
 
+#define UNTRACEABLE_STUB \
+	"under kCFI a tracepoint needs ftrace, and this one's file was compiled without"
+
 struct swguard_tracepoint_expansion {
 	const char *system;
 	swguard_add_line_fn add_line;
@@ -217,9 +212,15 @@ static int swguard_tracepoint_add_line(struct tracepoint *tracepoint, struct mod
 	struct swguard_tracepoint_expansion *expansion = data;
 	const char *system = strcmp(expansion->system, "*") ? expansion->system : "";
 	char line[SWGUARD_TARGET_MAX + 1];
+	int traceable;
 
 	if (!swguard_tracepoint_is_in(tracepoint, system))
 		return 0;
+	traceable = SWGUARD_CAN_HOOK_STUBS ? swguard_stub_is_traceable(tracepoint) : 1;
+	if (!traceable)
+		pr_notice("the glob leaves out %s: " UNTRACEABLE_STUB "\n", tracepoint->name);
+	if (traceable <= 0)
+		return traceable;
 	scnprintf(line, sizeof(line), "tracepoint:%s%s%s", system, *system ? ":" : "",
 		  tracepoint->name);
 	return expansion->add_line(line, expansion->data);
@@ -271,18 +272,31 @@ static struct swguard_tracepoint_site *swguard_tracepoint_site_get(struct tracep
 	return site;
 }
 
+static int swguard_tracepoint_link(struct swguard_hook *hook, struct tracepoint *tracepoint)
+{
+	struct swguard_tracepoint_site *site;
+
+	if (SWGUARD_CAN_HOOK_STUBS)
+		return swguard_stub_link(hook->probe, tracepoint);
+	site = swguard_tracepoint_site_get(tracepoint, hook->probe->fields);
+	if (IS_ERR(site))
+		return PTR_ERR(site);
+	site_of(hook) = site;
+	hlist_add_head_rcu(&hook->probe->site_node, &site->probes);
+	return 0;
+}
+
 static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module *only,
 				     const char **cause)
 {
 	const struct swguard_target *target = &probe->target;
 	struct swguard_tracepoint_search search;
 	struct swguard_hook *hook;
-	struct swguard_tracepoint_site *site;
-	int nr_args;
+	int nr_args, err;
 
-	if (SWGUARD_KCFI)
+	if (SWGUARD_KCFI && !SWGUARD_CAN_HOOK_STUBS)
 		return swguard_fail(cause, -EOPNOTSUPP,
-				    "kCFI (CONFIG_CFI_CLANG, CONFIG_CFI) forbids one callback for any tracepoint");
+				    "under kCFI a tracepoint needs CONFIG_DYNAMIC_FTRACE, and the probestubs of Linux 6.5");
 	search = swguard_tracepoint_search(only, "", target->symbol);
 	if (!search.count)
 		return swguard_fail(cause, -ENOENT, "no such tracepoint");
@@ -299,15 +313,21 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 						  target->nr_args, nr_args));
 
 	hook = swguard_hook_alloc(probe, search.mod, false);
-	site = hook ? swguard_tracepoint_site_get(search.found, probe->fields) : ERR_PTR(-ENOMEM);
-	if (IS_ERR(site)) {
+	err = hook ? swguard_tracepoint_link(hook, search.found) : -ENOMEM;
+	if (err) {
 		kfree(hook);
-		return swguard_fail(cause, PTR_ERR(site), "the tracepoint cannot be enabled");
+		return swguard_fail(cause, err, err == -EOPNOTSUPP ? UNTRACEABLE_STUB :
+				    "the tracepoint cannot be enabled");
 	}
-	site_of(hook) = site;
-	hlist_add_head_rcu(&probe->site_node, &site->probes);
 	swguard_hook_add(hook);
 	return 0;
+}
+
+static int swguard_tracepoint_start(struct swguard_probe *probe, const char **cause)
+{
+	int err = SWGUARD_CAN_HOOK_STUBS ? swguard_stub_hook_all() : 0;
+
+	return err ? swguard_fail(cause, err, swguard_traceable_explain(err)) : 0;
 }
 
 static void swguard_tracepoint_detach(struct list_head *hooks)
@@ -317,6 +337,12 @@ static void swguard_tracepoint_detach(struct list_head *hooks)
 	struct hlist_node *next;
 	HLIST_HEAD(unused);
 
+	if (SWGUARD_CAN_HOOK_STUBS) {
+		list_for_each_entry(hook, hooks, node)
+			hlist_del_rcu(&hook->probe->site_node);
+		swguard_stub_release_unused();
+		return;
+	}
 	list_for_each_entry(hook, hooks, node) {
 		site = site_of(hook);
 		hlist_del_rcu(&hook->probe->site_node);
@@ -343,6 +369,7 @@ const struct swguard_kind swguard_tracepoint_kind = {
 	.hook_size = sizeof(struct swguard_tracepoint),
 	.parse = swguard_tracepoint_parse,
 	.attach = swguard_tracepoint_attach,
+	.start = swguard_tracepoint_start,
 	.detach = swguard_tracepoint_detach,
 	.expand = swguard_tracepoint_expand,
 	.nr_args = SWGUARD_TRACEPOINT_ARGS,

@@ -29,9 +29,12 @@ build_kbuild() {
 }
 
 # build_modules ARGS...: a warning fails it, unless it is about one of the kernel's own headers.
+# Somebody else's kernel can warn of much that is not our doing, and that must not stop their work.
 build_modules() {
 	step "building the modules for $K_NAME" "$OUT/modules.log" build_kbuild "$OUT" "$@"
-	if grep -i 'warning:' "$OUT/modules.log" | grep -vE '^[^:]*include/(linux|asm|trace)[^:]*\.h:' >&2; then
+	if kernel_is_foreign; then
+		grep -E "^($OUT/|[a-z]).*\.[ch]:[0-9]+:[0-9]+: warning:" "$OUT/modules.log" >&2 || true
+	elif grep -i 'warning:' "$OUT/modules.log" | grep -vE '^[^:]*include/(linux|asm|trace)[^:]*\.h:' >&2; then
 		rm "$OUT/stamp"	# or the next build would be up to date, and silent
 		die "the build warned (see $OUT/modules.log)"
 	fi

@@ -80,12 +80,13 @@ results_count_tap() {
 		END { print p + 0, planned ? planned - p - s : 1, s + 0 }' "$1"
 }
 
-# results_sum FILE...: a file that is missing is a run that did not finish.
+# results_sum FILE...: each has a count line, or what this has printed. A file that is missing is a
+# run that did not finish.
 results_sum() {
 	local file
 
 	for file; do
 		cat "$file" 2>/dev/null || echo 0 1 0
-	done | awk '{ p += $1; f += $2; s += $3 }
+	done | tr -d 'a-z,' | awk '{ p += $1; f += $2; s += $3 }
 		END { printf "%d passed, %d failed, %d skipped\n", p, f, s; exit f || !p }'
 }

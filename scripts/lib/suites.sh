@@ -115,10 +115,24 @@ suites_kernel() {
 	suites_start_sandboxes
 	# shellcheck disable=SC2046
 	suites_start others "$LOAD_BASICS" $(suites_unlisted)
-	if kernel_config_has KUNIT; then
+	! kernel_config_has KUNIT || suites_start_examples
+}
+
+suites_start_examples() {
+	if grep -qE -- "${ONLY:-.}" <<<swguard_example_test.ko; then
 		suites_start_external "$TOP/docs/example"
 		suites_start_external "$TOP/scripts/selftests/released/0.1.0/example" released
 	fi
+}
+
+# Our KUnit suites and those of the examples, which need no program in the guest.
+suites_kunit() {
+	kernel_config_has KUNIT || die "kernel $K_NAME has no KUnit"
+	EXTERNAL=
+	build_stage
+	build_test_modules
+	suites_start kunit "$LOAD_BASICS" swguard_test.ko
+	suites_start_examples
 }
 
 # It builds without a warning, and names each option that it has to do without.
@@ -145,22 +159,20 @@ suites_host() {
 	grep -qE -- "${ONLY:-.}" <<<host || return 0
 	suites_wait_for_core
 	say "testing the build and the scripts on this machine"
-	for name in build guests; do
-		"$TOP/scripts/selftests/host/$name.sh" | tee "$BUILD/host-$name.tap" | sed 's/^/    host: /' || true
+	for name in build sources guests run; do
+		with_signs_of_life "echo host: $name" "$TOP/scripts/selftests/host/$name.sh" |
+			tee "$BUILD/host-$name.tap" | sed -u 's/^/    host: /' || true
 		results_count_tap "$BUILD/host-$name.tap" >"$BUILD/host-$name.count"
 		COUNTS+=("$BUILD/host-$name.count")
 	done
 }
 
-suites_default() {
+# The tests that need Debian's own kernels, and those of the Makefile and the scripts.
+suites_more() {
 	local name
 
-	need "${FOR_COMPILING[@]}" "${FOR_KERNEL_SOURCE[@]}" "${FOR_KERNEL_BUILD[@]}" \
-		"${FOR_STOCK_KERNEL[@]}" "${FOR_X86_GUEST[@]}" "${FOR_TEST_PROGRAMS[@]}" \
-		"${FOR_TEST_GUEST[@]}" "${FOR_LLVM_BUILD[@]}"
-	kernel_use_named "$DEFAULT_KERNEL"
-	suites_kernel
-
+	kernel_need_all stock-6.12 perf "${FOR_KERNEL_SOURCE[@]}" "${FOR_KERNEL_BUILD[@]}" \
+		"${FOR_TEST_PROGRAMS[@]}" "${FOR_TEST_GUEST[@]}" "${FOR_LLVM_BUILD[@]}" "${FOR_TARBALL[@]}"
 	for name in stock-6.1 stock-6.12-rt; do
 		kernel_use_named "$name"
 		suites_build
@@ -181,8 +193,9 @@ suites_default() {
 	suites_host
 }
 
+# The last line is also kept in a file that is named for the script, so that .ci/run can add it up.
 suites_finish() {
 	wait
 	((${#COUNTS[@]})) || die "ONLY=$ONLY matches no test"
-	results_sum "${COUNTS[@]}"
+	results_sum "${COUNTS[@]}" | tee "$BUILD/${0##*/}.total"
 }

@@ -11,16 +11,21 @@ static int probes_fd;
 
 TEST(integrity_leaves_counting_and_reading)
 {
+	bool readable;
 	int fd;
 
 	NEED_LOCKDOWN();
 	must(write_file(LOCKDOWN, "integrity"));
 	EXPECT_EQ(-EPERM, probes("syscall:umask"));
-	EXPECT_NE(NULL, read_file(RECURSIONS));
+	/* Some kernels then open only world-readable files. This one of theirs has our mode. */
+	readable = read_file("/sys/kernel/debug/kprobes/list");
+	EXPECT_EQ(readable, !!read_file(RECURSIONS));
+	EXPECT_EQ(readable, !!read_file(STATS));
 	fd = event_on_self(sampling("sc", 1, PERF_SAMPLE_RAW));
 	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 2);
 	EXPECT_EQ(2, event_count(fd));
-	EXPECT_EQ(2, stats("sc").admitted);
+	if (readable)
+		EXPECT_EQ(2, stats("sc").admitted);
 }
 
 TEST(confidentiality_closes_what_it_closes_for_kprobes_tracefs_and_perf)

@@ -81,7 +81,7 @@ internals_are_exported_only_to_our_suites() {
 	kernel_use_named "$DEFAULT_KERNEL"
 	sed -n 's/^ \* \(swguard_[a-z_]*\)() - .*/\1/p; s/^DECLARE_SWGUARD(\(.*\));/\1/p' \
 		"$TOP/include/swguard/swguard.h" >"$WORK/public"
-	sed -n 's/^DECLARE_TRACEPOINT(\(.*\));/__tracepoint_\1/p' "$TOP/include/swguard/inline.h" |
+	sed -n 's/^extern struct tracepoint \(.*\);/\1/p' "$TOP/include/swguard/compat.h" |
 		sort -o "$WORK/public" - "$WORK/public"
 	expect + . "$WORK/public"
 

@@ -80,13 +80,13 @@ u64 refused_total(void)
 
 const char *source_unavailable(const struct source *source)
 {
-	static int kcfi = -1;
+	static int lacking = -1;
 
 	if (source->kind != SWGUARD_KIND_TRACEPOINT)
 		return NULL;
-	if (kcfi < 0)
-		kcfi = config_has("CFI_CLANG") || config_has("CFI");
-	return kcfi ? "kCFI forbids tracepoint probes" : NULL;
+	if (lacking < 0)
+		lacking = has_kcfi() && !symbol_find("__probestub_sched_switch");
+	return lacking ? "the kernel has kCFI, and no probestubs" : NULL;
 }
 
 void modules_load(void)

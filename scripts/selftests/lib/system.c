@@ -103,6 +103,11 @@ bool config_has(const char *option)
 	return file_has("/tests/config", text("\nCONFIG_%s=y\n", option));
 }
 
+bool has_kcfi(void)
+{
+	return config_has("CFI_CLANG") || config_has("CFI");
+}
+
 u64 symbol_find(const char *name)
 {
 	FILE *file = fopen("/proc/kallsyms", "r");

@@ -38,6 +38,7 @@ long read_number(const char *path);
 bool file_has(const char *path, const char *wanted);
 int occurrences(const char *haystack, const char *needle);
 bool config_has(const char *option);
+bool has_kcfi(void);
 u64 symbol_find(const char *name);	/* 0 if there is none */
 u64 symbol_address(const char *name);	/* must be there */
 u64 now_ns(void);
