@@ -240,12 +240,21 @@ static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops)
 #if defined(HAVE_PROBESTUB) && defined(CONFIG_DYNAMIC_FTRACE)
 #define SWGUARD_CAN_HOOK_STUBS		(SWGUARD_KCFI && SWGUARD_FTRACE_HAS_ARGS)
 #define swguard_probestub(tracepoint)	((tracepoint)->probestub)
-#define swguard_ftrace_frame(fregs) \
-	(IS_ENABLED(CONFIG_X86) ? ftrace_regs_get_stack_pointer(fregs) : 0)
 #else
 #define SWGUARD_CAN_HOOK_STUBS		0
 #define swguard_probestub(...)		NULL
-#define swguard_ftrace_frame(...)	0
+#endif
+
+/*
+ * As swguard_frame(), for a call chain that begins at the caller of a traced function. With frame
+ * pointers, ftrace's trampoline makes up a frame for that call, three words down the stack.
+ */
+#if defined(CONFIG_X86_64) && defined(HAVE_PROBESTUB)
+#define swguard_ftrace_callers_frame(fregs)		\
+	(ftrace_regs_get_stack_pointer(fregs) -		\
+	 (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ? 3 * sizeof(long) : 0))
+#else
+#define swguard_ftrace_callers_frame(...)	0UL
 #endif
 
 /* kprobes */

@@ -66,7 +66,7 @@ static void __hit_path swguard_stub_hit(unsigned long ip, unsigned long parent_i
 {
 	struct swguard_stub *stub = swguard_stub_of(swguard_ftrace_argument(fregs, 0));
 	unsigned long args[SWGUARD_TRACEPOINT_ARGS ?: 1] __uninitialized;
-	unsigned long frame = swguard_ftrace_frame(fregs);
+	unsigned long frame = swguard_ftrace_callers_frame(fregs);
 	int i;
 
 	if (!stub)

@@ -112,7 +112,7 @@ kernel_configure() {
 }
 
 kernel_compile() {
-	[[ -e $K_DIR/built && $K_SRC == "$CACHE"/* ]] && return
+	[[ -e $K_DIR/built && $K_SRC == "$CACHE"/source/* ]] && return
 	need "${FOR_KERNEL_BUILD[@]}"
 	if [[ ! -e $K_DIR/configured ]]; then
 		step "configuring kernel $K_NAME" "$K_DIR/config.log" kernel_configure "$@"

@@ -147,7 +147,7 @@ TEST(only_a_program_that_feeds_itself_loses_samples)
 		int fd;
 
 		ASSERT_NE(NULL, program);
-		ASSERT_EQ(0, probes("feeds=kretprobe:irq_work_single"));
+		ASSERT_EQ(0, probes("feeds=kretprobe:%s", irq_work_runner()));
 		fd = must(event_open(sampling("feeds", 1, 0), -1, 0));
 		must(ioctl(fd, PERF_EVENT_IOC_SET_BPF, bpf_program__fd(program)));
 		for (int i = 0; i < 500; i++) {

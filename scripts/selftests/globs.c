@@ -40,14 +40,31 @@ TEST_F(names, of_all_available_events_are_taken)
 		char *end = lines + sprintf(lines, "-*\n");
 		int n = 0;
 
-		for (; n < 1000 && (line = strsep(&events, "\n")) && *line; n++) {
+		while (n < 1000 && (line = strsep(&events, "\n")) && *line) {
+			bool is_call = !strncmp(line, "syscalls:", strlen("syscalls:"));
+
+			if (!is_call && !tracepoint_is_in_reach(strchr(line, ':') + 1))
+				continue;
 			end += sprintf(end, "tracepoint:%s\n", line);
-			calls += !strncmp(line, "syscalls:", strlen("syscalls:"));
+			calls += is_call;
+			n++;
 		}
 		ASSERT_EQ(0, probes("%s", lines)) TH_LOG("%s", log_text());
 		EXPECT_EQ(n, nr_probes());
 	}
 	EXPECT_LT(300, calls);
+}
+
+/* The tracepoints of power management are defined in kernel/trace, which ftrace leaves alone. */
+TEST_F(names, out_of_ftraces_reach_are_refused_by_name_under_kcfi_alone)
+{
+	NEED_TRACEPOINTS();
+	EXPECT_EQ(has_kcfi() ? -EOPNOTSUPP : 0, probes("tracepoint:cpu_idle"));
+	EXPECT_EQ(has_kcfi(), !!strstr(log_text(), "compiled without"));
+	ASSERT_EQ(0, probes("-*\ntracepoint:[cs][pw][ug]_[it][di][lc][ek]\n"));
+	EXPECT_TRUE(file_has(PROBES, "=tracepoint:swg_tick\n"));
+	EXPECT_EQ(!has_kcfi(), file_has(PROBES, "=tracepoint:cpu_idle\n"));
+	EXPECT_EQ(has_kcfi(), !!strstr(log_text(), "the glob leaves out cpu_idle"));
 }
 
 /* The calls whose name in tracefs is not that in <asm/unistd.h>, and one whose name is. */

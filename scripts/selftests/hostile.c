@@ -165,6 +165,8 @@ TEST_F(hostile, every_tracepoint_at_once)
 		/* The per-call events are not tracepoints of their own. */
 		if (!strcmp(system, "syscalls"))
 			continue;
+		if (!tracepoint_is_in_reach(name))
+			continue;
 		sprintf(names[nr_names], "p%d", nr_names);
 		end += sprintf(end, "%s=tracepoint:%s:%s\n", names[nr_names++], system, name);
 	}

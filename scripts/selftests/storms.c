@@ -71,10 +71,10 @@ static u64 hits_under(struct perf_event_attr attr, pid_t pid)
 /* The test is that it returns. Each target lies on the way of a wakeup, from first to last. */
 TEST_F(output, that_feeds_itself_ends)
 {
-	static const char * const targets[] = {
-		"kprobe:irq_work_single", "function:__wake_up", "kretprobe:irq_work_single",
-		"kretprobe:irq_work_run", "function:irq_exit*", "function:*finish_task_switch*",
-		"function:*",
+	const char *targets[] = {
+		strdup(text("kprobe:%s", irq_work_runner())), "function:__wake_up",
+		strdup(text("kretprobe:%s", irq_work_runner())), "kretprobe:irq_work_run",
+		"function:irq_exit*", "function:*finish_task_switch*", "function:*",
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(targets); i++) {
@@ -101,7 +101,7 @@ TEST_F(output, that_feeds_itself_is_accounted_for_and_costs_other_probes_nothing
 	struct ring feeds, honest;
 	u64 kept, hits;
 
-	ASSERT_EQ(0, probes("feeds=kretprobe:irq_work_single"));
+	ASSERT_EQ(0, probes("feeds=kretprobe:%s", irq_work_runner()));
 	honest = start(every_hit(false, "client", 1), 0, 16);
 	feeds = start(every_hit(variant->trace_event, "feeds", 1), -1, 1024);
 	for (int i = 0; i < 200; i++)
@@ -121,7 +121,7 @@ TEST_F(output, on_the_way_of_a_wakeup_that_never_comes_is_kept)
 {
 	struct ring ring, waker;
 
-	ASSERT_EQ(0, probes("quiet=kretprobe:irq_work_single"));
+	ASSERT_EQ(0, probes("quiet=kretprobe:%s", irq_work_runner()));
 	ring = start(every_hit(variant->trace_event, "quiet", 0), -1, 1024);
 	waker = start(every_hit(false, "client", 1), 0, 16);
 	for (int i = 0; i < 500; i++)

@@ -114,6 +114,9 @@ TEST_F(file, has_no_hit_path_that_can_be_probed)
 	const char *traceable;
 
 	for (int i = 0; i < ARRAY_SIZE(functions); i++) {
+		/* Under kCFI, another handler takes the place of this one. */
+		if (has_kcfi() && !strcmp(functions[i], "swguard_tracepoint_hit_with_fields"))
+			functions[i] = "swguard_stub_hit";
 		EXPECT_EQ(-EINVAL, probes("kprobe:%s", functions[i]))
 			TH_LOG("%s", functions[i]);
 	}

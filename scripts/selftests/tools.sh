@@ -150,7 +150,9 @@ with_probe() {
 perf_record_ends_when_the_trace_event_feeds_itself() {
 	starter=sched:sched_switch
 	! grep -qx CONFIG_PREEMPT_RT=y /tests/config || starter=sched:sched_process_exec
-	with_probe "kretprobe:irq_work_single${2:-}" perf record -q -B -N -a -c 1 --no-buffering \
+	runner=irq_work_single	# clang inlines it
+	! grep -qx CONFIG_CC_IS_CLANG=y /tests/config || runner=irq_work_run
+	with_probe "kretprobe:$runner${2:-}" perf record -q -B -N -a -c 1 --no-buffering \
 		--overwrite -e "swguard:${1:-swguard}_hit" -e "$starter" sleep 1
 	grep '^extra ' /sys/kernel/debug/swguard/stats >out
 	expect 1 ' [1-9][0-9]* +0$' out

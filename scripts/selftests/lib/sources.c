@@ -89,6 +89,16 @@ const char *source_unavailable(const struct source *source)
 	return lacking ? "the kernel has kCFI, and no probestubs" : NULL;
 }
 
+bool tracepoint_is_in_reach(const char *name)
+{
+	static const char *traceable;
+
+	if (!traceable)
+		traceable = has_kcfi() ? read_file(TRACING "/available_filter_functions") : "";
+	return !*traceable || strstr(traceable, text("\n__probestub_%s\n", name)) ||
+	       strstr(traceable, text("\n__probestub_%s [", name));
+}
+
 void modules_load(void)
 {
 	for (int i = 0; i < NR_MODULES; i++)

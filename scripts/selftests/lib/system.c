@@ -108,6 +108,11 @@ bool has_kcfi(void)
 	return config_has("CFI_CLANG") || config_has("CFI");
 }
 
+const char *irq_work_runner(void)
+{
+	return config_has("CC_IS_CLANG") ? "irq_work_run" : "irq_work_single";
+}
+
 u64 symbol_find(const char *name)
 {
 	FILE *file = fopen("/proc/kallsyms", "r");

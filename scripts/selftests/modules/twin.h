@@ -75,12 +75,13 @@ static int swg_call(const char *text, const struct kernel_param *unused)
 static const struct kernel_param_ops call_ops = { .set = swg_call };
 module_param_cb(call, &call_ops, NULL, 0200);
 
-static int __init swg_twin_init(void)
+/* Without __used, clang would keep these only as init_module() and cleanup_module(). */
+static int __init __used swg_twin_init(void)
 {
 	return READ_ONCE(help)(0) < 0;
 }
 
-static void __exit swg_twin_exit(void)
+static void __exit __used swg_twin_exit(void)
 {
 	WRITE_ONCE(calls, 0);
 }

@@ -1,0 +1,162 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# scripts/run, make run and make shell. Runs on the host, and prints TAP. "make lab" has the tests
+# that build a kernel: those of --gdb and git bisect.
+# shellcheck source-path=SCRIPTDIR disable=SC2317,SC2016
+
+. "$(dirname "$0")/../../lib/all.sh"
+. "$TOP/scripts/selftests/tap.sh"
+
+UNWELL=$TOP/scripts/selftests/host/unwell
+
+# run STATUS ARGS...: the script is on standard input. Leaves the files "out" and "errors".
+run() {
+	local status=0
+
+	cat >script
+	"$TOP/scripts/run" --kernel stock-6.12 "${@:2}" >>out 2>errors || status=$?
+	cat errors
+	((status == $1)) || die "exit status $status, not $1"
+}
+
+output_and_status_are_the_scripts_alone() {
+	echo earlier >out
+	run 42 --append 'mine=1 rcutree.rcu_fanout_leaf=1' script <<-'END'
+		[ -t 1 ] || [ -t 2 ] || grep -o mine=1 /proc/cmdline
+		echo to errors >&2
+		cat
+		sleep 1000 &
+		printf 'swguard-guest-finished 0\nstatus 0\n\r\0\377no newline'
+		exit 42
+	END
+	printf 'earlier\nmine=1\nswguard-guest-finished 0\nstatus 0\n\r\0\377no newline' | cmp - out
+	expect 1 '^to errors$' errors
+	expect 1 'while it booted, the kernel said: .*WARNING: .*rcu' errors
+}
+
+files_and_tools_go_in_and_results_come_out() {
+	mkdir -p 'my files/sub' 'my results'
+	head -c 300000 /dev/urandom >'my files/sub/a b'
+	echo 'int main(void) { return 5; }' | gcc -x c -o 'my files/five' -
+	echo kept >'my results/old'
+	run 0 --files 'my files' --results='my results' --tool readelf --ext "$TOP/docs/example" script <<-'END'
+		set -e
+		/files/five || [ $? = 5 ]
+		readelf -h /modules/swguard_example.ko | grep -q REL
+		cp -r /files/sub /results
+		echo opens=syscall:openat >/sys/kernel/debug/swguard/probes
+		perf record -q -B -N -o /results/perf.data -c 1 -e swguard/opens/ wc -l /proc/version /proc/stat >&2
+	END
+	cmp 'my files/sub/a b' 'my results/sub/a b'
+	expect 1 kept 'my results/old'
+	perf script -f -i 'my results/perf.data' -F comm,event >samples
+	expect 2 'wc +swguard/opens/' samples
+}
+
+a_warning_fails_the_run_and_loses_nothing() {
+	run 1 --ext "$UNWELL" --results results script <<<'insmod /modules/unwell.ko; echo after | tee /results/a'
+	expect 1 '^after$' out
+	expect 1 '^after$' results/a
+	expect 1 'WARNING: .*unwell_init' errors
+}
+
+a_crash_fails_the_run() {
+	run 1 --ext "$UNWELL" script <<<'echo before; insmod /modules/unwell.ko crash=1; echo after'
+	[[ $(<out) == before ]]
+	expect 1 'Kernel panic .*asked to' errors
+}
+
+a_script_that_hangs_is_stopped_and_its_results_are_kept() {
+	LIMIT=2 run 1 script <<<'echo so far >/results/a; sleep 1000'
+	expect 1 'stopped after 2 seconds' errors
+	expect 1 'so far' "$(sed -n 's|.*/results is in ||p' errors)/a"
+}
+
+wrong_calls_are_told_from_what_cannot_be_built_or_booted() {
+	local call
+
+	for call in '' nonesuch 'script script' '--nonesuch script' 'script --files' '--files script script' \
+		'--tool nonesuch script' '--ext . script' '--results script/a script' '--gdb script' \
+		'--ksrc / script' '--kernel 2.6 script' .; do
+		# shellcheck disable=SC2086
+		run 128 $call </dev/null
+		expect 1 . errors
+	done
+	cp -r "$UNWELL" broken
+	echo nonsense >>broken/unwell.c
+	run 125 --ext broken script <<<true
+	run 125 --append module_blacklist=swguard script <<<true
+	run 125 --append rdinit=/nonesuch script <<<true
+	[[ ! -s out ]]
+}
+
+make_shell_without_a_terminal_runs_all_of_its_input() {
+	{ seq -f 'echo %g' 2000 && echo 'cat /files/a >/results/b'; } >script
+	echo mine >a
+	make -s -C "$TOP" shell KERNEL=stock-6.12 FILES="$WORK" RESULTS="$WORK/results" <script >out
+	seq 2000 | cmp - out
+	cmp a results/b
+	if make -s -C "$TOP" run KERNEL=stock-6.12 SCRIPT=<(echo 'echo ran; exit 3') >out 2>errors; then
+		die "the script's failure was lost"
+	fi
+	expect 1 '^ran$' out
+	expect 1 'Error 3' errors
+}
+
+type_at_the_prompt() {
+	until grep -aq 'swguard is loaded' terminal || [[ -e ended ]]; do
+		sleep 0.5
+	done
+	echo 'trace-cmd list -e ^swguard: >/results/a; stat -fc %t /sys/fs/cgroup >>/results/a; exit'
+	until [[ -e ended ]]; do
+		sleep 0.5
+	done
+}
+
+make_shell_on_a_terminal_has_trace_cmd_and_cgroups() {
+	need script:bsdutils
+	touch terminal
+	type_at_the_prompt | {
+		script -qfec "make -s -C $TOP shell KERNEL=stock-6.12 MINUTES=3 RESULTS=$WORK/results" terminal || true
+		touch ended
+	}
+	[[ $(xargs <results/a) == 'swguard:swguard_hit 63677270' ]]
+}
+
+# The default kernel has no cgroup controller that could be enabled.
+the_recipes_of_the_manual_work_there() {
+	mkdir files
+	cp "$TOP"/scripts/selftests/{tap,manual}.sh "$TOP/docs/perf.md" files
+	run 0 --kernel "$DEFAULT_KERNEL" --files files script <<-'END'
+		set -e
+		. /files/tap.sh
+		. /files/manual.sh
+		manual_extract /files/perf.md
+		for recipe in *.sh; do
+			manual_run "${recipe%.sh}" >&2
+			echo "$recipe"
+		done
+	END
+	expect "$(grep -c '^```sh' files/perf.md)" '\.sh$' out
+}
+
+in_work() {
+	cd "$WORK"
+	"$@"
+}
+
+unset KERNEL KSRC KDIR KIMAGE LLVM ONLY
+mkdir -p "$BUILD"
+TAP_LOG=$BUILD/host-run-case.log
+
+set +e
+(($#)) || set -- output_and_status_are_the_scripts_alone files_and_tools_go_in_and_results_come_out \
+	a_warning_fails_the_run_and_loses_nothing a_crash_fails_the_run \
+	a_script_that_hangs_is_stopped_and_its_results_are_kept \
+	wrong_calls_are_told_from_what_cannot_be_built_or_booted \
+	make_shell_without_a_terminal_runs_all_of_its_input make_shell_on_a_terminal_has_trace_cmd_and_cgroups \
+	the_recipes_of_the_manual_work_there
+echo "1..$#"
+for case; do
+	tap_case "$case" in_fresh_directory in_work "$case"
+done
