@@ -19,7 +19,6 @@
 #include <linux/stringhash.h>
 
 #include "compat.h"
-#include "compat.h"
 #include "compat/glob.h"
 #include "core/module_list.h"
 #include "core/symbols.h"
@@ -60,6 +59,24 @@ bool swguard_symbol_at(unsigned long addr, struct swguard_symbol *symbol)
 	symbol->mod = NULL;
 	symbol->is_label = false;
 	return symbol->size;
+}
+
+/*
+ * Returns the address of NAME+OFFSET, or 0 if there is no such name. This is for the names that
+ * the index does not have. register_kprobe() looks the name up, and fills in kprobe.addr even
+ * if it then refuses the place. The kprobe is never armed.
+ */
+unsigned long swguard_symbol_look_up(const char *name, unsigned int offset)
+{
+	struct kprobe kprobe = {
+		.symbol_name = name, .offset = offset, .flags = KPROBE_FLAG_DISABLED
+	};
+	int err = register_kprobe(&kprobe);
+	unsigned long addr = (unsigned long)kprobe.addr;
+
+	if (!err)
+		unregister_kprobe(&kprobe);
+	return addr;
 }
 
 /* Hash a name up to its first dot, so that NAME and a clone such as NAME.isra.0 hash alike. */
@@ -103,17 +120,21 @@ void swguard_symbols_uninit(void)
  */
 static int swguard_index_build(struct swguard_symbol *symbol)
 {
+	unsigned long etext;
 	int err = 0;
 
 	if (!list_empty(&index_pages) || !swguard_symbol_at(INDEX_ORIGIN, symbol))
 		return 0;
+	/* The first of the read-only data can share the address of _etext, and hide that name. */
+	etext = swguard_symbol_look_up("_etext", 0) ?: ULONG_MAX;
 	text_start = symbol->start;
 	text_end = symbol->start;
 	while (!err && swguard_symbol_at(text_start - 1, symbol)) {
 		text_start = symbol->start;
 		err = swguard_index_add(symbol);
 	}
-	while (!err && swguard_symbol_at(text_end, symbol) && strcmp(symbol->name, "_etext")) {
+	while (!err && text_end < etext && swguard_symbol_at(text_end, symbol) &&
+	       strcmp(symbol->name, "_etext")) {
 		text_end += symbol->size;
 		err = swguard_index_add(symbol);
 	}

@@ -29,6 +29,8 @@ typedef int (*swguard_symbol_visitor)(const struct swguard_symbol *symbol, void 
  */
 bool swguard_symbol_at(unsigned long addr, struct swguard_symbol *symbol);
 
+unsigned long swguard_symbol_look_up(const char *name, unsigned int offset);
+
 /*
  * The callers of the functions below hold swguard_registry_mutex. A search covers the module
  * @only, or vmlinux and all modules if @only is NULL.

@@ -60,28 +60,10 @@ int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const c
 	return 0;
 }
 
-/*
- * Returns the address of NAME+OFFSET, or 0 if there is no such name. This is for the names that
- * core/symbols.c cannot find. register_kprobe() looks the name up, and fills in kprobe.addr even
- * if it then refuses the place. The kprobe is never armed.
- */
-unsigned long swguard_kprobe_site_look_up(const char *name, unsigned int offset)
-{
-	struct kprobe kprobe = {
-		.symbol_name = name, .offset = offset, .flags = KPROBE_FLAG_DISABLED
-	};
-	int err = register_kprobe(&kprobe);
-	unsigned long addr = (unsigned long)kprobe.addr;
-
-	if (!err)
-		unregister_kprobe(&kprobe);
-	return addr;
-}
-
 /* Find the whole symbol, because kprobe.addr can lie past a landing pad at the function's start. */
 static bool swguard_kprobe_site_find_alias(const char *name, struct swguard_symbol *symbol)
 {
-	return swguard_symbol_at(swguard_kprobe_site_look_up(name, 0), symbol);
+	return swguard_symbol_at(swguard_symbol_look_up(name, 0), symbol);
 }
 
 /**
@@ -200,7 +182,7 @@ static unsigned long swguard_kprobe_site_address(const struct swguard_target *ta
 	 * On arm64, _text lies before the range in which kallsyms resolves addresses. Ask for an
 	 * address that is well inside the kernel's code instead, and take the distance off again.
 	 */
-	base = swguard_kprobe_site_look_up(target->symbol, SZ_1M);
+	base = swguard_symbol_look_up(target->symbol, SZ_1M);
 	return base ? base - SZ_1M + target->number : 0;
 }
 

@@ -25,7 +25,6 @@ struct swguard_kprobe_site {
 	bool on_ftrace;
 };
 
-unsigned long swguard_kprobe_site_look_up(const char *name, unsigned int offset);
 int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const char **cause);
 int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
 			       swguard_kprobe_register_fn register_at, const char **cause);

@@ -14,7 +14,6 @@
  */
 
 #include "core/symbols.h"
-#include "sources/kprobe_site.h"
 #include "sources/syscall_table.h"
 #include "sources/syscall_wrapper.h"
 #include "sources/traceable.h"
@@ -104,7 +103,7 @@ static unsigned long swguard_wrapper_address(const char *prefix, long nr)
 		return 0;
 	scnprintf(name, sizeof(name), "%s%s", prefix, function);
 	/* kprobes refuses an offset inside an instruction, so there is nothing to unregister. */
-	addr = swguard_kprobe_site_look_up(name, 1);
+	addr = swguard_symbol_look_up(name, 1);
 	return addr ? addr - 1 : 0;
 }
 

@@ -83,7 +83,7 @@ TEST_F(file, refuses_a_whole_write_with_one_line_of_cause)
 
 TEST_F(file, has_no_hit_path_that_can_be_probed)
 {
-	static const char *const functions[] = {
+	const char *functions[] = {
 		"swguard_emit_held",
 		"swguard_get_recursion_context",
 		"swguard_put_recursion_context",

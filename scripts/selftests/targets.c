@@ -160,6 +160,23 @@ TEST(tracepoints_of_one_name_are_told_apart)
 	EXPECT_EQ(1 + 40, stats("b").admitted);
 }
 
+TEST(a_tracepoint_counts_once_beside_another_user_of_its_stub)
+{
+	NEED_TRACEPOINTS();
+	twins_reset();
+	must(load("swg_a", "stub=1"));
+	ASSERT_EQ(0, probes("all=tracepoint:swg_twin\n%s",
+			    "few=tracepoint:swg_twin n=$arg1:s32 if n < 2\n"));
+	call_twin("swg_a", 5);
+	EXPECT_EQ(5, stats("all").admitted);
+	EXPECT_EQ(2, stats("few").admitted);
+	ASSERT_EQ(0, probes("-all"));
+	call_twin("swg_a", 5);
+	EXPECT_EQ(4, stats("few").admitted);
+	ASSERT_EQ(0, probes("-few"));
+	EXPECT_FALSE(file_has(TRACING "/enabled_functions", "__probestub_"));
+}
+
 TEST(an_offset_lies_inside_one_function)
 {
 	twins_reset();

@@ -75,14 +75,26 @@ static int swg_call(const char *text, const struct kernel_param *unused)
 static const struct kernel_param_ops call_ops = { .set = swg_call };
 module_param_cb(call, &call_ops, NULL, 0200);
 
+/* Registers the tracepoint's stub, as the kernel's tracepoint events of fprobe do. */
+static bool stub;
+module_param(stub, bool, 0);
+
 /* Without __used, clang would keep these only as init_module() and cleanup_module(). */
 static int __init __used swg_twin_init(void)
 {
+	void *callback = stub ? swguard_probestub(&__tracepoint_swg_twin) : NULL;
+
+	if (callback && tracepoint_probe_register(&__tracepoint_swg_twin, callback, &calls))
+		return -ENOMEM;
 	return READ_ONCE(help)(0) < 0;
 }
 
 static void __exit __used swg_twin_exit(void)
 {
+	void *callback = stub ? swguard_probestub(&__tracepoint_swg_twin) : NULL;
+
+	if (callback)
+		tracepoint_probe_unregister(&__tracepoint_swg_twin, callback, &calls);
 	WRITE_ONCE(calls, 0);
 }
 
