@@ -247,12 +247,12 @@ static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops)
 
 /*
  * As swguard_frame(), for a call chain that begins at the caller of a traced function. With frame
- * pointers, ftrace's trampoline makes up a frame for that call, three words down the stack.
+ * pointers, ftrace's trampoline makes up a frame for that call, four words down the stack.
  */
 #if defined(CONFIG_X86_64) && defined(HAVE_PROBESTUB)
 #define swguard_ftrace_callers_frame(fregs)		\
 	(ftrace_regs_get_stack_pointer(fregs) -		\
-	 (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ? 3 * sizeof(long) : 0))
+	 (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ? 4 * sizeof(long) : 0))
 #else
 #define swguard_ftrace_callers_frame(...)	0UL
 #endif

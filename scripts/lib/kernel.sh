@@ -26,7 +26,7 @@ kernel_fragments() {
 	6.12-rt) echo x86_64 smp rt debug sanitize ;;
 	5.10 | 6.1 | latest) echo x86_64 smp preempt debug ;;
 	6.12-up) echo x86_64 up ;;
-	6.12-cfi) echo x86_64 smp preempt cfi ;;
+	6.12-cfi) echo x86_64 smp preempt debug cfi ;;
 	6.12-arm64) echo arm64 smp preempt debug ;;
 	6.12-i386) echo i386 smp ;;
 	6.12-no-perf) echo arm64 no-perf ;;
@@ -78,7 +78,7 @@ kernel_make() {
 }
 
 # Kconfig drops an option with unmet dependencies silently. One that this
-# tree does not define at all is fine.
+# tree does not define at all is fine. The last line about an option wins.
 kernel_check_config() {
 	local line option status=0
 
@@ -93,7 +93,7 @@ kernel_check_config() {
 		fi
 		echo "Kconfig did not accept: $line"
 		status=1
-	done < <(grep -hE '^(# )?CONFIG_' "$@")
+	done < <(grep -hE '^(# )?CONFIG_' "$@" | tac | awk -F '[ =]' '!seen[/^#/ ? $2 : $1]++')
 	return $status
 }
 

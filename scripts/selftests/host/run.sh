@@ -22,8 +22,8 @@ run() {
 output_and_status_are_the_scripts_alone() {
 	echo earlier >out
 	run 42 --append 'mine=1 rcutree.rcu_fanout_leaf=1' script <<-'END'
-		[ -t 1 ] || [ -t 2 ] || grep -o mine=1 /proc/cmdline
-		echo to errors >&2
+		grep -o mine=1 /proc/cmdline
+		echo to errors >/dev/stderr
 		cat
 		sleep 1000 &
 		printf 'swguard-guest-finished 0\nstatus 0\n\r\0\377no newline'
@@ -45,8 +45,13 @@ files_and_tools_go_in_and_results_come_out() {
 		readelf -h /modules/swguard_example.ko | grep -q REL
 		cp -r /files/sub /results
 		echo opens=syscall:openat >/sys/kernel/debug/swguard/probes
-		perf record -q -B -N -o /results/perf.data -c 1 -e swguard/opens/ wc -l /proc/version /proc/stat >&2
+		cd /results
+		perf record -q -B -N -c 1 -e swguard/opens/ wc -l /proc/version /proc/stat
+		perf report
+		ls /
 	END
+	expect 1 '100.00% +wc' out
+	expect 0 $'\e' out
 	cmp 'my files/sub/a b' 'my results/sub/a b'
 	expect 1 kept 'my results/old'
 	perf script -f -i 'my results/perf.data' -F comm,event >samples
