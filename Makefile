@@ -36,8 +36,8 @@ kunit:		## run the KUnit suites in QEMU (EXT=dir for yours)
 test:		## run the KUnit suites and selftests in QEMU (ONLY=pattern, EXT=dir)
 test-more:	## run selftests on Debian's own kernels, and test the Makefile and the scripts
 matrix:		## test on every kernel, and print one table
-lab:		## test scripts/conform on its specimens, and each way to install
-fresh:		## make demo and make test in a minimal Debian 12 and 13, as an ordinary user
+lab:		## test scripts/conform on its specimens, gdb, git bisect, and each way to install
+fresh:		## make demo and make test in a minimal Debian 12 and 13, and in a root without apt
 torture:	## traffic, churn and hotplug all at once (MINUTES=10, SEED=n)
 survey:		## probe every symbol that tracefs would refuse, and see that the kernel lives
 bench:		## compare costs with perf, ftrace and BPF

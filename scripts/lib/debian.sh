@@ -142,6 +142,7 @@ debian_unpack() {
 }
 
 # debian_unpack_with_depends SUITE DIR PACKAGE: the package and all that it needs, once.
+# DIR/ready lists them as NAME=VERSION.
 debian_unpack_with_depends() {
 	local wanted=$3 packages
 
@@ -152,5 +153,5 @@ debian_unpack_with_depends() {
 		awk '$1 == "Inst" { print $2 "=" substr($3, 2) }') || debian_lacks "$1" "package $3"
 	# shellcheck disable=SC2046
 	debian_unpack "$1" "$2" $(tac <<<"$packages")
-	touch "$2/ready"
+	echo "$packages" >"$2/ready"
 }

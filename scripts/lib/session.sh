@@ -133,6 +133,7 @@ session_run() {
 	exec {SCRIPT_OUTPUT}>&1 </dev/null >&2
 	session_begin
 	base64 -d <<<"$script" >"$GUEST/root/script"
+	install -D "$TOP/scripts/guest/plain-perf" "$GUEST/root/plain/perf"
 	[[ ! $GDB ]] || limit=$((${MINUTES:-240} * 60))
 
 	GUEST_STREAMS=$SCRIPT_OUTPUT guest_run $((limit + SESSION_GRACE)) /tests/session "$limit" >/dev/null ||

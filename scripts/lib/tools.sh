@@ -3,6 +3,8 @@
 # Put programs into a guest, with their libraries: this machine's, Debian's for another
 # architecture, and whichever perf is to be used.
 
+NEWEST_PERF=$CACHE/perf/newest
+
 # guest_add_libraries FILE...: what these programs of this machine need.
 guest_add_libraries() {
 	local library
@@ -97,18 +99,20 @@ perf_build() {
 	touch "$2/ready"
 }
 
+perf_unpack_newest() {
+	locked "$NEWEST_PERF" debian_unpack_with_depends "$DEBIAN_NEWEST" "$NEWEST_PERF" linux-perf
+}
+
 # Debian's newest perf needs a newer C library than the other programs have, so it gets a loader
 # and libraries of its own. The loader is named perf, because that becomes the task's name.
 guest_add_newest_perf() {
-	local root=$CACHE/perf/newest
-
 	[[ $K_ARCH == x86_64 ]] || die "PERF=newest is for x86-64 guests"
-	locked "$root" debian_unpack_with_depends "$DEBIAN_NEWEST" "$root" linux-perf
-	guest_add_unpacked "$root" "$root/usr/bin/perf" opt/bin opt/lib
+	perf_unpack_newest
+	guest_add_unpacked "$NEWEST_PERF" "$NEWEST_PERF/usr/bin/perf" opt/bin opt/lib
 	ln -s lib/ld-linux-x86-64.so.2 "$GUEST/root/opt/perf"
 	printf '%s\n' '#!/bin/sh' 'PYTHONHOME=/opt exec /opt/perf --library-path /opt/lib /opt/bin/perf "$@"' |
 		install -m 755 /dev/stdin "$GUEST/root/bin/perf"
-	guest_add_python "$root" opt
+	guest_add_python "$NEWEST_PERF" opt
 }
 
 # The perf that PERF= asks for; else this machine's; else one that is built from source.
