@@ -13,7 +13,7 @@ GUEST_BOOTED='swguard-guest: booted'	# as guest/init logs it
 
 # What a kernel says when it is unwell. A caller that reads the log itself empties this for guest_run.
 GUEST_TROUBLE='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|KASAN:|general protection|Internal error:'
-GUEST_TROUBLE+='|detected stall|blocked for more than|NMI received for unknown|suspected memory leak'
+GUEST_TROUBLE+='|detected stall|blocked for more than|NMI received for unknown'
 
 # guest_begin DIR: start a guest whose files and logs are kept in DIR.
 guest_begin() {

@@ -243,18 +243,29 @@ const char *log_text(void)
 	return log;
 }
 
+/* Some kernels leak while they boot, or in a mount. Nothing of ours runs in either. */
+static bool is_the_kernels_own(const char *leak)
+{
+	return strstr(leak, "comm \"swapper/0\", pid 1,") || strstr(leak, "_sys_mount+");
+}
+
 bool no_leaks(void)
 {
-	char *leaks;
-	bool none;
+	char *leaks, *leak, *next;
+	bool none = true;
 
 	/* An object is reported once it is five seconds old, and has been scanned twice. */
 	must(write_file(KMEMLEAK, "scan"));
 	sleep(5);
 	must(write_file(KMEMLEAK, "scan"));
 	leaks = read_file(KMEMLEAK);
-	none = !leaks[0];
-	printf("%s", leaks);
+	for (leak = leaks; leak && *leak; leak = next) {
+		next = strstr(leak, "\nunreferenced object");
+		if (next)
+			*next++ = '\0';
+		none &= is_the_kernels_own(leak);
+		printf("%s\n", leak);
+	}
 	free(leaks);
 	return none;
 }

@@ -65,7 +65,7 @@ bool kill_and_reap(pid_t child);	/* false if it had failed before that */
 void log_clear(void);
 const char *log_text(void);
 
-/* Whether kmemleak, which must be on, finds nothing. It prints what it does find. */
+/* Whether kmemleak, which must be on, finds nothing that can be ours. It prints all finds. */
 bool no_leaks(void);
 
 /* Mounts a fresh hierarchy of this version on CGROUP, in place of any other. */
