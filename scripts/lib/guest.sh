@@ -126,6 +126,22 @@ guest_add_port() {
 	QEMU+=(-device "virtconsole,chardev=$1")
 }
 
+# Many kernels wait for pmus_srcu under pmus_lock when any PMU is unregistered, and lockdep later
+# finds a circle of the kernel's own locks through those two. Take that report's title out of a log.
+guest_excuse_pmu_locks() {
+	awk '/WARNING: possible circular locking/ { title = NR }
+		title && /-> #[0-9]+ \(/ { srcu = srcu || /pmus_srcu/; lock = lock || /pmus_lock/; ours = ours || /swg/ }
+		{ line[NR] = $0 }
+		END {
+			if (srcu && lock && !ours) {
+				system("echo >&2 \"==> lockdep has reported that perf holds pmus_lock around pmus_srcu\"")
+				line[title] = ""
+			}
+			for (n = 1; n <= NR; n++)
+				print line[n]
+		}'
+}
+
 # Print the first complaint in the kernel's log. A kernel that is not one of ours may well dislike
 # the emulated machine, so what such a kernel says while it boots is only mentioned.
 guest_find_trouble() {
@@ -137,7 +153,7 @@ guest_find_trouble() {
 			say "while it booted, the kernel said: ${early%$'\r'}"
 	fi
 	tail -n "+$from" "$log" | sed '/swguard-test: warnings expected/,/swguard-test: warnings over/d' |
-		grep -aE -m1 -A40 "$GUEST_TROUBLE" || true
+		guest_excuse_pmu_locks | grep -aE -m1 -A40 "$GUEST_TROUBLE" || true
 }
 
 # guest_run SECONDS JOB...: run a shell command in the guest, and print its output as it

@@ -4,6 +4,7 @@
 #include "fixtures.h"
 
 #define CONSOLE_LEVEL	"/proc/sys/kernel/printk"
+#define PANIC_ON_WARN	"/proc/sys/kernel/panic_on_warn"
 
 FIXTURE(failing) { int fd; };
 
@@ -17,6 +18,7 @@ FIXTURE_SETUP(failing)
 	probes_reset();
 	/* kmemleak logs its own failed allocations under a lock that the console must not meet. */
 	must(write_file(CONSOLE_LEVEL, "3"));
+	must(write_file(PANIC_ON_WARN, "0"));
 	log_clear();
 }
 
@@ -25,7 +27,11 @@ FIXTURE_TEARDOWN(failing)
 	/* Left loaded by a case that has failed, it would fail the loads of later ones. */
 	unload("swg_fault");
 	must(write_file(CONSOLE_LEVEL, "5"));
-	EXPECT_EQ(NULL, strstr(log_text(), "WARNING:"));
+	must(write_file(PANIC_ON_WARN, "1"));
+	/* Many kernels warn when kprobes has no memory for ftrace's filter, and then fail cleanly. */
+	EXPECT_EQ(occurrences(log_text(), "Failed to arm kprobe-ftrace"),
+		  occurrences(log_text(), "WARNING:"))
+		TH_LOG("%.2000s", strstr(log_text(), "WARNING:"));
 }
 
 static void fail_nth(int fd, int n)

@@ -29,7 +29,10 @@ static struct perf_event_attr every_hit(bool trace_event, const char *probe, int
 	return attr;
 }
 
-/* On this task or, with a pid of -1, on CPU 0. */
+/*
+ * On this task or, with a pid of -1, on CPU 0. Some kernels leave room for a trace event's raw data
+ * in a sample that has not asked for it, so @pages has to allow for that.
+ */
 static struct ring start(struct perf_event_attr attr, pid_t pid, int pages)
 {
 	struct ring ring = ring_map(must(event_open(attr, pid, pid ? 0 : -1)), 0, pages);
@@ -181,7 +184,7 @@ TEST_F(output, of_real_time_tasks_that_starve_all_else_is_kept)
 
 TEST_F(output, of_honest_interrupts_under_a_real_time_task_is_kept)
 {
-	struct ring ring = start(every_hit(variant->trace_event, "client", 1), -1, 256);
+	struct ring ring = start(every_hit(variant->trace_event, "client", 1), -1, 1024);
 	u64 fired = fired_total(), unsampled = stats("client").unsampled, kept;
 
 	become_real_time();
@@ -255,7 +258,7 @@ TEST_F(output, of_honest_hits_gets_every_sigtrap)
 	NEED_SIGTRAP();
 	ASSERT_EQ(0, probes("calls=syscall:getppid"));
 	signal(SIGTRAP, on_trap);
-	ring = start(trapping(variant->trace_event, "calls"), 0, 8);
+	ring = start(trapping(variant->trace_event, "calls"), 0, 64);
 	must(hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 500));
 	EXPECT_EQ(500, stop(&ring));
 	EXPECT_EQ(500, traps);
