@@ -78,6 +78,20 @@
 #define swguard_regs_start_above(...)		do { } while (0)
 #endif
 
+/*
+ * Before 5.16, the registers that x86-64 gives to a kretprobe's handler stop short of ss. That
+ * member then lies in the caller's frame, where it is harmless to read but can be poisoned.
+ */
+static __always_inline void swguard_regs_copy(struct pt_regs *to, const struct pt_regs *from)
+{
+#if defined(CONFIG_X86_64) && defined(CONFIG_KASAN)
+	__builtin_memcpy(to, from, offsetof(struct pt_regs, ss));
+	((unsigned long *)(to + 1))[-1] = READ_ONCE_NOCHECK(((unsigned long *)(from + 1))[-1]);
+#else
+	*to = *from;
+#endif
+}
+
 /* Whether a system-call number in the native range belongs to another ABI. */
 #if defined(CONFIG_X86_64) && defined(CONFIG_COMPAT)
 #define swguard_in_foreign_syscall()	in_ia32_syscall()	/* x32 is out of range */

@@ -6,6 +6,7 @@
 #ifndef _SWGUARD_COMPAT_ENTERPRISE_H
 #define _SWGUARD_COMPAT_ENTERPRISE_H
 
+#include <linux/debugfs.h>
 #include <linux/interrupt.h>
 #include <linux/security.h>
 #include <linux/tracepoint.h>
@@ -75,14 +76,23 @@ do {										\
 #define kallsyms_symbol_value(symbol)	((symbol)->st_value)
 #endif
 
-#ifndef HAVE_USER_NOFAULT
-#define copy_from_user_nofault	probe_user_read
+#ifdef HAVE_SEPARATE_DEBUGFS_RECURSIVE
+#define debugfs_remove	debugfs_remove_recursive
+#endif
+
+/* Whether an error from a MODULE_STATE_COMING notifier fails the load. If not, it is ignored. */
+#ifdef HAVE_ROBUST_NOTIFIERS
+#define SWGUARD_CAN_FAIL_A_LOAD	1
+#else
+#define SWGUARD_CAN_FAIL_A_LOAD	0
+#endif
 
 /*
- * The kernel's read of that age tries any address. On x86-64 it warns of one that is not canonical,
- * and can oops in the vsyscall page.
+ * On x86-64, the older probe_kernel_read() tries any address. It warns of one that is not
+ * canonical, and can oops in the vsyscall page. It reads user space too, and has to, because
+ * probe_user_read() warns whenever it is called in an interrupt.
  */
-#ifdef CONFIG_X86_64
+#if !defined(HAVE_USER_NOFAULT) && defined(CONFIG_X86_64)
 #undef copy_from_kernel_nofault
 static __always_inline long copy_from_kernel_nofault(void *to, const void *from, size_t size)
 {
@@ -92,7 +102,15 @@ static __always_inline long copy_from_kernel_nofault(void *to, const void *from,
 		return -ERANGE;
 	return probe_kernel_read(to, from, size);
 }
-#endif
+
+static __always_inline long copy_from_user_nofault(void *to, const void __user *from, size_t size)
+{
+	if ((unsigned long)from > TASK_SIZE_MAX - size)
+		return -EFAULT;
+	return probe_kernel_read(to, (const void __force *)from, size);
+}
+#elif !defined(HAVE_USER_NOFAULT)
+#define copy_from_user_nofault	probe_user_read
 #endif
 
 #if defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API)

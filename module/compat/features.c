@@ -184,3 +184,23 @@ int try = offsetof(struct mod_kallsyms, typetab);
 #include <linux/module.h>
 void *try = kallsyms_symbol_value;
 #endif
+
+#ifdef TRY_SEPARATE_DEBUGFS_RECURSIVE
+#include <linux/debugfs.h>
+#undef debugfs_remove_recursive
+void *try = debugfs_remove_recursive;
+#endif
+
+/* This came with letting a notifier fail a module's load. */
+#ifdef TRY_ROBUST_NOTIFIERS
+#include <linux/notifier.h>
+void *try = blocking_notifier_call_chain_robust;
+#endif
+
+/* Before it had either of these, the kernel counted every call in an NMI as missed. */
+#ifdef TRY_KRETPROBE_IN_NMI
+#include <linux/kprobes.h>
+#ifndef CONFIG_KRETPROBE_ON_RETHOOK
+void *try = __kretprobe_trampoline_handler;
+#endif
+#endif

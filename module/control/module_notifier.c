@@ -8,6 +8,7 @@
 
 #include <linux/notifier.h>
 
+#include "compat.h"
 #include "control/attach.h"
 #include "control/module_notifier.h"
 #include "core/hook.h"
@@ -126,7 +127,7 @@ static int swguard_notifier_late(struct notifier_block *nb, unsigned long state,
 	 * An error from MODULE_STATE_COMING fails the load, which is better than losing the
 	 * module's hits. The kernel ignores errors from the other states, so those cannot give up.
 	 */
-	if (state != MODULE_STATE_COMING)
+	if (state != MODULE_STATE_COMING || !SWGUARD_CAN_FAIL_A_LOAD)
 		mutex_lock(&swguard_registry_mutex);
 	else if (mutex_lock_killable(&swguard_registry_mutex))
 		return notifier_from_errno(-EINTR);

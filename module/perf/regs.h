@@ -33,7 +33,7 @@ static __always_inline struct pt_regs *swguard_regs_make(struct pt_regs *regs,
 {
 	if (!hit->probe->kind->context_is_regs)
 		return swguard_regs_above(regs, hit);
-	*regs = *swguard_hit_regs(hit);
+	swguard_regs_copy(regs, swguard_hit_regs(hit));
 	instruction_pointer_set(regs, hit->ip);
 	return regs;
 }

@@ -18,6 +18,7 @@ results_begin() {
 	guest_add tests "$TOP"/scripts/selftests/*.sh "$TOP"/docs/{perf,questions}.md "$PROGRAMS"/bin/*
 	guest_add tests/0.1.0 "$TOP"/scripts/selftests/released/0.1.0/{probes,swguard_hit}
 	cp "$K_DIR/.config" "$GUEST/root/tests/config"
+	guest_add tests "$OUT/module/features.h"
 	# What the hit path calls outside the module.
 	comm -12 <(readelf -rW "$OUT/swguard.ko" | sed -n "/'.rela.kprobes.text'/,/^\$/p" |
 		awk '{ print $5 }' | sort -u) \

@@ -5,19 +5,20 @@
 
 # A selftest that none of these lists names runs in the guest "others", on each kernel that is
 # tested in full. lockdown cannot be undone, so it comes last.
-PERF_TESTS=(count sample rearm live payload cgroup cpus tools.sh recipes.sh)
-FIELD_TESTS=(fetches filters own_events adopters questions.sh)
+PERF_TESTS=(count sample rearm live payload cgroup cpus)
+TOOL_TESTS=(tools.sh recipes.sh questions.sh)
+FIELD_TESTS=(fetches filters own_events adopters)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
-LEAK_TESTS=(torture faults)
-SPECIAL_TESTS=(bpf sweep storms holds sandboxes)
-LOAD_BASICS='insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
+SPECIAL_TESTS=(faults torture bpf sweep storms holds sandboxes)
+# A test waits for grace periods whenever it removes a probe, an event or a module.
+LOAD_BASICS='echo 1 >/sys/kernel/rcu_expedited; insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
 
 # Every program and script that has test cases, less those that are listed above.
 suites_unlisted() {
 	(cd "$TOP/scripts/selftests" && grep -lE '^SELFTEST_MAIN|test_harness_run|/tap\.sh"' -- *.c *.sh) |
 		sed 's/\.c$//' | sort | grep -vxFf <(printf '%s\n' "${PERF_TESTS[@]}" "${MODULE_TESTS[@]}" \
-			"${FIELD_TESTS[@]}" "${LEAK_TESTS[@]}" "${SPECIAL_TESTS[@]}")
+			"${FIELD_TESTS[@]}" "${TOOL_TESTS[@]}" "${SPECIAL_TESTS[@]}")
 }
 
 suites_wait_for_core() {
@@ -49,6 +50,11 @@ suites_start() {
 # They have one CPU, because 6.1 hangs in bringing up a second on that clock.
 suites_start_storms() {
 	GUEST_CPUS=1 GUEST_TCG=icount suites_start storms "$LOAD_BASICS" storms
+}
+
+# perf spends its time in opening events and filling buffers, for each CPU.
+suites_start_tools() {
+	GUEST_CPUS=2 suites_start tools "$LOAD_BASICS" "$@"
 }
 
 suites_start_sandboxes() {
@@ -106,15 +112,19 @@ suites_kernel() {
 	suites_build
 	kernel_config_has KUNIT && kunit=(swguard_test.ko)
 	suites_has_bpf && bpf=(bpf)
-	GUEST_APPEND=kmemleak=on suites_start leaks "$LOAD_BASICS" "${LEAK_TESTS[@]}"
-	suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" "${bpf[@]}"
-	suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
-	suites_start_storms
-	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
-	GUEST_CPUS=1 GUEST_MEMORY=768 suites_start holds "$LOAD_BASICS" holds
-	suites_start_sandboxes
+	# The longest guests come first, so that none is left to run alone at the end.
+	suites_start_tools "${TOOL_TESTS[@]}"
+	# Each failed allocation ends in patched code, for which one CPU has no others to wait for.
+	GUEST_CPUS=1 GUEST_APPEND=kmemleak=on suites_start faults "$LOAD_BASICS" faults
 	# shellcheck disable=SC2046
 	suites_start others "$LOAD_BASICS" $(suites_unlisted)
+	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
+	suites_start_storms
+	suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
+	suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" "${bpf[@]}"
+	GUEST_APPEND=kmemleak=on suites_start torture "$LOAD_BASICS" torture
+	GUEST_CPUS=1 GUEST_MEMORY=768 suites_start holds "$LOAD_BASICS" holds
+	suites_start_sandboxes
 	! kernel_config_has KUNIT || suites_start_examples
 }
 
@@ -177,6 +187,7 @@ suites_more() {
 		kernel_use_named "$name"
 		suites_build
 		suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" bpf lifetime
+		suites_start_tools tools.sh recipes.sh
 		# The other tests of fields take minutes, which a slow host does not have in its hour.
 		suites_start fields "$LOAD_BASICS" fetches own_events adopters
 		suites_start_storms

@@ -84,7 +84,7 @@ TEST_F(cgroup, deep_work_counts_in_every_ancestor_and_no_sibling)
 			struct reading in = reading(line[depth][source->kind]);
 
 			EXPECT_EQ((depth <= DEPTH / 2 ? 15 : 10) *
-					  (source->levels > 1 ? levels : 1),
+					  (source->levels < levels ? source->levels : levels),
 				  in.count);
 			EXPECT_LT(0, in.running);
 			EXPECT_EQ(in.enabled, in.running);

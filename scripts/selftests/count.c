@@ -29,6 +29,16 @@ TEST_F(each, counts_at_its_level_in_stats_and_perf)
 	EXPECT_EQ(total, event_count(all));
 }
 
+TEST(a_return_in_an_nmi_is_admitted_or_else_missed)
+{
+	struct stats before = stats("krp"), row;
+
+	NEED(!hit(CLIENT, NMI, 7), "this machine has no NMI to ask for");
+	row = stats_since("krp", before);
+	EXPECT_EQ(7, kernel_lacks("KRETPROBE_IN_NMI") ? row.missed : row.level[NMI]);
+	EXPECT_EQ(7, row.admitted + row.missed);
+}
+
 TEST_F(each, equals_the_kernels_own_event)
 {
 	int peer = peer_open(SOURCE, counting(PROBE, 0)), ours = event_on_self(counting(PROBE, 0));

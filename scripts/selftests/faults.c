@@ -14,7 +14,6 @@ FIXTURE_SETUP(failing)
 	must(write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "0"));
 	must(write_file("/sys/kernel/debug/failslab/verbose", "0"));
 	self->fd = must(open("/proc/thread-self/fail-nth", O_RDWR));
-	must(write_file("/sys/kernel/rcu_expedited", "1"));	/* each round waits for several */
 	probes_reset();
 	/* kmemleak logs its own failed allocations under a lock that the console must not meet. */
 	must(write_file(CONSOLE_LEVEL, "3"));

@@ -69,10 +69,13 @@ TEST_F(each, leaves_a_probe_without_fields_on_its_target_alone)
 /* A probe on the function that reads memory is refused once for each read, and so counts them. */
 TEST(a_hit_that_only_counts_fetches_what_its_filter_needs_under_the_guard)
 {
+	const char *reader = "copy_from_user_nofault";
 	u64 before;
 
+	if (kernel_lacks("USER_NOFAULT"))
+		reader = "*probe_kernel_read*";
 	probes_reset();
-	ASSERT_EQ(0, probes("reads=function:copy_from_user_nofault\n%s %s", "p=syscall:getppid",
+	ASSERT_EQ(0, probes("reads=function:%s\np=syscall:getppid %s", reader,
 			    "a=+0($arg1) b=+8($arg1) c=+16($arg1) if a == 1 && a != 2 && b == 0"));
 	must(SHOW(SYSCALL, .numbers = { 0 }));
 	EXPECT_EQ(1, stats("reads").refused);
@@ -137,10 +140,14 @@ TEST(a_glob_matches_nothing_past_the_end_of_the_string)
 #define NR_FILTERS	120
 #define NR_INPUTS	60
 
-/* kprobe_events takes the same text. */
-#define FIELDS	"u1=+0($arg1):u8 s1=+0($arg1):s8 u2=+8($arg1):u16 s2=+8($arg1):s16 "		\
-		"u4=+16($arg1):x32 s4=+16($arg1):s32 u8=+24($arg1):u64 s8=+24($arg1):s64 "	\
-		"t0=+56($arg1):string t1=+356($arg1):string"
+#define FIELDS_AT(p)								\
+	"u1=+0(" p "):u8 s1=+0(" p "):s8 u2=+8(" p "):u16 s2=+8(" p "):s16 "	\
+	"u4=+16(" p "):x32 s4=+16(" p "):s32 u8=+24(" p "):u64 s8=+24(" p "):s64 " \
+	"t0=+56(" p "):string t1=+356(" p "):string"
+#define FIELDS	FIELDS_AT("$arg1")
+
+/* kprobe_events takes the same text, but in older kernels it has no $argN. */
+#define PEERS_FIELDS	(config_has("X86_64") ? FIELDS_AT("%di") : FIELDS_AT("%x0"))
 
 /* The same numbers as arguments, which a filter that has no string reads without a call. */
 #define DIRECT	"u1=$arg2:u8 s1=$arg2:s8 u2=$arg3:u16 s2=$arg3:s16 u4=$arg4:x32 s4=$arg4:s32 "	\
@@ -241,7 +248,7 @@ TEST(generated_filters_agree_with_the_kernels_on_every_input)
 	size_t size;
 	FILE *all = open_memstream(&lines, &size);
 
-	must(write_file(TRACING "/kprobe_events", "p:peer swg_show_facts " FIELDS));
+	must(write_file(TRACING "/kprobe_events", "p:peer swg_show_facts %s", PEERS_FIELDS));
 	overrun = open_filtered(kernel_tracepoint("kprobes/peer"), "t0 ~ 'a[!a]*'");
 	must(SHOW(KPROBE, .texts = { "a" }));
 	kernel_overruns = event_count(overrun);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * For shell tests. "fire" sets up every source's probe, "fire N" hits each N
- * times a level, and "fire cgroup N" mounts that version of the hierarchy.
+ * times a level, "fire cgroup N" mounts that version of the hierarchy, and "fire runner" prints
+ * irq_work_runner().
  */
 
 #include "sources.h"
@@ -13,6 +14,8 @@ int main(int argc, char **argv)
 		sources_add();
 		return 0;
 	}
+	if (!strcmp(argv[1], "runner"))
+		return puts(irq_work_runner()) < 0;
 	if (argc > 2) {
 		cgroup_mount(atoi(argv[2]));
 		return 0;

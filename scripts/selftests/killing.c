@@ -62,8 +62,12 @@ TEST(a_long_write_and_all_who_wait_for_it_can_be_killed)
 		usleep(10000);
 
 	for (int i = 0; i < ARRAY_SIZE(waiters); i++) {
-		pid_t waiter = spawn(waiters[i].fn, (void *)waiters[i].arg);
+		pid_t waiter;
 
+		/* A load that cannot be failed has to wait, or its module would go unprobed. */
+		if (waiters[i].fn == load_one && kernel_lacks("ROBUST_NOTIFIERS"))
+			continue;
+		waiter = spawn(waiters[i].fn, (void *)waiters[i].arg);
 		await_blocked(waiter);
 		EXPECT_TRUE(kill_and_reap(waiter));
 		ASSERT_GT(NR_LINES, event_count(added)) TH_LOG("waiter %d outlasted the write", i);

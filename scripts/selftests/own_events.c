@@ -235,9 +235,10 @@ TEST(a_replaced_probe_gets_a_new_event_which_reads_no_old_entry)
 
 TEST(no_eprobe_can_hold_on_to_the_event)
 {
-	int fd = must(open(TRACING "/dynamic_events", O_WRONLY | O_APPEND));
+	int fd;
 
 	DEFINE(SYSCALL, "n=$arg1");
+	fd = must(open(TRACING "/dynamic_events", O_WRONLY | O_APPEND));
 	EXPECT_GT(0, dprintf(fd, "e:held swguard.p_hit\n"));
 }
 

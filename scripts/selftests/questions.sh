@@ -129,7 +129,7 @@ reset() {
 ask() {
 	needs_own_events
 	! grep -q tracepoint: "$2" || ! grep -qE '^CONFIG_CFI(_CLANG)?=y' /tests/config ||
-		grep -q ' __probestub_' /proc/kallsyms || skip "the kernel has kCFI, and no probestubs"
+		! kernel_lacks PROBESTUB || skip "the kernel has kCFI, and no probestubs"
 	probe=$1
 	shift
 	for recipe; do

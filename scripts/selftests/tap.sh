@@ -37,6 +37,11 @@ skip() {
 	exit 4
 }
 
+# kernel_lacks FEATURE: by the compile probe TRY_FEATURE.
+kernel_lacks() {
+	grep -q "no HAVE_$1 " /tests/features.h
+}
+
 needs_own_events() {
 	grep -q ' __ksymtab_trace_add_event_call$' /proc/kallsyms ||
 		skip "this kernel lets no module add an event"

@@ -11,10 +11,15 @@ grep -q '^tp=' /sys/kernel/debug/swguard/probes && levelled="$levelled tp"
 events=$(for probe in $levelled sc sr; do printf 'swguard/%s/,' "$probe"; done)
 events=${events%,}
 
+# levels_of PROBE: at how many levels it can be hit.
+levels_of() {
+	[ "$1" = krp ] && kernel_lacks KRETPROBE_IN_NMI && echo 3 || echo 4
+}
+
 perf_stat_counts() {
 	perf stat -x ' ' -o out -e "$events,swguard/kp,level_mask=4/" /tests/fire 10
 	for probe in $levelled; do
-		expect 1 "^40 +swguard/$probe/" out
+		expect 1 "^$(levels_of "$probe")0 +swguard/$probe/" out
 	done
 	expect 2 '^10 +swguard/s[cr]/' out
 	expect 1 '^10 +swguard/kp,level_mask=4/' out
@@ -41,7 +46,7 @@ perf_record_shows_task_address_and_chain() {
 	perf record -q -B -N -g -c 5 -e "$events" /tests/fire 10
 	perf script -F comm,event,period,ip | tr -s '\t\n ' ' ' | sed 's/fire 5 /\n&/g' | name_addresses >out
 	for probe in $levelled; do
-		expect 8 "^fire 5 swguard/$probe/: .* swg_ioctl " out
+		expect $((2 * $(levels_of "$probe"))) "^fire 5 swguard/$probe/: .* swg_ioctl " out
 	done
 	# No frame of swguard.ko shows, whatever its functions are called.
 	awk '$4 == "[swguard]" { print $3 }' symbols >ours
@@ -49,7 +54,7 @@ perf_record_shows_task_address_and_chain() {
 	[ "$(uname -m)" != x86_64 ] || expect 0 " ($(xargs <ours | tr ' ' '|'))( |\$)" out
 	perf script -G -F event,ip | name_addresses >out
 	expect 8 'swguard/kp/: swg_target$' out
-	expect 8 'swguard/krp/: swg_fire_here$' out
+	expect $((2 * $(levels_of krp))) 'swguard/krp/: swg_fire_here$' out
 	expect 8 'swguard/fn/: swg_inner$' out
 	expect 8 'swguard/client/: swg_client_tick$' out
 	perf report --stdio --no-children -g none -s comm,dso >out
@@ -150,9 +155,7 @@ with_probe() {
 perf_record_ends_when_the_trace_event_feeds_itself() {
 	starter=sched:sched_switch
 	! grep -qx CONFIG_PREEMPT_RT=y /tests/config || starter=sched:sched_process_exec
-	runner=irq_work_single	# clang inlines it
-	! grep -qx CONFIG_CC_IS_CLANG=y /tests/config || runner=irq_work_run
-	with_probe "kretprobe:$runner${2:-}" perf record -q -B -N -a -c 1 --no-buffering \
+	with_probe "kretprobe:$(/tests/fire runner)${2:-}" perf record -q -B -N -a -c 1 --no-buffering \
 		--overwrite -e "swguard:${1:-swguard}_hit" -e "$starter" sleep 1
 	grep '^extra ' /sys/kernel/debug/swguard/stats >out
 	expect 1 ' [1-9][0-9]* +0$' out

@@ -4,7 +4,7 @@
 
 const char * const level_names[NR_LEVELS] = { "task", "softirq", "hardirq", "nmi" };
 
-const struct source sources[NR_SOURCES] = {
+struct source sources[NR_SOURCES] = {
 	{ "client", NULL, SWGUARD_KIND_CREATED, NR_LEVELS },
 	{ "tp", "tracepoint:swg:swg_tick", SWGUARD_KIND_TRACEPOINT, NR_LEVELS },
 	{ "kp", "kprobe:swg_target", SWGUARD_KIND_KPROBE, NR_LEVELS },
@@ -13,6 +13,12 @@ const struct source sources[NR_SOURCES] = {
 	{ "sr", "sysret:getppid", SWGUARD_KIND_SYSRET, 1 },
 	{ "fn", "function:swg_inner", SWGUARD_KIND_FUNCTION, NR_LEVELS },
 };
+
+static void __attribute__((constructor)) fit_sources_to_the_kernel(void)
+{
+	if (kernel_lacks("KRETPROBE_IN_NMI"))
+		sources[SWGUARD_KIND_KRETPROBE].levels = NMI;
+}
 
 static const char * const modules[] = { "swguard_kunit", "swguard", "swg_target", "swg_client" };
 #define NR_MODULES	4
@@ -85,7 +91,7 @@ const char *source_unavailable(const struct source *source)
 	if (source->kind != SWGUARD_KIND_TRACEPOINT)
 		return NULL;
 	if (lacking < 0)
-		lacking = has_kcfi() && !symbol_find("__probestub_sched_switch");
+		lacking = has_kcfi() && kernel_lacks("PROBESTUB");
 	return lacking ? "the kernel has kCFI, and no probestubs" : NULL;
 }
 
@@ -97,6 +103,18 @@ bool tracepoint_is_in_reach(const char *name)
 		traceable = has_kcfi() ? read_file(TRACING "/available_filter_functions") : "";
 	return !*traceable || strstr(traceable, text("\n__probestub_%s\n", name)) ||
 	       strstr(traceable, text("\n__probestub_%s [", name));
+}
+
+/* A compiler can inline irq_work_single() into its caller, and keep a copy that nothing calls. */
+const char *irq_work_runner(void)
+{
+	bool called;
+
+	must(probes("runner=kprobe:irq_work_single"));
+	must(hit(CLIENT, HARDIRQ, 1));
+	called = stats("runner").admitted;
+	must(probes("-runner"));
+	return called ? "irq_work_single" : "irq_work_run";
 }
 
 void modules_load(void)

@@ -42,7 +42,7 @@ struct source {
 };
 
 #define NR_SOURCES	7
-extern const struct source sources[NR_SOURCES];	/* by kind */
+extern struct source sources[NR_SOURCES];	/* by kind */
 #define CLIENT		(&sources[SWGUARD_KIND_CREATED])
 
 #define for_each_source(source) \
@@ -52,6 +52,9 @@ const char *source_unavailable(const struct source *source);	/* why, or NULL */
 
 /* Load what is not loaded; and have every source's probe, or none. */
 bool tracepoint_is_in_reach(const char *name);	/* under kCFI, only if ftrace has its stub */
+
+/* The innermost function that the kernel calls an irq_work from. The modules must be loaded. */
+const char *irq_work_runner(void);
 
 void modules_load(void);
 void modules_unload(void);

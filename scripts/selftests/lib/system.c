@@ -108,9 +108,9 @@ bool has_kcfi(void)
 	return config_has("CFI_CLANG") || config_has("CFI");
 }
 
-const char *irq_work_runner(void)
+bool kernel_lacks(const char *feature)
 {
-	return config_has("CC_IS_CLANG") ? "irq_work_run" : "irq_work_single";
+	return file_has("/tests/features.h", text("/* no HAVE_%s */", feature));
 }
 
 u64 symbol_find(const char *name)

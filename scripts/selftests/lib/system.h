@@ -39,12 +39,10 @@ bool file_has(const char *path, const char *wanted);
 int occurrences(const char *haystack, const char *needle);
 bool config_has(const char *option);
 bool has_kcfi(void);
+bool kernel_lacks(const char *feature);	/* by the compile probe TRY_feature */
 u64 symbol_find(const char *name);	/* 0 if there is none */
 u64 symbol_address(const char *name);	/* must be there */
 u64 now_ns(void);
-
-/* The innermost function that an irq_work is called from. clang inlines irq_work_single(). */
-const char *irq_work_runner(void);
 
 /* Whether the kernel may turn the breakpoint of a kprobe into a jump, if it ever does. */
 void optimise_kprobes(bool on);
