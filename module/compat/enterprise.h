@@ -80,6 +80,19 @@ do {										\
 #define debugfs_remove	debugfs_remove_recursive
 #endif
 
+/* Older kernels return NULL if they cannot make a file in debugfs. */
+static inline int swguard_debugfs_error(struct dentry *dentry)
+{
+	return dentry ? PTR_ERR_OR_ZERO(dentry) : -ENOMEM;
+}
+
+/* Whether kprobes stays out of a module's .kprobes.text, and so out of our hit path. */
+#ifdef HAVE_MODULE_KPROBES_TEXT
+#define SWGUARD_HIT_PATH_IS_BLACKLISTED	1
+#else
+#define SWGUARD_HIT_PATH_IS_BLACKLISTED	0
+#endif
+
 /* Whether an error from a MODULE_STATE_COMING notifier fails the load. If not, it is ignored. */
 #ifdef HAVE_ROBUST_NOTIFIERS
 #define SWGUARD_CAN_FAIL_A_LOAD	1

@@ -204,3 +204,8 @@ void *try = blocking_notifier_call_chain_robust;
 void *try = __kretprobe_trampoline_handler;
 #endif
 #endif
+
+#ifdef TRY_MODULE_KPROBES_TEXT
+#include <linux/module.h>
+int try = offsetof(struct module, kprobes_text_start);
+#endif

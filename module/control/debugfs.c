@@ -88,20 +88,23 @@ int swguard_debugfs_init(void)
 {
 	struct dentry *dir, *file;
 	size_t i;
+	int err;
 
 	if (!debugfs_initialized()) {
 		pr_notice("no files: debugfs is switched off\n");
 		return 0;
 	}
 	dir = debugfs_create_dir(KBUILD_MODNAME, NULL);
-	if (IS_ERR(dir))
-		return PTR_ERR(dir);
+	err = swguard_debugfs_error(dir);
+	if (err)
+		return err;
 	for (i = 0; i < ARRAY_SIZE(files); i++) {
 		file = debugfs_create_file_unsafe(files[i].name, files[i].mode, dir, NULL,
 						  files[i].ops);
-		if (IS_ERR(file)) {
+		err = swguard_debugfs_error(file);
+		if (err) {
 			debugfs_remove(dir);
-			return PTR_ERR(file);
+			return err;
 		}
 	}
 	directory = dir;

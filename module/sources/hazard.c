@@ -134,6 +134,8 @@ const char *swguard_hazard(const struct swguard_kprobe_place *place)
 	unsigned int with = place->on_ftrace ? WITH_FTRACE : WITH_BREAKPOINT;
 	const char *why;
 
+	if (!SWGUARD_HIT_PATH_IS_BLACKLISTED && symbol->mod && symbol->mod == THIS_MODULE)
+		return "swguard does not allow a probe in itself on this kernel";
 	if (place->on_return)
 		with |= WITH_RETURN;
 	why = swguard_hazard_class_of(symbol->name, with, symbol->mod) ?:

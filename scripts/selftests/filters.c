@@ -70,18 +70,19 @@ TEST_F(each, leaves_a_probe_without_fields_on_its_target_alone)
 TEST(a_hit_that_only_counts_fetches_what_its_filter_needs_under_the_guard)
 {
 	const char *reader = "copy_from_user_nofault";
-	u64 before;
+	u64 before, admitted;
 
 	if (kernel_lacks("USER_NOFAULT"))
 		reader = "*probe_kernel_read*";
 	probes_reset();
 	ASSERT_EQ(0, probes("reads=function:%s\np=syscall:getppid %s", reader,
 			    "a=+0($arg1) b=+8($arg1) c=+16($arg1) if a == 1 && a != 2 && b == 0"));
+	admitted = stats("reads").admitted;	/* older kernels patch code through that function */
 	must(SHOW(SYSCALL, .numbers = { 0 }));
 	EXPECT_EQ(1, stats("reads").refused);
 	must(SHOW(SYSCALL, .numbers = { 1 }));
 	EXPECT_EQ(1 + 2, stats("reads").refused);
-	EXPECT_EQ(0, stats("reads").admitted);
+	EXPECT_EQ(admitted, stats("reads").admitted);
 
 	NEED_OWN_EVENTS();
 	trace_start("p");
@@ -164,6 +165,9 @@ static u64 any_number(int size)
 /* The kernel's glob_match() lets [!a] match the end of a string, and so is no judge of that. */
 static bool kernel_overruns;
 
+/* Older kernels' filters take no minus sign. */
+static bool kernel_takes_minus;
+
 static void write_text(FILE *out, bool glob)
 {
 	static const char * const pieces[] = { "a", "b", "a", "/", "*", "*", "?", "[ab]", "[!a]" };
@@ -189,8 +193,10 @@ static void write_comparison(FILE *out)
 		write_text(out, glob);
 		fputc(quote, out);
 	} else if (random() % 2) {
+		long long number = (long long)(any_number(size) << spare) >> spare;
+
 		fprintf(out, "s%d%s%s%s%lld", size, gap, PICK(ops), gap,
-			(long long)(any_number(size) << spare) >> spare);
+			number < 0 && !kernel_takes_minus ? ~number : number);
 	} else {
 		const char *op = PICK(ops);
 		/* swguard refuses to ask whether an unsigned field is below 0. */
@@ -243,7 +249,7 @@ static int open_filtered(struct perf_event_attr attr, const char *filter)
 /* Each filter runs as ours, as the kernel's on its own event, and as the kernel's on our event. */
 TEST(generated_filters_agree_with_the_kernels_on_every_input)
 {
-	int seed = atoi(getenv("SEED") ?: "1"), fds[NR_FILTERS][3], undecided = 0, overrun;
+	int seed = atoi(getenv("SEED") ?: "1"), fds[NR_FILTERS][3], undecided = 0, overrun, minus;
 	char *filters[NR_FILTERS], *lines;
 	size_t size;
 	FILE *all = open_memstream(&lines, &size);
@@ -253,6 +259,9 @@ TEST(generated_filters_agree_with_the_kernels_on_every_input)
 	must(SHOW(KPROBE, .texts = { "a" }));
 	kernel_overruns = event_count(overrun);
 	close(overrun);
+	minus = event_on_self(kernel_tracepoint("kprobes/peer"));
+	kernel_takes_minus = !ioctl(minus, PERF_EVENT_IOC_SET_FILTER, "s1 == -1");
+	close(minus);
 
 	srandom(seed);
 	for (int i = 0; i < NR_FILTERS; i++) {

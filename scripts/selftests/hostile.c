@@ -37,7 +37,7 @@ static bool may_be_refused(const char *kind, const char *name)
 {
 	static const char * const documented[] = {
 		"__asan_", "__kasan_check_", "__SCT__", "__x86_", "rcu_is_watching",
-		"rcu_read_lock_", "lock_is_held",
+		"rcu_read_lock_", "lock_is_held", "memset",
 	};
 	u64 address = symbol_find(name);
 

@@ -5,7 +5,9 @@
 
 #define LOCKDOWN	"/sys/kernel/security/lockdown"
 
-#define NEED_LOCKDOWN()	NEED(!access(LOCKDOWN, W_OK), "the kernel has no lockdown")
+#define NEED_LOCKDOWN()								\
+	NEED(!access(LOCKDOWN, W_OK) && !kernel_lacks("LOCKDOWN_REASONS"),	\
+	     "the kernel has no lockdown that can be switched on")
 
 static int probes_fd;
 

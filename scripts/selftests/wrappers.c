@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A probe on one system call hooks its wrapper, and sees there what the tracepoint would see. */
 
+#include <sys/user.h>
+
 #include "calls.h"
 #include "fixtures.h"
 
@@ -154,13 +156,28 @@ static int ask_for_other_calls(void)
 	       syscall(SYS_getppid, SYS_getuid) != 0 || syscall(SYS_getppid, -1L) != -1;
 }
 
-static int renumber_as_asked(pid_t child, int status)
+/* Older kernels have no PTRACE_GET_SYSCALL_INFO. On x86 the registers tell as much. */
+static struct __ptrace_syscall_info syscall_info(pid_t child)
 {
 	struct __ptrace_syscall_info info = { };
-	long asked;
+#ifdef __x86_64__
+	struct user_regs_struct regs;
 
+	must(ptrace(PTRACE_GETREGS, child, NULL, &regs));
+	info.op = regs.rax == -ENOSYS ? PTRACE_SYSCALL_INFO_ENTRY : PTRACE_SYSCALL_INFO_EXIT;
+	info.entry.nr = regs.orig_rax;
+	info.entry.args[0] = regs.rdi;
+#else
 	must(ptrace(PTRACE_GET_SYSCALL_INFO, child, sizeof(info), &info));
-	asked = info.entry.args[0];
+#endif
+	return info;
+}
+
+static int renumber_as_asked(pid_t child, int status)
+{
+	struct __ptrace_syscall_info info = syscall_info(child);
+	long asked = info.entry.args[0];
+
 	if (info.op == PTRACE_SYSCALL_INFO_ENTRY &&
 	    ((info.entry.nr == SYS_getuid && asked == SYS_getppid) ||
 	     (info.entry.nr == SYS_getppid && (asked == SYS_getuid || asked == -1))))
