@@ -23,14 +23,18 @@ FIXTURE_SETUP(failing)
 
 FIXTURE_TEARDOWN(failing)
 {
+	const char *log;
+
 	/* Left loaded by a case that has failed, it would fail the loads of later ones. */
 	unload("swg_fault");
 	must(write_file(CONSOLE_LEVEL, "5"));
 	must(write_file(PANIC_ON_WARN, "1"));
-	/* Many kernels warn when kprobes has no memory for ftrace's filter, and then fail cleanly. */
-	EXPECT_EQ(occurrences(log_text(), "Failed to arm kprobe-ftrace"),
-		  occurrences(log_text(), "WARNING:"))
-		TH_LOG("%.2000s", strstr(log_text(), "WARNING:"));
+	log = log_text();
+	/* Some kernels warn in their own error paths: those of kprobes, and of a PMU's device. */
+	EXPECT_EQ(occurrences(log, "Failed to arm kprobe-ftrace") +
+		  occurrences(log, "does not have a release() function"),
+		  occurrences(log, "WARNING:"))
+		TH_LOG("%.2000s", strstr(log, "WARNING:"));
 }
 
 static void fail_nth(int fd, int n)

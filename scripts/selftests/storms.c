@@ -47,15 +47,16 @@ static u64 stop(struct ring *ring)
 	return ring_drain(ring);
 }
 
-/* Where a kretprobe cannot be hit at NMI level, x86 misses every call until it has become a jump. */
-static void await_kretprobes(void)
+/*
+ * Where a kretprobe cannot be hit at NMI level, x86 misses every call of an irq_work's runner until
+ * the breakpoint has become a jump.
+ */
+static void await_kretprobe(const char *probe)
 {
-	const char *line;
-
-	while (kernel_lacks("KRETPROBE_IN_NMI") &&
-	       (line = strstr(read_file("/sys/kernel/debug/kprobes/list"), "  r  ")) &&
-	       !memmem(line, strcspn(line, "\n"), "[OPTIMIZED]", strlen("[OPTIMIZED]")))
+	while (kernel_lacks("KRETPROBE_IN_NMI") && !stats(probe).admitted) {
 		usleep(10000);
+		must(hit(CLIENT, HARDIRQ, 1));
+	}
 }
 
 static int nothing(void *unused)
@@ -98,7 +99,8 @@ TEST_F(output, that_feeds_itself_ends)
 		TH_LOG("%s", targets[i]);
 		/* Keep the first a breakpoint, whose handler x86 runs at NMI level. */
 		optimise_kprobes(i > 0);
-		await_kretprobes();
+		if (strstr(targets[i], "kretprobe:"))
+			await_kretprobe("feeds");
 		for (pid_t pid = 0; pid >= -1; pid--) {
 			struct ring seed = start(every_hit(false, "seed", 1), 0, 1);
 
@@ -117,7 +119,7 @@ TEST_F(output, that_feeds_itself_is_accounted_for_and_costs_other_probes_nothing
 	u64 kept, hits;
 
 	ASSERT_EQ(0, probes("feeds=kretprobe:%s", irq_work_runner()));
-	await_kretprobes();
+	await_kretprobe("feeds");
 	honest = start(every_hit(false, "client", 1), 0, 16);
 	feeds = start(every_hit(variant->trace_event, "feeds", 1), -1, 1024);
 	for (int i = 0; i < 200; i++)
@@ -138,7 +140,7 @@ TEST_F(output, on_the_way_of_a_wakeup_that_never_comes_is_kept)
 	struct ring ring, waker;
 
 	ASSERT_EQ(0, probes("quiet=kretprobe:%s", irq_work_runner()));
-	await_kretprobes();
+	await_kretprobe("quiet");
 	ring = start(every_hit(variant->trace_event, "quiet", 0), -1, 1024);
 	waker = start(every_hit(false, "client", 1), 0, 16);
 	for (int i = 0; i < 500; i++)

@@ -243,10 +243,11 @@ const char *log_text(void)
 	return log;
 }
 
-/* Some kernels leak while they boot, or in a mount. Nothing of ours runs in either. */
+/* Some kernels leak while they boot, in a mount, or when they cannot name a PMU's device. */
 static bool is_the_kernels_own(const char *leak)
 {
-	return strstr(leak, "comm \"swapper/0\", pid 1,") || strstr(leak, "_sys_mount+");
+	return strstr(leak, "comm \"swapper/0\", pid 1,") || strstr(leak, "_sys_mount+") ||
+	       strstr(leak, " pmu_dev_alloc+");
 }
 
 bool no_leaks(void)
