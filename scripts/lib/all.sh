@@ -3,7 +3,7 @@
 # All that a script needs to build for a kernel and boot it.
 #
 # The functions of this library pass their state in the variables below. Any other upper-case
-# name is a constant, or belongs to one file. docs/testing.md has the variables that users set.
+# name is a constant, or belongs to one file. The manual has the variables that users set.
 #
 # Set when the library is loaded:
 #   TOP           the checkout
@@ -20,6 +20,7 @@
 #   K_MAKE        an array of variables for make: ARCH, and perhaps CROSS_COMPILE or LLVM
 #
 # Set by the function that is named:
+#   K_TOOLS       kernel_find_tools: the tree that has checkpatch, kunit.py and the kselftest harness
 #   OUT           build_stage: the copy of our sources for this kernel, and the modules built there
 #   PROGRAMS      build_programs: the directory whose bin/ has the guest's programs
 #   EXTERNAL      build_external: where a user's modules were built. suites_build empties it.
@@ -36,6 +37,9 @@
 #   GUEST_MEMORY  the guest's memory in MiB (default 1536)
 #   GUEST_TCG     "parallel" for a host thread for each CPU, or "icount" for a clock of instructions
 #   GUEST_APPEND  more words for the kernel's command line
+#   GUEST_SURVIVES_WARNINGS  not empty to let the guest go on after a warning, which still fails the run
+#   GUEST_STREAMS a descriptor for the guest's second port; its third then goes to standard error
+#   K_DEBUG_INFO  not empty to have kernel_select build with debug information
 #   LIMIT         how many seconds a guest of suites_start may run (default 1800)
 #   EPILOGUE      a command that results_run runs in the guest after the tests
 #   DIE_STATUS    the exit status of die (default 1)
