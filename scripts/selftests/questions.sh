@@ -40,7 +40,8 @@ failed_agrees() {
 big_agrees() {
 	both big syscalls:sys_enter_write 'count > 4096' \
 		'for n in 4095 4096 4097 70000; do dd if=/dev/zero of=/dev/null bs=$n count=2; done'
-	awk '/sys_enter/ { sub(/.*count: /, ""); $0 = "count=" ($1 + 0) } 1' out >decimal
+	# Where libtraceevent cannot parse the kernel's format, it prints count=N.
+	awk '/sys_enter/ { sub(/.*count(: |=)/, ""); $0 = "count=" ($1 + 0) } 1' out >decimal
 	mv decimal out
 	same 's/.* size=([0-9]+) .*/\1/' 's/^count=//'
 }
