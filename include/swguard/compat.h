@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The differences between kernels that <swguard/inline.h> meets. Nothing here is for use by name. */
+/* How kernels differ for <swguard/inline.h>. Nothing here is for use by name. */
 #ifndef _SWGUARD_PUBLIC_COMPAT_H
 #define _SWGUARD_PUBLIC_COMPAT_H
 

@@ -65,7 +65,8 @@ do {										\
  */
 #ifdef HAVE_SYMBOL_TYPETAB
 #define swguard_elf_letter(table, i)		((table)->typetab[i])
-#define swguard_elf_is_function(table, i)	(ELF_ST_TYPE((table)->symtab[i].st_info) == STT_FUNC)
+#define swguard_elf_is_function(table, i) \
+	(ELF_ST_TYPE((table)->symtab[i].st_info) == STT_FUNC)
 #else
 #define swguard_elf_letter(table, i)		((table)->symtab[i].st_info)
 #define swguard_elf_is_function(table, i) \

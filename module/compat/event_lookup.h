@@ -47,7 +47,9 @@ struct swguard_event_lookup {
 static inline void swguard_event_lookup_in(struct super_block *tracefs, void *data)
 {
 	struct swguard_event_lookup *lookup = data;
-	const char *path[] = { "events", lookup->system, lookup->tracepoint->name, "format" };
+	const char *const path[4] = {
+		"events", lookup->system, lookup->tracepoint->name, "format"
+	};
 	struct dentry *dentry = dget(tracefs->s_root);
 	struct trace_event_call *call;
 	struct tracepoint *used;

@@ -23,6 +23,7 @@
 #include <linux/xarray.h>
 bool try(char *byte)
 {
+	/* Nothing races with this read, which only has to compile. */
 	return perfmon_capable() && data_race(*byte) && copy_from_kernel_nofault(byte, byte, 1);
 }
 #endif

@@ -38,7 +38,7 @@ struct swguard_stub {
 	struct swguard_stub *next_unused;
 };
 
-/* Keyed by their own addresses. 256 buckets keep the chains to about four at the limit of probes. */
+/* Keyed by their own addresses. At the limit of probes, a chain has about four. */
 static DEFINE_HASHTABLE(stubs, 8);
 
 static unsigned int nr_hooked;

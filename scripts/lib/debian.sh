@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Fetch and unpack Debian packages of any suite, as any user, without
 # installing them. Each suite has a private apt state in the cache.
 

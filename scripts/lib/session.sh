@@ -69,7 +69,10 @@ session_wait_for_gdb() {
 	[[ ! -e $K_DIR/vmlinux-gdb.py ]] ||
 		command+=(-iex "'add-auto-load-safe-path $K_DIR:$K_SRC'" -ex "'lx-symbols $GUEST/modules'"
 			-iex "'set breakpoint pending on'" -cd "$K_DIR")
-	say "the guest waits for this command:"$'\n'"${command[*]}"
+	# The command would fail until QEMU has made the socket.
+	while [[ -d $SOCKET_DIR ]] && sleep 0.2; do
+		[[ -S $socket ]] && say "the guest waits for this command:"$'\r\n'"${command[*]}" && break
+	done &
 }
 
 # A guest that was well leaves nothing behind.

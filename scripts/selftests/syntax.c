@@ -83,7 +83,7 @@ TEST_F(file, refuses_a_whole_write_with_one_line_of_cause)
 
 TEST_F(file, has_no_hit_path_that_can_be_probed)
 {
-	const char *functions[] = {
+	static const char * const functions[] = {
 		"swguard_emit_held",
 		"swguard_get_recursion_context",
 		"swguard_put_recursion_context",
@@ -114,11 +114,13 @@ TEST_F(file, has_no_hit_path_that_can_be_probed)
 	const char *traceable;
 
 	for (int i = 0; i < ARRAY_SIZE(functions); i++) {
+		const char *function = functions[i];
+
 		/* Under kCFI, another handler takes the place of this one. */
-		if (has_kcfi() && !strcmp(functions[i], "swguard_tracepoint_hit_with_fields"))
-			functions[i] = "swguard_stub_hit";
-		EXPECT_EQ(-EINVAL, probes("kprobe:%s", functions[i]))
-			TH_LOG("%s", functions[i]);
+		if (has_kcfi() && !strcmp(function, "swguard_tracepoint_hit_with_fields"))
+			function = "swguard_stub_hit";
+		EXPECT_EQ(-EINVAL, probes("kprobe:%s", function))
+			TH_LOG("%s", function);
 	}
 	/* All but a function that nothing calls. */
 	traceable = read_file(TRACING "/available_filter_functions");

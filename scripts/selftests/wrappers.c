@@ -164,7 +164,7 @@ static struct __ptrace_syscall_info syscall_info(pid_t child)
 	struct user_regs_struct regs;
 
 	must(ptrace(PTRACE_GETREGS, child, NULL, &regs));
-	info.op = regs.rax == -ENOSYS ? PTRACE_SYSCALL_INFO_ENTRY : PTRACE_SYSCALL_INFO_EXIT;
+	info.op = -regs.rax == ENOSYS ? PTRACE_SYSCALL_INFO_ENTRY : PTRACE_SYSCALL_INFO_EXIT;
 	info.entry.nr = regs.orig_rax;
 	info.entry.args[0] = regs.rdi;
 #else
