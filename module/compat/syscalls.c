@@ -11,6 +11,7 @@
 #define __SYSCALL_64(nr, function, ...)		CALL(function, nr)
 #define __SYSCALL_COMMON(nr, function)		CALL(function, nr)
 #define __SYSCALL_NORETURN(nr, function)	CALL(function, nr)
+#define __SYSCALL_WITH_COMPAT(nr, function, ...)	CALL(function, nr)
 
 #if defined(CONFIG_X86_64)
 #include <asm/syscalls_64.h>
