@@ -100,13 +100,25 @@ static void swguard_canary_watch(struct work_struct *work)
 /* A deferrable timer would not fire for as long as its CPU is idle. */
 static DECLARE_DELAYED_WORK(watch, swguard_canary_watch);
 
+/*
+ * Never called. The kernel does not optimise a kprobe that has a post_handler, and the canary must
+ * stay a breakpoint: a jump is undone only some time after unregister_kprobe(). If swguard had been
+ * unloaded by then, the kernel would leak the kprobe, and warn at the next one on that address.
+ */
+static void swguard_canary_after(struct kprobe *kprobe, struct pt_regs *regs, unsigned long flags)
+{
+}
+
 static int swguard_canary_get(const char **cause)
 {
 	int err;
 
 	if (canary_users++)
 		return 0;
-	canary = (struct kprobe){ .addr = (kprobe_opcode_t *)swguard_decoy_untraced };
+	canary = (struct kprobe){
+		.addr = (kprobe_opcode_t *)swguard_decoy_untraced,
+		.post_handler = swguard_canary_after,
+	};
 	err = register_kprobe(&canary);
 	if (err) {
 		canary_users--;

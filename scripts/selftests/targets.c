@@ -206,7 +206,7 @@ TEST(a_kprobe_inside_a_function_follows_its_module)
 		offset++;
 	ASSERT_GT(32, offset);
 	for (int round = 1; round <= 3; round++) {
-		for (int i = 0; i < 20 && occurrences(read_file(KPROBES), "[OPTIMIZED]") < 2; i++)
+		for (int i = 0; i < 20 && !file_has(KPROBES, "[OPTIMIZED]"); i++)
 			usleep(50000);
 		call_twin("swg_a", 1);
 		EXPECT_EQ(round, stats("p").admitted);
