@@ -243,6 +243,26 @@ static inline void swguard_ftrace_free_filter(struct ftrace_ops *ops)
 }
 #endif
 
+/* The newer call changes all the addresses or none. @reset must be 0 here. */
+#if defined(CONFIG_DYNAMIC_FTRACE) && !defined(HAVE_FTRACE_SET_FILTER_IPS)
+static inline int ftrace_set_filter_ips(struct ftrace_ops *ops, unsigned long *ips,
+					unsigned int count, int remove, int reset)
+{
+	unsigned int done;
+	int err = 0;
+
+	for (done = 0; done < count; done++) {
+		err = ftrace_set_filter_ip(ops, ips[done], remove, false);
+		if (err)
+			break;
+	}
+	while (err && done--)
+		while (ftrace_set_filter_ip(ops, ips[done], !remove, false) == -ENOMEM)
+			schedule_timeout_uninterruptible(1);
+	return err;
+}
+#endif
+
 /* Older kernels trace functions of the idle loop, where RCU is not watching. */
 #if defined(HAVE_UNTRACED_IDLE) && defined(CONFIG_ARCH_WANTS_NO_INSTR)
 #define swguard_ftrace_rcu_watching()	true

@@ -164,10 +164,7 @@ static int swguard_wrapper_change_filter(bool remove)
 	for (nr = 0; nr < NR_syscalls; nr++)
 		if (swguard_wrapper_is_due(&wrappers[nr], remove))
 			sites[count++] = wrappers[nr].site;
-	/* An empty filter would mean every function, so the last sites go with the ops. */
-	if (!count || (remove && count == nr_hooked))
-		return 0;
-	return ftrace_set_filter_ips(&ops, sites, count, remove, false);
+	return swguard_traceable_change_sites(&ops, nr_hooked, sites, count, remove);
 }
 
 static void swguard_wrapper_mark(bool remove)
@@ -184,17 +181,14 @@ static void swguard_wrapper_mark(bool remove)
 
 static int swguard_wrapper_hook_all(void)
 {
-	int err = swguard_wrapper_change_filter(false), slot;
+	int err, slot;
 
-	if (!err && !nr_hooked) {
+	if (!nr_hooked)
 		for (slot = 0; slot < SWGUARD_SYSCALL_SLOTS; slot++)
 			RCU_INIT_POINTER(shortcuts[slot], &swguard_several_probes);
-		err = register_ftrace_function(&ops);
-	}
+	err = swguard_wrapper_change_filter(false);
 	if (!err)
 		swguard_wrapper_mark(false);
-	else if (!nr_hooked)
-		swguard_ftrace_free_filter(&ops);
 	return err;
 }
 
@@ -242,9 +236,5 @@ void swguard_wrapper_release_unused(void)
 	while (swguard_wrapper_change_filter(true) == -ENOMEM)
 		schedule_timeout_uninterruptible(1);
 	swguard_wrapper_mark(true);
-	if (!nr_hooked) {
-		unregister_ftrace_function(&ops);
-		swguard_ftrace_free_filter(&ops);
-	}
 	synchronize_rcu();
 }

@@ -57,3 +57,25 @@ int swguard_traceable_find_site(const struct swguard_symbol *symbol, unsigned lo
 	}
 	return err == -ENOMEM ? err : 0;
 }
+
+int swguard_traceable_change_sites(struct ftrace_ops *ops, unsigned int nr_hooked,
+				   unsigned long *sites, unsigned int count, bool remove)
+{
+	int err;
+
+	if (!count)
+		return 0;
+	/* An empty filter would mean every function, so the last sites go with the ops. */
+	if (remove && count == nr_hooked) {
+		unregister_ftrace_function(ops);
+		swguard_ftrace_free_filter(ops);
+		return 0;
+	}
+	err = ftrace_set_filter_ips(ops, sites, count, remove, false);
+	if (nr_hooked)
+		return err;
+	err = err ?: register_ftrace_function(ops);
+	if (err)
+		swguard_ftrace_free_filter(ops);
+	return err;
+}

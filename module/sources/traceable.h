@@ -24,6 +24,13 @@ int swguard_traceable(const struct swguard_symbol *symbol);
 /* Set *site to the ip that a callback gets for the function, if it has one. Can give -ENOMEM. */
 int swguard_traceable_find_site(const struct swguard_symbol *symbol, unsigned long *site);
 
+/*
+ * Add @count call sites to an ops that has @nr_hooked, or remove them. The ops is registered for
+ * as long as it has any. After an error nothing has changed.
+ */
+int swguard_traceable_change_sites(struct ftrace_ops *ops, unsigned int nr_hooked,
+				   unsigned long *sites, unsigned int count, bool remove);
+
 #else
 
 static inline int swguard_traceable_add(struct ftrace_ops *ops, const struct swguard_symbol *symbol)

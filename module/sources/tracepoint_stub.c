@@ -156,25 +156,6 @@ static bool swguard_stub_is_due(const struct swguard_stub *stub, bool remove)
 	return stub->hooked == remove && swguard_stub_is_unused(stub) == remove;
 }
 
-static int swguard_stub_change_filter(unsigned long *sites, unsigned int count, bool remove)
-{
-	int err;
-
-	/* An empty filter would mean every function, so the last sites go with the ops. */
-	if (remove && count == nr_hooked) {
-		unregister_ftrace_function(&ops);
-		swguard_ftrace_free_filter(&ops);
-		return 0;
-	}
-	err = ftrace_set_filter_ips(&ops, sites, count, remove, false);
-	if (err || nr_hooked)
-		return err;
-	err = register_ftrace_function(&ops);
-	if (err)
-		swguard_ftrace_free_filter(&ops);
-	return err;
-}
-
 /* Hook or unhook some of the stubs that are due. Returns how many, or an errno. */
 static int swguard_stub_change_batch(bool remove)
 {
@@ -186,10 +167,8 @@ static int swguard_stub_change_batch(bool remove)
 	hash_for_each(stubs, bucket, stub, node)
 		if (count < BATCH && swguard_stub_is_due(stub, remove))
 			sites[count++] = stub->site;
-	if (!count)
-		return 0;
-	err = swguard_stub_change_filter(sites, count, remove);
-	if (err)
+	err = swguard_traceable_change_sites(&ops, nr_hooked, sites, count, remove);
+	if (err || !count)
 		return err;
 	hash_for_each(stubs, bucket, stub, node)
 		if (swguard_stub_is_due(stub, remove) && marked++ < count)

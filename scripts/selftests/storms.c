@@ -86,9 +86,10 @@ static u64 hits_under(struct perf_event_attr attr, pid_t pid)
 /* The test is that it returns. Each target lies on the way of a wakeup, from first to last. */
 TEST_F(output, that_feeds_itself_ends)
 {
+	const char *runner = irq_work_runner();
 	const char *targets[7] = {
-		strdup(text("kprobe:%s", irq_work_runner())), "function:__wake_up",
-		strdup(text("kretprobe:%s", irq_work_runner())), "kretprobe:irq_work_run",
+		strdup(text("kprobe:%s", runner)), "function:__wake_up",
+		strdup(text("kretprobe:%s", runner)), "kretprobe:irq_work_run",
 		"function:irq_exit*", "function:*finish_task_switch*", "function:*",
 	};
 

@@ -50,12 +50,12 @@ extern struct source sources[NR_SOURCES];	/* by kind */
 
 const char *source_unavailable(const struct source *source);	/* why, or NULL */
 
-/* Load what is not loaded; and have every source's probe, or none. */
 bool tracepoint_is_in_reach(const char *name);	/* under kCFI, only if ftrace has its stub */
 
 /* The innermost function that the kernel calls an irq_work from. The modules must be loaded. */
 const char *irq_work_runner(void);
 
+/* Load what is not loaded; and have every source's probe, or none. */
 void modules_load(void);
 void modules_unload(void);
 void sources_add(void);
