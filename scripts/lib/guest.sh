@@ -78,6 +78,9 @@ guest_prepare() {
 		cpu=cortex-a57
 	else
 		append+=" console=ttyS0 no_timer_check tsc=reliable"
+		# Without a seed, the first program that wants random bytes waits while the kernel
+		# gathers jitter from timers, which some kernels put on a CPU that does not exist.
+		cpu+=,+rdrand append+=" random.trust_cpu=on"
 	fi
 
 	if [[ ${GUEST_TCG:-} != icount ]] && guest_kvm_works; then
