@@ -7,13 +7,10 @@
 
 # shellcheck source=scripts/lib/tools.sh
 . "$TOP/scripts/lib/tools.sh"
+# shellcheck source=scripts/lib/trouble.sh
+. "$TOP/scripts/lib/trouble.sh"
 
 GUEST_TOKEN=swguard-guest-finished
-GUEST_BOOTED='swguard-guest: booted'	# as guest/init logs it
-
-# What a kernel says when it is unwell. A caller that reads the log itself empties this for guest_run.
-GUEST_TROUBLE='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|KASAN:|general protection|Internal error:'
-GUEST_TROUBLE+='|detected stall|blocked for more than|NMI received for unknown'
 
 # guest_begin DIR: start a guest whose files and logs are kept in DIR.
 guest_begin() {
@@ -127,36 +124,6 @@ guest_add_port() {
 	fi
 	[[ ${QEMU[*]} == *virtio-serial-device* ]] || QEMU+=(-device virtio-serial-device)
 	QEMU+=(-device "virtconsole,chardev=$1")
-}
-
-# Many kernels wait for pmus_srcu under pmus_lock when any PMU is unregistered, and lockdep later
-# finds a circle of the kernel's own locks through those two. Take that report's title out of a log.
-guest_excuse_pmu_locks() {
-	awk '/WARNING: possible circular locking/ { title = NR }
-		title && /-> #[0-9]+ \(/ { srcu = srcu || /pmus_srcu/; lock = lock || /pmus_lock/; ours = ours || /swg/ }
-		{ line[NR] = $0 }
-		END {
-			if (srcu && lock && !ours) {
-				system("echo >&2 \"==> lockdep has reported that perf holds pmus_lock around pmus_srcu\"")
-				line[title] = ""
-			}
-			for (n = 1; n <= NR; n++)
-				print line[n]
-		}'
-}
-
-# Print the first complaint in the kernel's log. A kernel that is not one of ours may well dislike
-# the emulated machine, so what such a kernel says while it boots is only mentioned.
-guest_find_trouble() {
-	local log=$GUEST/console.log from=1 early
-
-	if kernel_is_foreign || [[ ${GUEST_SURVIVES_WARNINGS:-} ]]; then
-		from=$(grep -anm1 "$GUEST_BOOTED" "$log" | cut -d: -f1) || from=1
-		early=$(head -n $((from - 1)) "$log" | grep -aE -m1 "$GUEST_TROUBLE") &&
-			say "while it booted, the kernel said: ${early%$'\r'}"
-	fi
-	tail -n "+$from" "$log" | sed '/swguard-test: warnings expected/,/swguard-test: warnings over/d' |
-		guest_excuse_pmu_locks | grep -aE -m1 -A40 "$GUEST_TROUBLE" || true
 }
 
 # guest_run SECONDS JOB...: run a shell command in the guest, and print its output as it

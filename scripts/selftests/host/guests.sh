@@ -34,13 +34,32 @@ an_external_suite_keeps_its_results_through_a_panic() {
 	[[ ! -e $BUILD/$DEFAULT_KERNEL-plain/swg_target.ko ]]
 }
 
+# trouble_in LINE...: print what would fail a guest whose log has these lines.
+trouble_in() {
+	printf '%s\n' "$@" >"$WORK/console.log"
+	K_NAME=$DEFAULT_KERNEL GUEST=$WORK guest_find_trouble
+}
+
+only_the_kernels_known_faults_are_excused() {
+	local circle=('WARNING: possible circular locking dependency detected' '-> #1 (&pmus_srcu){.+.+}:')
+	local dump="WARNING: kernel stack regs at 1234 in sh:1 has bad 'bp' value 5678"
+	local trampoline='1240: ffffffff81000000 (kretprobe_trampoline+0x2a/0x50)'
+
+	[[ ! $(trouble_in "${circle[@]}" '-> #0 (pmus_lock){+.+.}:' "$dump" "$trampoline") ]]
+	[[ $(trouble_in "${circle[@]}" '-> #0 (event_mutex){+.+.}:') ]]
+	[[ $(trouble_in "${circle[@]}" '-> #2 (swguard_registry_mutex){+.+.}:' '-> #0 (pmus_lock){+.+.}:') ]]
+	[[ $(trouble_in "$dump" '1240: ffffffffc0000000 (swguard_emit+0x2a/0x50 [swguard])') ]]
+	[[ $(trouble_in "$dump" "$trampoline" 'BUG: and then this') == BUG:* ]]
+}
+
 unset KERNEL KSRC KDIR KIMAGE LLVM ONLY
 mkdir -p "$BUILD"
 TAP_LOG=$BUILD/host-guests-case.log
 
 set +e
 set -- conform_catches_a_guard_that_only_a_migration_breaks \
-	conform_blames_each_splat_on_what_was_running an_external_suite_keeps_its_results_through_a_panic
+	conform_blames_each_splat_on_what_was_running an_external_suite_keeps_its_results_through_a_panic \
+	only_the_kernels_known_faults_are_excused
 echo "1..$#"
 for case; do
 	tap_case "$case" in_fresh_directory "$case"
