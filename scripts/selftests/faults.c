@@ -131,7 +131,7 @@ TEST_F(failing, trace_event_creation)
 {
 	static const char * const lines =
 		"-replaced\nreplaced=sysret:umask b=$arg1\nnew=sysret:umask a=$arg1 c=$comm\n";
-	int fd = must(open(PROBES, O_WRONLY)), failures = 0, n = 0;
+	int fd = must(open(PROBES, O_WRONLY)), failures = 0, formats_lost = 0, n = 0;
 	bool failed, hurt;
 
 	NEED_OWN_EVENTS();
@@ -143,6 +143,13 @@ TEST_F(failing, trace_event_creation)
 		failures += failed;
 		ASSERT_TRUE(hurt || !failed);
 		ASSERT_EQ(!failed, file_has(PROBES, "new="));
+		/* Before eventfs, the kernel only logs that it could not make one file of an event. */
+		if (occurrences(log_text(), "not create tracefs 'format'") > formats_lost) {
+			formats_lost++;
+			ASSERT_EQ(0, access(event_file("new", "enable"), F_OK));
+			ASSERT_EQ(0, access(event_file("replaced", "enable"), F_OK));
+			continue;
+		}
 		ASSERT_EQ(!failed, file_has(event_file("new", "format"), " addr;"))
 			TH_LOG("allocation %d", n);
 		ASSERT_TRUE(file_has(event_file("replaced", "format"), failed ? " old;" : " b;"))

@@ -179,6 +179,7 @@ TEST(samples_due_while_perf_schedules_are_accounted_for)
 {
 	struct ring ring;
 
+	NEED(!kernel_lacks("MODULE_KPROBES_TEXT"), "on this kernel no kprobe may go in swguard.ko");
 	ASSERT_EQ(0, probes("timing=kprobe:swguard_pmu_add"));
 	ring = ring_on_self(sampling("timing", 1, PERF_SAMPLE_PERIOD), 16);
 	for (int i = 0; i < 3; i++)
