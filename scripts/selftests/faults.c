@@ -143,7 +143,7 @@ TEST_F(failing, trace_event_creation)
 		failures += failed;
 		ASSERT_TRUE(hurt || !failed);
 		ASSERT_EQ(!failed, file_has(PROBES, "new="));
-		/* Before eventfs, the kernel only logs that it could not make one file of an event. */
+		/* Before eventfs, the kernel only logs that it could not make an event's file. */
 		if (occurrences(log_text(), "not create tracefs 'format'") > formats_lost) {
 			formats_lost++;
 			ASSERT_EQ(0, access(event_file("new", "enable"), F_OK));
