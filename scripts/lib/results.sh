@@ -60,8 +60,9 @@ results_run() {
 		sed -un "s|^\(\(not \)\?ok\) [0-9]* |    $K_NAME: \1 |p" || status=1
 	((!status)) || results_recover "${@:3}"
 
-	python3 -B "$K_TOOLS/tools/testing/kunit/kunit.py" parse "$GUEST/results.ktap" \
-		>"$GUEST/parsed" || status=1
+	# kunit.py fails if every case was skipped, as all of one guest's can be on a small kernel.
+	python3 -B "$K_TOOLS/tools/testing/kunit/kunit.py" parse "$GUEST/results.ktap" >"$GUEST/parsed" ||
+		grep -aqE 'Testing complete.* tests: skipped: [0-9]+$' "$GUEST/parsed" || status=1
 	summary=$(grep -a 'Testing complete' "$GUEST/parsed") || true
 	passed=$(grep -oP 'passed: \K\d+' <<<"$summary") || true
 	failed=$(grep -oP '(failed|crashed): \K\d+' <<<"$summary" | paste -sd+) || true
