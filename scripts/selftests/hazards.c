@@ -67,8 +67,11 @@ TEST_F(place, that_starts_a_cpu_is_refused)
 
 TEST_F(place, that_kprobes_or_a_return_hook_needs_is_refused)
 {
-	EXPECT_LE(2, REFUSED_AS_BOTH("__kasan_check_read", "__asan_load8", "rcu_is_watching",
-				     "objpool_push*", "ftrace_return_to_handler"));
+	int tried = REFUSED_AS_BOTH("__kasan_check_read", "__asan_load8", "rcu_is_watching",
+				    "objpool_push*", "ftrace_return_to_handler");
+
+	NEED(tried || config_has("SMP"), "a kernel for one CPU has these functions inline");
+	EXPECT_LE(2, tried);
 	if (config_has("ARM64") && config_has("TRACE_IRQFLAGS"))
 		EXPECT_EQ(4, REFUSED_AS_BOTH("memset", "preempt_schedule_notrace"));
 }
