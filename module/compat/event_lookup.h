@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
+ * Finding a trace event by name. Both functions may sleep, and may take event_mutex.
+ *
  * swguard_system_has_tracepoint() tells whether the trace event SYSTEM:TP exists, where TP is a
- * tracepoint's name, and uses that tracepoint. It may sleep.
+ * tracepoint's name, and uses that tracepoint.
  */
 #ifndef _SWGUARD_COMPAT_EVENT_LOOKUP_H
 #define _SWGUARD_COMPAT_EVENT_LOOKUP_H
@@ -81,5 +83,23 @@ static inline bool swguard_system_has_tracepoint(const char *system, struct trac
 }
 
 #endif
+
+/*
+ * Whether the kernel has added an event, but had no memory for its directory in tracefs. Before
+ * eventfs, such an event never got its fields, and swguard_probe_event_add() notices that.
+ */
+static inline bool swguard_event_lacks_directory(const char *system, const char *name)
+{
+	bool lacks = false;
+#if defined(CONFIG_EVENT_TRACING) && defined(HAVE_EVENTFS)
+	struct trace_event_file *file = trace_get_event_file(NULL, system, name);
+
+	if (!IS_ERR(file)) {
+		lacks = !file->ei;
+		trace_put_event_file(file);
+	}
+#endif
+	return lacks;
+}
 
 #endif /* _SWGUARD_COMPAT_EVENT_LOOKUP_H */

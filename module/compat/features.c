@@ -137,6 +137,11 @@ int try = offsetof(struct tracepoint, probestub);
 void *try = trace_get_event_file;
 #endif
 
+#ifdef TRY_EVENTFS
+#include <linux/trace_events.h>
+size_t try = offsetof(struct trace_event_file, ei);
+#endif
+
 #ifdef TRY_EVENT_BUFFER_REGS
 #include <linux/trace_events.h>
 int try = offsetof(struct trace_event_buffer, regs);

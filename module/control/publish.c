@@ -10,6 +10,7 @@
 
 #include <linux/sched/signal.h>
 
+#include "compat/event_lookup.h"
 #include "control/orphans.h"
 #include "control/publish.h"
 #include "core/cause.h"
@@ -92,14 +93,34 @@ static int swguard_publish_with_events(void *data)
 	return err;
 }
 
-/* Under event_mutex. */
-static int swguard_publish_late_event(void *event)
+static bool swguard_publish_event_is_unfinished(const struct swguard_probe *probe)
 {
-	return swguard_probe_event_add(event);
+	return swguard_publish_has_event(probe) &&
+	       swguard_event_lacks_directory(KBUILD_MODNAME, probe->event->name);
+}
+
+/* Under event_mutex. An event that has no directory can still be enabled, through set_event. */
+static int swguard_publish_event_anew(void *data)
+{
+	struct swguard_probe *probe = data;
+
+	if (swguard_probe_event_is_on(probe))
+		return -EBUSY;
+	swguard_probe_event_remove(probe->event);
+	return swguard_probe_event_add(probe->event);
+}
+
+static int swguard_publish_late_event(struct swguard_probe *probe)
+{
+	int err = swguard_event_mutex_run(swguard_hit_event_call(), swguard_publish_event_anew,
+					  probe);
+
+	return !err && swguard_publish_event_is_unfinished(probe) ? -ENOMEM : err;
 }
 
 /*
- * Add the events that had to wait for their names. The transaction has taken effect and cannot
+ * Add the events that had to wait for their names, and those that the kernel has left without a
+ * directory, which cannot be seen under event_mutex. The transaction has taken effect and cannot
  * fail any more, so if memory is short, wait for it.
  */
 static void swguard_publish_late_events(struct swguard_change *change)
@@ -108,11 +129,10 @@ static void swguard_publish_late_events(struct swguard_change *change)
 	int err;
 
 	list_for_each_entry(probe, &change->added, batch_node) {
-		if (!swguard_publish_event_must_wait(probe))
+		if (!swguard_publish_event_must_wait(probe) &&
+		    !swguard_publish_event_is_unfinished(probe))
 			continue;
-		while ((err = swguard_event_mutex_run(swguard_hit_event_call(),
-						      swguard_publish_late_event,
-						      probe->event)) == -ENOMEM &&
+		while ((err = swguard_publish_late_event(probe)) == -ENOMEM &&
 		       !fatal_signal_pending(current))
 			schedule_timeout_killable(1);
 		if (err)
@@ -135,9 +155,10 @@ static int swguard_publish_probes_and_events(struct swguard_change *change)
 	err = swguard_event_mutex_run(removed && removed->event->added ? &removed->event->call :
 									 swguard_hit_event_call(),
 				      swguard_publish_with_events, change);
-	if (err || !removed)
+	if (err)
 		return err;
-	swguard_clear_stale_traces();
+	if (removed)
+		swguard_clear_stale_traces();
 	swguard_publish_late_events(change);
 	return 0;
 }

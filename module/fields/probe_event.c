@@ -250,7 +250,10 @@ int swguard_probe_event_add(struct swguard_probe_event *event)
 	event->call.event.type = 0;
 	if (!register_trace_event(&event->call.event))
 		return -ENOMEM;
-	/* If the event's directory cannot be made, the call succeeds, but defines no fields. */
+	/*
+	 * If the event's directory cannot be made, the call succeeds. Most kernels then define no
+	 * fields. On the others, swguard_publish_late_events() has to make up for the failure.
+	 */
 	event->define_error = -ENOMEM;
 	err = trace_add_event_call(&event->call);
 	if (err) {
