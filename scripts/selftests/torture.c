@@ -213,6 +213,24 @@ static void settle_static_keys(void)
 
 	event_on_self(counting("client", 0));
 	must(event_open_with(counting("client", 0), dir, 0, -1, PERF_FLAG_PID_CGROUP));
+	if (!parallel)
+		return;
+	/* The first "syscall:*" hooks sys_enter, and the last unhooks it. */
+	must(probes("anchor=syscall:*"));
+	/* To learn tasks' names, ftrace hooks the scheduler whenever a trace event is enabled. */
+	must(write_file(TRACING "/options/record-cmd", "0"));
+}
+
+/* x86 ends each step of a patch by having every CPU call do_sync_core(). */
+static bool watch_patches(void)
+{
+#ifdef __x86_64__
+	if (parallel && nr_cpus() > 1) {
+		must(probes("patches=kprobe:do_sync_core"));
+		return true;
+	}
+#endif
+	return false;
 }
 
 TEST(the_books_balance)
@@ -220,6 +238,8 @@ TEST(the_books_balance)
 	u64 end = now_ns() + setting("TORTURE_SECONDS", 10) * 1000000000, fired, hits = 0;
 	int nr_jobs = NR_JOBS - (parallel || nr_cpus() < 2);
 	pid_t workers[NR_JOBS];
+	u64 patches = 0;
+	bool watched;
 
 	modules_unload();
 	sources_add();
@@ -228,6 +248,9 @@ TEST(the_books_balance)
 			must(probes("%s=%s " TWIN_FIELDS, twin_of(source), source->target));
 	cgroup_mount(2);
 	settle_static_keys();
+	watched = watch_patches();
+	if (watched)
+		patches = stats("patches").admitted;
 	for (long i = 0; i < nr_jobs; i++)
 		workers[i] = spawn(work, (void *)i);
 	while (now_ns() < end || hits < setting("TORTURE_HITS", 1) || !shared->samples) {
@@ -237,6 +260,8 @@ TEST(the_books_balance)
 	__atomic_store_n(&shared->stop, true, __ATOMIC_RELAXED);
 	for (int i = 0; i < nr_jobs; i++)
 		EXPECT_EQ(0, reap(workers[i]));
+	if (watched)
+		EXPECT_EQ(patches, stats("patches").admitted) TH_LOG("code was patched under load");
 
 	fired = fired_total();
 	hits = 0;
