@@ -123,7 +123,7 @@ TEST(a_task_is_followed_while_cpus_come_and_go)
 	counter = event_on_self(counting("client", 0));
 	flapper = spawn(flap, NULL);
 	for (int turn = 0; !has_ended(flapper); turn++) {
-		pin(turn % 3);
+		pin_amid_hotplug(turn % 3);
 		must(hit(CLIENT, turn % NMI, 10));
 		hits += 10;
 		samples += ring_drain(&ring);

@@ -41,7 +41,7 @@ static void traffic(void)
 	};
 	int calls = random() % 200;
 
-	pin(random() % nr_cpus());
+	pin_amid_hotplug(random() % nr_cpus());
 	FIRE(.level = random() % NR_LEVELS, .count = random() % 400, .flags = flags[random() % 8],
 	     .size = random() % 16 ? random() % 24 : random() % 1100, .offset = random() % 8);
 	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, calls);

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <sys/file.h>
 #include <sys/klog.h>
 #include <time.h>
 
@@ -12,6 +13,7 @@
 #define SYSLOG_READ_ALL	3
 #define SYSLOG_CLEAR	5
 #define KMEMLEAK	"/sys/kernel/debug/kmemleak"
+#define CPU_DIR		"/sys/devices/system/cpu/cpu%d"
 
 long must_at(long value, const char *text, const char *file, int line)
 {
@@ -182,9 +184,28 @@ int pin(int cpu)
 	return sched_setaffinity(0, sizeof(set), &set) ? -errno : 0;
 }
 
+/*
+ * If a CPU begins to go down while sched_setaffinity() is moving a task there, the call succeeds
+ * and leaves the task on a CPU outside its mask. The scheduler can then warn in migrate_enable(),
+ * which on PREEMPT_RT every spinlock calls. A lock on the CPU's directory keeps the two apart.
+ */
+void pin_amid_hotplug(int cpu)
+{
+	int dir = must(open(text(CPU_DIR, cpu), O_RDONLY));
+
+	if (!flock(dir, LOCK_SH | LOCK_NB) && !pin(cpu))
+		must(sched_getcpu() == cpu ? 0 : -EXDEV);
+	close(dir);
+}
+
 int set_online(int cpu, bool online)
 {
-	return write_file(text("/sys/devices/system/cpu/cpu%d/online", cpu), "%d", online);
+	int dir = must(open(text(CPU_DIR, cpu), O_RDONLY)), err;
+
+	must(flock(dir, LOCK_EX));
+	err = write_file(text(CPU_DIR "/online", cpu), "%d", online);
+	close(dir);
+	return err;
 }
 
 pid_t spawn(int (*fn)(void *arg), void *arg)

@@ -52,6 +52,7 @@ int unload(const char *module);
 
 int nr_cpus(void);	/* present ones */
 int pin(int cpu);
+void pin_amid_hotplug(int cpu);	/* does nothing if the CPU is down, coming or going */
 int set_online(int cpu, bool online);
 
 /* Runs fn in a child process. reap() returns what it returned, or -1 if it died. */
