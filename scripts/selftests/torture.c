@@ -15,7 +15,7 @@ static struct {
 	u64 calls, torn, samples;
 } *shared;
 
-static bool parallel;
+static bool parallel, keep_cgroup;
 
 static long setting(const char *name, long otherwise)
 {
@@ -165,7 +165,8 @@ static void churn_cgroups(void)
 	cgroup_enter("torture");
 	traffic();
 	cgroup_enter(".");
-	rmdir(CGROUP "/torture");
+	if (!keep_cgroup)
+		rmdir(CGROUP "/torture");
 }
 
 static void churn_cpus(void)
@@ -338,6 +339,11 @@ static void prepare(void)
 	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		      0);
 	parallel = setting("TORTURE_PARALLEL", 0);
+	/*
+	 * Amid CPU hotplug, 5.10's perf can go on using a cgroup that has been freed. No symbol
+	 * marks that fault, so spare every kernel that has a perf context for each PMU.
+	 */
+	keep_cgroup = symbol_find("cgrp_cpuctx_list");
 }
 
 SELFTEST_MAIN(prepare)
