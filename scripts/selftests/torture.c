@@ -15,7 +15,7 @@ static struct {
 	u64 calls, torn, samples;
 } *shared;
 
-static bool parallel, keep_cgroup;
+static bool parallel, cgroups_on_cpu0;
 
 static long setting(const char *name, long otherwise)
 {
@@ -127,7 +127,8 @@ static int own_events(void *unused)
 	attr.config1 = (random() % 2 ? random() % 16 : 0) | (random() % 4 ? 0 : LIVE);
 	attr.freq = !(random() % 8);
 	fd = random() % 4 ? event_open(attr, -1, cpu) :
-			    event_open_with(attr, dir, cpu, -1, PERF_FLAG_PID_CGROUP);
+			    event_open_with(attr, dir, cgroups_on_cpu0 ? 0 : cpu, -1,
+					    PERF_FLAG_PID_CGROUP);
 	if (fd < 0)	/* the CPU, the probe or the cgroup has gone */
 		return 0;
 	ring = ring_map(fd, SAMPLE_BASICS, 8);
@@ -165,8 +166,7 @@ static void churn_cgroups(void)
 	cgroup_enter("torture");
 	traffic();
 	cgroup_enter(".");
-	if (!keep_cgroup)
-		rmdir(CGROUP "/torture");
+	rmdir(CGROUP "/torture");
 }
 
 static void churn_cpus(void)
@@ -340,10 +340,10 @@ static void prepare(void)
 		      0);
 	parallel = setting("TORTURE_PARALLEL", 0);
 	/*
-	 * Amid CPU hotplug, 5.10's perf can go on using a cgroup that has been freed. No symbol
-	 * marks that fault, so spare every kernel that has a perf context for each PMU.
+	 * 5.10's perf can keep a stale cgroup for a CPU that went down with cgroup events. No
+	 * symbol marks that fault, so spare every kernel that has a perf context for each PMU.
 	 */
-	keep_cgroup = symbol_find("cgrp_cpuctx_list");
+	cgroups_on_cpu0 = symbol_find("cgrp_cpuctx_list");
 }
 
 SELFTEST_MAIN(prepare)
