@@ -170,7 +170,7 @@ int nr_cpus(void)
 {
 	int n = 1;
 
-	while (!access(text("/sys/devices/system/cpu/cpu%d", n), F_OK))
+	while (!access(text(CPU_DIR, n), F_OK))
 		n++;
 	return n;
 }
