@@ -9,7 +9,7 @@
 check_paths "$CACHE"
 
 DEFAULT_KERNEL=6.12
-BOOTED_KERNELS=(5.10 6.1 6.12 6.12-rt latest 6.12-up 6.12-cfi 6.12-arm64)
+BOOTED_KERNELS=(5.10 6.1 6.12 6.12-rt latest 6.12-up 6.12-cfi latest-cfi 6.12-arm64)
 STOCK_KERNELS=(stock-6.1 stock-6.12 stock-6.12-rt)
 UNBOOTED_KERNELS=(6.12-i386 6.12-no-kprobes 6.12-no-syscalls 6.12-no-ftrace
 	6.12-no-perf 6.12-no-debugfs 6.12-as-5.14)
@@ -22,11 +22,12 @@ kernel_known() {
 # The config fragments of a kernel, after base. The first names the architecture.
 kernel_fragments() {
 	case $1 in
-	6.12 | v*) echo x86_64 smp preempt debug sanitize ;;
+	6.12 | v*) echo x86_64 smp preempt debug sanitize neighbours ;;
 	6.12-rt) echo x86_64 smp rt debug sanitize ;;
 	5.10 | 6.1 | latest) echo x86_64 smp preempt debug ;;
 	6.12-up) echo x86_64 up ;;
 	6.12-cfi) echo x86_64 smp preempt debug cfi ;;
+	latest-cfi) echo x86_64 smp preempt debug cfi ibt ;;
 	6.12-arm64) echo arm64 smp preempt debug ;;
 	6.12-i386) echo i386 smp ;;
 	6.12-no-perf) echo arm64 no-perf ;;
