@@ -38,6 +38,7 @@ endif
 ifdef CONFIG_PERF_EVENTS
 swguard-perf-y := event pmu sysfs
 swguard-perf-$(CONFIG_EVENT_TRACING) += nesting sample storm
+swguard-perf-$(CONFIG_BPF_EVENTS) += bpf_busy
 endif
 
 swguard-control-y := advice attach create kind_list kprobe_events module_notifier parse publish \

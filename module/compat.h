@@ -159,6 +159,16 @@ static __always_inline bool swguard_syscall_lost_args(long nr, long ret)
 #define trace_remove_event_call(...)	(-EOPNOTSUPP)
 #endif
 
+/*
+ * Stay in a tracepoint's read section until the end of the scope. The caller has preemption off,
+ * which is all that it takes on kernels whose tracepoints do not use SRCU.
+ */
+#ifdef HAVE_TRACEPOINT_SRCU_FAST
+#define swguard_tracepoint_read_scope()	guard(srcu_fast_notrace)(&tracepoint_srcu)
+#else
+#define swguard_tracepoint_read_scope()	do { } while (0)
+#endif
+
 /* How many arguments a tracepoint has, or INT_MAX. Only a module says, and only for BPF's sake. */
 static inline int swguard_tracepoint_nr_args(struct module *mod, struct tracepoint *tracepoint)
 {

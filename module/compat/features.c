@@ -215,3 +215,28 @@ void *try = __kretprobe_trampoline_handler;
 #include <linux/module.h>
 int try = offsetof(struct module, kprobes_text_start);
 #endif
+
+#ifdef TRY_TRACEPOINT_SRCU_FAST
+#include <linux/tracepoint.h>
+void try(void)
+{
+	guard(srcu_fast_notrace)(&tracepoint_srcu);
+}
+#endif
+
+/* x86's breakpoint handler used this, until it began to enter as an NMI does. */
+#ifdef TRY_IST_ENTER
+#include <linux/ptrace.h>
+#include <asm/traps.h>
+void *try = ist_enter;
+#endif
+
+#ifdef TRY_GRAPH_RETP
+#include <linux/ftrace.h>
+int try = offsetof(struct ftrace_ret_stack, retp);
+#endif
+
+#ifdef TRY_SCHED_SET_FIFO
+#include <linux/sched.h>
+void *try = sched_set_fifo;
+#endif

@@ -9,6 +9,7 @@
  * it, and leaves an index from the hash of a name to addresses.
  *
  * Where several names share an address in vmlinux, the walk sees only the first.
+ * sources/copies.c makes up for that.
  */
 
 #include <linux/ctype.h>
@@ -21,6 +22,7 @@
 #include "compat.h"
 #include "compat/glob.h"
 #include "core/module_list.h"
+#include "core/suite_exports.h"
 #include "core/symbols.h"
 
 /* The index is a list of single pages, because its final size is not known until it is built. */
@@ -78,6 +80,15 @@ unsigned long swguard_symbol_look_up(const char *name, unsigned int offset)
 		unregister_kprobe(&kprobe);
 	return addr;
 }
+
+/* The same without an offset. Byte 1 is seldom a place that kprobes takes, which saves a wait. */
+unsigned long swguard_symbol_find(const char *name)
+{
+	unsigned long addr = swguard_symbol_look_up(name, 1);
+
+	return addr ? addr - 1 : 0;
+}
+EXPORT_SYMBOL_FOR_SUITES(swguard_symbol_find);
 
 /* Hash a name up to its first dot, so that NAME and a clone such as NAME.isra.0 hash alike. */
 static u32 swguard_index_hash(const char *name)

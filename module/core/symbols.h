@@ -30,6 +30,7 @@ typedef int (*swguard_symbol_visitor)(const struct swguard_symbol *symbol, void 
 bool swguard_symbol_at(unsigned long addr, struct swguard_symbol *symbol);
 
 unsigned long swguard_symbol_look_up(const char *name, unsigned int offset);
+unsigned long swguard_symbol_find(const char *name);
 
 /*
  * The callers of the functions below hold swguard_registry_mutex. A search covers the module

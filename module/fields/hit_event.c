@@ -12,10 +12,30 @@
 
 #if defined(CONFIG_EVENT_TRACING) && defined(CONFIG_PERF_EVENTS)
 #include "fields/perf_users.h"
+#include "perf/access.h"
+
+/* The event shows the hits of every kind of probe, so lockdown closes it as it closes tracefs. */
+static int swguard_hit_event_perm(struct trace_event_call *call, struct perf_event *event)
+{
+	int err = SWGUARD_CAN_ADD_EVENTS ? swguard_event_mutex_perm(call, event) : 0;
+	const char *cause;
+
+	if (err || event->parent)
+		return err;
+	return swguard_access_check(event, &cause) ?: security_locked_down(LOCKDOWN_TRACEFS);
+}
+
+/*
+ * perf can open the event before our init function runs, so perf_perm has to be in the event's
+ * initialiser. TRACE_EVENT_PERF_PERM() is an initcall. The initialiser ends with this flag.
+ */
+#define TRACE_EVENT_FL_TRACEPOINT \
+	PARAMS(TRACE_EVENT_FL_TRACEPOINT, .perf_perm = swguard_hit_event_perm)
 #endif
 
 #define CREATE_TRACE_POINTS
 #include "fields/hit_event_def.h"
+#undef TRACE_EVENT_FL_TRACEPOINT
 
 #ifdef CONFIG_TRACEPOINTS
 /* For <swguard/compat.h>. */
@@ -42,9 +62,10 @@ struct trace_event_call *swguard_hit_event_call(void)
 static struct hlist_head no_events;
 
 /*
- * call->perf_events is valid if we find perf's callback on the tracepoint: perf frees those lists
- * a grace period after it unregisters the callback, and we have preemption off. A probe of ours on
- * the tracepoint is no user: it is always refused, because the event fires under the guard.
+ * The caller is in the tracepoint's read section. call->perf_events is valid there if perf's
+ * callback is on the tracepoint, because perf_trace_event_unreg() frees those lists only after
+ * tracepoint_synchronize_unregister(). A probe of ours on the tracepoint is no user: it is always
+ * refused, because the event fires under the guard.
  */
 static __always_inline void swguard_hit_event_find_users(struct swguard_perf_users *users)
 {
@@ -52,37 +73,43 @@ static __always_inline void swguard_hit_event_find_users(struct swguard_perf_use
 	struct trace_event_call *call = &event_swguard_hit;
 
 	users->events = &no_events;
-	users->opaque = rcu_access_pointer(call->prog_array);
+	users->has_bpf = rcu_access_pointer(call->prog_array);
+	users->opaque = users->has_bpf;
 	for (; callback && callback->func; callback++) {
-		if (callback->func == call->class->perf_probe)
-			users->events = raw_cpu_ptr(call->perf_events);
-		else if (callback->func != call->class->probe && callback->func != own_handler)
+		if (callback->func == call->class->perf_probe) {
+			/*
+			 * Pairs with the rcu_assign_pointer() in tracepoint_add_func(), which
+			 * perf_trace_event_reg() reaches after it has set perf_events.
+			 */
+			smp_rmb();
+			users->events = raw_cpu_ptr(READ_ONCE(call->perf_events));
+		} else if (callback->func != call->class->probe && callback->func != own_handler) {
 			users->opaque = true;
+		}
 	}
 }
 
 /* Not inlined, so that a hit that only tracefs hears of needs no room for registers. */
 static noinline void __hit_path swguard_hit_event_fire_checked(struct swguard_hit *hit,
-							       struct hlist_head *events,
-							       bool opaque)
+							       struct swguard_perf_users *users)
 {
-	struct swguard_perf_users users = { .events = events, .opaque = opaque };
-	struct pt_regs own __uninitialized, *regs = swguard_perf_users_begin(&users, hit, &own);
+	struct pt_regs own __uninitialized, *regs = swguard_perf_users_begin(users, hit, &own);
 
 	if (!regs)
 		return;
 	trace_swguard_hit(hit->probe->name, hit->record, hit, regs);
-	swguard_perf_users_end(&users, hit);
+	swguard_perf_users_end(users, hit);
 }
 
 void __hit_path swguard_hit_event_fire(struct swguard_hit *hit)
 {
 	struct swguard_record *record = swguard_hit_event_prepare(hit);
-	struct swguard_perf_users users;
+	struct swguard_perf_users users __uninitialized;
 
+	swguard_tracepoint_read_scope();
 	swguard_hit_event_find_users(&users);
 	if (swguard_perf_users_exist(&users))
-		swguard_hit_event_fire_checked(hit, users.events, users.opaque);
+		swguard_hit_event_fire_checked(hit, &users);
 	else
 		trace_swguard_hit(hit->probe->name, record, hit, NULL);
 }
@@ -100,7 +127,4 @@ void __hit_path swguard_hit_event_fire(struct swguard_hit *hit)
 void swguard_hit_event_init(void *tracepoint_handler)
 {
 	own_handler = tracepoint_handler;
-#if SWGUARD_CAN_ADD_EVENTS
-	WRITE_ONCE(event_swguard_hit.perf_perm, swguard_event_mutex_perm);
-#endif
 }

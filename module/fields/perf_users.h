@@ -6,6 +6,7 @@
 #ifndef _SWGUARD_FIELDS_PERF_USERS_H
 #define _SWGUARD_FIELDS_PERF_USERS_H
 
+#include "perf/bpf_busy.h"
 #include "perf/nesting.h"
 #include "perf/regs.h"
 #include "perf/wakeup.h"
@@ -13,8 +14,9 @@
 /**
  * struct swguard_perf_users - who hears of a trace event on this CPU, besides tracefs
  * @events: perf's events on the trace event
+ * @has_bpf: the trace event has a BPF program
  * @opaque: a BPF program or another module's callback is a user, and may wake any task
- * @watched: the output can start a storm, or one of @events has attr.sigtrap
+ * @watched: the output can start a storm or nest in a sample, or one of @events has attr.sigtrap
  * @was_pending: if @watched, a wakeup of one of @events was pending before the output
  * @irq_flags: the state of interrupts before swguard_perf_users_begin()
  * @borrowed: the hit's registers, or NULL if it has none
@@ -25,7 +27,7 @@
  */
 struct swguard_perf_users {
 	struct hlist_head *events;
-	bool opaque, watched, was_pending;
+	bool has_bpf, opaque, watched, was_pending;
 	unsigned long irq_flags;
 	struct pt_regs *borrowed;
 	unsigned long ip;
@@ -82,7 +84,7 @@ static __always_inline void swguard_perf_users_end(const struct swguard_perf_use
 
 /**
  * swguard_perf_users_begin() - get ready to fire a trace event that perf or BPF hears of
- * @users: has its first two members set
+ * @users: has its first three members set
  * @hit: the hit
  * @own: room for registers, in the caller's frame
  *
@@ -107,12 +109,17 @@ static __always_inline struct pt_regs *swguard_perf_users_begin(struct swguard_p
 	} else {
 		regs = swguard_regs_above(own, hit);
 	}
-	users->watched = swguard_storm_possible(hit->level, users->irq_flags);
+	users->watched = swguard_storm_possible(hit->level, users->irq_flags) ||
+			 swguard_nesting_possible();
 	hlist_for_each_entry(event, users->events, hlist_entry)
 		if (unlikely(swguard_event_sigtrap_lock(event)))
 			users->watched = true;
-	if (likely(!users->watched) || swguard_perf_users_watch(users, hit))
+	if (likely(!users->watched) || swguard_perf_users_watch(users, hit)) {
+		/* The event still fires, because swguard_hit may have other users. */
+		if (unlikely(users->has_bpf) && swguard_bpf_is_busy())
+			swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);
 		return regs;
+	}
 	swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);
 	users->watched = false;
 	swguard_perf_users_end(users, hit);

@@ -8,14 +8,17 @@
  * shorter than its header says. Nothing after it in perf.data can be read.
  *
  * perf's recursion context keeps us out of a software event's sample. The samples
- * of cpu-clock, task-clock and hardware counters take no such context, and leave
- * no mark but their frames on the stack, so that is where we look.
+ * of cpu-clock, task-clock, hardware counters and bpf_perf_event_output() take no such
+ * context, and leave no mark but their frames on the stack, so that is where we look.
  */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/stacktrace.h>
 
 #include "compat.h"
+#include "compat/pmu_drivers.h"
 #include "core/module_list.h"
+#include "core/suite_exports.h"
 #include "core/symbols.h"
 #include "perf/nesting.h"
 
@@ -23,7 +26,7 @@
 #define STACK_DEPTH	32
 
 /*
- * The functions that we look for are not exported. They are in kernel/events/core.c, as
+ * The functions that we look for are not exported. Most are in kernel/events/core.c, as
  * perf_tp_event() is, and that file has fewer symbols than this, padding symbols included.
  */
 #define SEARCH_SYMBOLS	1200
@@ -35,21 +38,27 @@
  * @SWGUARD_CLOCK: the sample is of cpu-clock or task-clock
  * @SWGUARD_SOFTWARE: the sample is of a software event or a tracepoint
  * @SWGUARD_HARDWARE: the sample is of a hardware counter
+ * @SWGUARD_OUTPUT: this function uses a call chain outside __perf_event_overflow()
  */
 enum swguard_role {
-	SWGUARD_OTHER, SWGUARD_OVERFLOW, SWGUARD_CLOCK, SWGUARD_SOFTWARE, SWGUARD_HARDWARE
+	SWGUARD_OTHER, SWGUARD_OVERFLOW, SWGUARD_CLOCK, SWGUARD_SOFTWARE, SWGUARD_HARDWARE,
+	SWGUARD_OUTPUT
 };
 
+/* The compiler may inline a function that is not @needed, without harm to the check. */
 static struct swguard_perf_function {
 	const char *name;
 	enum swguard_role role;
+	bool needed;
 	unsigned long start, size;
 } perf_functions[] __read_mostly = {
-	{ "__perf_event_overflow", SWGUARD_OVERFLOW },
-	{ "perf_swevent_hrtimer", SWGUARD_CLOCK },
+	{ "__perf_event_overflow", SWGUARD_OVERFLOW, true },
+	{ "perf_swevent_hrtimer", SWGUARD_CLOCK, true },
 	{ "perf_swevent_overflow", SWGUARD_SOFTWARE },
 	{ "perf_swevent_event", SWGUARD_SOFTWARE },
-	{ "perf_event_overflow", SWGUARD_HARDWARE },
+	{ "perf_event_overflow", SWGUARD_HARDWARE, true },
+	{ "perf_event_output", SWGUARD_OUTPUT, true },
+	SWGUARD_EARLY_CHAIN_FUNCTIONS(SWGUARD_OUTPUT)
 };
 
 #define PERF_FUNCTIONS_END	(perf_functions + ARRAY_SIZE(perf_functions))
@@ -65,20 +74,17 @@ static __always_inline enum swguard_role swguard_nesting_role(unsigned long addr
 }
 
 /*
- * Whether the hit is inside a sample of perf's at the hit's own level. A stack trace goes on into
- * the code that was interrupted, so a frame of __perf_event_overflow() may belong to a lower
- * level. The function that called it tells which level that sample runs at.
+ * Whether a stack shows a sample of perf's at @level. A stack trace goes on into the code that was
+ * interrupted, so a frame of __perf_event_overflow() may belong to a lower level. The function
+ * that called it tells which level that sample runs at. Nothing tells that of a SWGUARD_OUTPUT.
  */
-bool __hit_path swguard_nesting_in_sample(const struct swguard_hit *hit)
+bool __hit_path swguard_nesting_judge(const unsigned long *frames, unsigned int depth, int level)
 {
-	unsigned long frames[STACK_DEPTH];
-	unsigned int depth, i;
+	unsigned int i;
 
-	if (!SWGUARD_CAN_UNWIND_KRETPROBE &&
-	    hit->probe->kind->record_kind == SWGUARD_KIND_KRETPROBE)
-		return false;
-	depth = stack_trace_save(frames, STACK_DEPTH, 0);
 	for (i = 0; i + 1 < depth; i++) {
+		if (swguard_nesting_role(frames[i]) == SWGUARD_OUTPUT)
+			return true;
 		if (swguard_nesting_role(frames[i]) != SWGUARD_OVERFLOW)
 			continue;
 		/*
@@ -92,7 +98,7 @@ bool __hit_path swguard_nesting_in_sample(const struct swguard_hit *hit)
 			/* It is at a lower level, or else perf's recursion context refuses us. */
 			return false;
 		case SWGUARD_CLOCK:
-			return hit->level == SWGUARD_HARDIRQ;
+			return level == SWGUARD_HARDIRQ;
 		case SWGUARD_HARDWARE:
 			/* It runs in the PMU's interrupt, which no higher level interrupts. */
 			return true;
@@ -107,6 +113,19 @@ bool __hit_path swguard_nesting_in_sample(const struct swguard_hit *hit)
 		}
 	}
 	return false;
+}
+EXPORT_SYMBOL_FOR_SUITES(swguard_nesting_judge);
+
+bool __hit_path swguard_nesting_in_sample(const struct swguard_hit *hit)
+{
+	unsigned long frames[STACK_DEPTH];
+
+	if (!SWGUARD_CAN_UNWIND_KRETPROBE &&
+	    hit->probe->kind->record_kind == SWGUARD_KIND_KRETPROBE)
+		return false;
+	/* perf picks its buffer by the CPU's level, which under a breakpoint is not the hit's. */
+	return swguard_nesting_judge(frames, stack_trace_save(frames, STACK_DEPTH, 0),
+				     __swguard_level());
 }
 
 /* The compiler may have split a function into NAME and NAME.part.0. Take the largest piece. */
@@ -128,6 +147,7 @@ static void swguard_nesting_match_symbol(const struct swguard_symbol *symbol)
 void swguard_nesting_init(void)
 {
 	unsigned long up = (unsigned long)perf_tp_event, down = up;
+	const struct swguard_perf_function *function;
 	struct swguard_symbol symbol;
 	int i;
 
@@ -138,5 +158,12 @@ void swguard_nesting_init(void)
 	for (i = 0; i < SEARCH_SYMBOLS && swguard_symbol_at(up, &symbol); i++) {
 		swguard_nesting_match_symbol(&symbol);
 		up = symbol.start + symbol.size;
+	}
+	for (function = perf_functions; function < PERF_FUNCTIONS_END; function++) {
+		if (!function->size && swguard_symbol_at(swguard_symbol_find(function->name), &symbol))
+			swguard_nesting_match_symbol(&symbol);
+		if (function->needed && !function->size)
+			pr_warn("%s() was not found, so a sample with a call chain can corrupt one of perf's own\n",
+				function->name);
 	}
 }

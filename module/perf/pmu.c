@@ -6,13 +6,14 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/bitfield.h>
-#include <linux/capability.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 
 #include "compat.h"
 #include "core/cause.h"
 #include "core/registry.h"
+#include "perf/access.h"
+#include "perf/bpf_busy.h"
 #include "perf/event.h"
 #include "perf/nesting.h"
 #include "perf/pmu.h"
@@ -62,9 +63,6 @@ static int swguard_pmu_check(struct perf_event *event, const char **cause)
 	if (attr->config > U32_MAX || swguard_attr_has_extra_config(attr) ||
 	    (attr->config1 & ~(CONFIG1_LEVELS | CONFIG1_LIVE | CONFIG1_REFUSED)))
 		return swguard_fail(cause, -EINVAL, "a config word has bits that no term sets");
-	/* Every hit is in the kernel, even that of a system call, so exclude_user has no effect. */
-	if (attr->exclude_kernel)
-		return swguard_fail(cause, -EINVAL, "exclude_kernel (:u) would exclude every hit");
 	if ((attr->config1 & CONFIG1_LIVE) && attr->inherit)
 		return swguard_fail(cause, -EINVAL, "a live event cannot be inherited");
 	if ((attr->config1 & CONFIG1_REFUSED) && is_sampling_event(event))
@@ -73,9 +71,20 @@ static int swguard_pmu_check(struct perf_event *event, const char **cause)
 		return swguard_fail(cause, -EOPNOTSUPP, "a software event has no branch stack");
 	if (is_sampling_event(event) && !SWGUARD_CAN_SAMPLE)
 		return swguard_fail(cause, -EOPNOTSUPP, "sampling needs CONFIG_EVENT_TRACING");
-	/* A raw record can hold kernel registers. */
-	if ((attr->sample_type & PERF_SAMPLE_RAW) && security_locked_down(LOCKDOWN_PERF))
-		return swguard_fail(cause, -EPERM, "lockdown denies raw records");
+	return 0;
+}
+
+static int swguard_pmu_check_probe(struct perf_event *event, const struct swguard_probe *probe,
+				   const char **cause)
+{
+	u8 kind = probe->kind->record_kind;
+
+	/* As for the kernel's events, a system call counts as the user's and as the kernel's. */
+	if (event->attr.exclude_kernel && kind != SWGUARD_KIND_SYSCALL &&
+	    kind != SWGUARD_KIND_SYSRET)
+		return swguard_fail(cause, -EINVAL, "exclude_kernel (:u) would exclude every hit");
+	if (swguard_probe_locked_down(probe))
+		return swguard_fail(cause, -EPERM, "lockdown denies this kind of probe");
 	return 0;
 }
 
@@ -91,7 +100,7 @@ static struct swguard_probe *swguard_pmu_open_probe(struct perf_event *event, co
 	if (event->parent)
 		return swguard_registry_dup_event(pevent_of(event->parent)->probe);
 
-	err = swguard_pmu_check(event, cause);
+	err = swguard_access_check(event, cause) ?: swguard_pmu_check(event, cause);
 	if (err)
 		return ERR_PTR(err);
 	if (event->attach_state & PERF_ATTACH_TASK)
@@ -102,11 +111,11 @@ static struct swguard_probe *swguard_pmu_open_probe(struct perf_event *event, co
 	probe = swguard_registry_open_event(event->attr.config);
 	if (!probe)
 		return ERR_PTR(swguard_fail(cause, -EINVAL, "no probe has this id"));
-	err = swguard_probe_locked_down(probe);
+	err = swguard_pmu_check_probe(event, probe, cause);
 	if (!err)
 		return probe;
 	swguard_registry_close_event(probe);
-	return ERR_PTR(swguard_fail(cause, err, "lockdown denies this kind of probe"));
+	return ERR_PTR(err);
 }
 
 static void swguard_pmu_free_event(struct rcu_head *rcu)
@@ -163,11 +172,9 @@ static int swguard_pmu_event_init(struct perf_event *event)
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
-	/* This refusal is not logged, because an ordinary user must not be able to fill the log. */
-	if (!event->parent && !perfmon_capable())
-		return -EACCES;
 	err = swguard_pmu_create_event(event, &cause);
-	if (err)
+	/* An ordinary user must not be able to fill the log. */
+	if (err && err != -EACCES)
 		pr_notice_ratelimited("perf event on probe=%llu refused: %s\n", event->attr.config,
 				      cause);
 	return err;
@@ -252,6 +259,7 @@ int swguard_pmu_init(void)
 	int err;
 
 	if (SWGUARD_CAN_SAMPLE) {
+		swguard_bpf_busy_init(&swguard_pmu);
 		swguard_nesting_init();
 		swguard_storm_init();
 	}

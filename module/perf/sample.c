@@ -18,6 +18,7 @@
 #include "compat.h"
 #include "core/probe.h"
 #include "core/record.h"
+#include "perf/bpf_busy.h"
 #include "perf/direct.h"
 #include "perf/nesting.h"
 #include "perf/regs.h"
@@ -107,6 +108,8 @@ static __always_inline bool swguard_sample_submit(struct swguard_sampler *sample
 	if (!limited && swguard_direct_suits(event))
 		return swguard_direct_sample(event, sampler->output, period, sample->regs,
 					     sample->raw, sample->raw_size);
+	if (unlikely(swguard_event_has_bpf(event)) && swguard_bpf_is_busy())
+		return false;
 	if (sampler->every_hit)
 		return swguard_sample_call(sampler, event, 1, sample);
 	return swguard_sample_end_period(sampler, event, period, sample);
@@ -213,7 +216,9 @@ void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf
 	local_irq_save(flags);
 	if (swguard_storm_possible(hit->level, flags))
 		taken = swguard_sample_checked(sampler, event, period, sample, hit, true);
-	else if (unlikely(atomic_read(&event->event_limit) || READ_ONCE(sampler->checks)))
+	else if (unlikely(atomic_read(&event->event_limit) || READ_ONCE(sampler->checks) ||
+			  ((event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) &&
+			   swguard_nesting_possible())))
 		taken = swguard_sample_checked(sampler, event, period, sample, hit, false);
 	else
 		taken = swguard_sample_submit(sampler, event, period, sample, false);

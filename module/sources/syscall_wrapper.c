@@ -97,14 +97,11 @@ static unsigned long swguard_wrapper_address(const char *prefix, long nr)
 {
 	const char *function = swguard_syscall_name_function(nr);
 	char name[KSYM_NAME_LEN];
-	unsigned long addr;
 
 	if (!function)
 		return 0;
 	scnprintf(name, sizeof(name), "%s%s", prefix, function);
-	/* kprobes refuses an offset inside an instruction, so there is nothing to unregister. */
-	addr = swguard_symbol_look_up(name, 1);
-	return addr ? addr - 1 : 0;
+	return swguard_symbol_find(name);
 }
 
 /* Set the site of a call's wrapper, or leave it 0. Only a lack of memory is an error. */
