@@ -23,6 +23,10 @@
 #define CONFIG1_LEVELS	GENMASK_ULL(3, 0)
 #define CONFIG1_LIVE	BIT_ULL(4)
 #define CONFIG1_REFUSED	BIT_ULL(5)
+#define CONFIG1_EVERY	BIT_ULL(6)
+
+/* The frequency that the perf tool asks for if it is given neither -c nor -F. */
+#define PERF_TOOL_FREQUENCY	4000
 
 /* swguard_pmu_create_event() shifts level_mask into a mask of counters. */
 static_assert(GENMASK_ULL(SWGUARD_NR_LEVELS - 1, 0) == CONFIG1_LEVELS);
@@ -31,12 +35,14 @@ PMU_FORMAT_ATTR(probe, "config:0-31");
 PMU_FORMAT_ATTR(level_mask, "config1:0-3");
 PMU_FORMAT_ATTR(live, "config1:4");
 PMU_FORMAT_ATTR(refused, "config1:5");
+PMU_FORMAT_ATTR(every_hit, "config1:6");
 
 static struct attribute *format_attrs[] = {
 	&format_attr_probe.attr,
 	&format_attr_level_mask.attr,
 	&format_attr_live.attr,
 	&format_attr_refused.attr,
+	&format_attr_every_hit.attr,
 	NULL
 };
 
@@ -61,7 +67,7 @@ static int swguard_pmu_check(struct perf_event *event, const char **cause)
 	const struct perf_event_attr *attr = &event->attr;
 
 	if (attr->config > U32_MAX || swguard_attr_has_extra_config(attr) ||
-	    (attr->config1 & ~(CONFIG1_LEVELS | CONFIG1_LIVE | CONFIG1_REFUSED)))
+	    (attr->config1 & ~(CONFIG1_LEVELS | CONFIG1_LIVE | CONFIG1_REFUSED | CONFIG1_EVERY)))
 		return swguard_fail(cause, -EINVAL, "a config word has bits that no term sets");
 	if ((attr->config1 & CONFIG1_LIVE) && attr->inherit)
 		return swguard_fail(cause, -EINVAL, "a live event cannot be inherited");
@@ -131,6 +137,23 @@ static void swguard_pmu_event_destroy(struct perf_event *event)
 	call_rcu(&pevent->rcu, swguard_pmu_free_event);
 }
 
+/*
+ * Have "perf record" keep every hit by default, as it does for a trace event. events/NAME cannot
+ * say period=1, because the tool would then ignore -F. So that file has a term of ours, and with
+ * that term the tool's default frequency means a period of 1.
+ */
+static void swguard_pmu_default_to_every_hit(struct perf_event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	if (!(attr->config1 & CONFIG1_EVERY) || !attr->freq ||
+	    attr->sample_freq != PERF_TOOL_FREQUENCY)
+		return;
+	/* perf has begun the event with hw.sample_period at 1, as it does for any frequency. */
+	attr->freq = 0;
+	attr->sample_period = 1;
+}
+
 static int swguard_pmu_create_event(struct perf_event *event, const char **cause)
 {
 	struct swguard_probe *probe = swguard_pmu_open_probe(event, cause);
@@ -145,6 +168,7 @@ static int swguard_pmu_create_event(struct perf_event *event, const char **cause
 		return swguard_fail(cause, -ENOMEM, "out of memory");
 	}
 
+	swguard_pmu_default_to_every_hit(event);
 	pevent->event = event;
 	pevent->probe = probe;
 	pevent->rank.group = event->group_leader->id;
@@ -258,6 +282,7 @@ int swguard_pmu_init(void)
 {
 	int err;
 
+	format_attr_every_hit.attr.name = SWGUARD_EVERY_HIT_TERM;
 	if (SWGUARD_CAN_SAMPLE) {
 		swguard_bpf_busy_init(&swguard_pmu);
 		swguard_nesting_init();

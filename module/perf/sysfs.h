@@ -6,6 +6,9 @@
 
 #include "core/probe.h"
 
+/* perf cannot tell a term from an event of the same name. No probe's name has a hyphen. */
+#define SWGUARD_EVERY_HIT_TERM	"every-hit"
+
 #ifdef CONFIG_PERF_EVENTS
 extern const struct attribute_group swguard_sysfs_events_group;
 
