@@ -119,25 +119,26 @@ void __hit_path swguard_perf_event_stop(struct swguard_perf_event *pevent)
 static bool swguard_perf_event_precedes(const struct swguard_perf_event *a,
 					const struct swguard_perf_event *b)
 {
-	return a->rank.group == b->rank.group ? a->rank.own < b->rank.own :
-						a->rank.group < b->rank.group;
+	return a->rank.group == b->rank.group ? a->rank.own > b->rank.own :
+						a->rank.group > b->rank.group;
 }
 
 static void swguard_perf_event_link(struct swguard_perf_event *pevent)
 {
-	struct swguard_perf_event **first = &pevent->cpu->perf_events, **link = first;
-	struct swguard_perf_event *latest = *first ? (*first)->latest : NULL;
+	struct swguard_perf_event **first = &pevent->cpu->perf_events, **link;
+	struct swguard_perf_event *before = *first ? (*first)->hint : NULL;
 
-	if (latest && swguard_perf_event_precedes(latest, pevent))
-		link = &latest->next;
-	while (*link && swguard_perf_event_precedes(*link, pevent))
-		link = &(*link)->next;
+	if (before && !swguard_perf_event_precedes(before, pevent))
+		before = NULL;
+	link = before ? &before->next : first;
+	for (; *link && swguard_perf_event_precedes(*link, pevent); link = &before->next)
+		before = *link;
 	if (*link)
 		(*link)->link = &pevent->next;
 	pevent->link = link;
 	WRITE_ONCE(pevent->next, *link);
 	WRITE_ONCE(*link, pevent);
-	(*first)->latest = pevent;
+	(*first)->hint = before;
 }
 
 static void swguard_perf_event_unlink(struct swguard_perf_event *pevent)
@@ -146,7 +147,7 @@ static void swguard_perf_event_unlink(struct swguard_perf_event *pevent)
 	if (pevent->next)
 		pevent->next->link = pevent->link;
 	if (pevent->cpu->perf_events)
-		pevent->cpu->perf_events->latest = NULL;
+		pevent->cpu->perf_events->hint = NULL;
 }
 
 void swguard_perf_event_add(struct swguard_perf_event *pevent)

@@ -11,9 +11,10 @@
  * and the list is sorted by a fixed rank: however the list is relinked under a hit that walks it,
  * that hit only moves forwards, and meets no event twice.
  *
- * A context switch deletes and adds all of a task's events, so finding an event's place must not
- * take a walk of the list. The rank is therefore the order in which perf adds events: by the age of
- * the group, and then of the event. Each search for a place begins where the last one ended.
+ * The rank is the reverse of the order in which perf adds events: by the age of the group, and then
+ * of the event. So a group's members have counted a hit before its leader takes the sample that
+ * reads or disables them, as with the kernel's own events. A context switch deletes and adds all of
+ * a task's events, so each search for a place begins where the last one ended.
  */
 #ifndef _SWGUARD_PERF_EVENT_H
 #define _SWGUARD_PERF_EVENT_H
@@ -31,8 +32,8 @@
  *           at this member, so that perf/sample.c need not know the rest.
  * @next: the next event on the list of @cpu
  * @link: the pointer that points at the event, while it is on that list
- * @latest: if the event is the first on that list: the event that was linked last, or NULL if one
- *          has been unlinked since. Keeping it here saves each probe a word on every CPU.
+ * @hint: if the event is the first on that list: the event behind which one was last linked, or
+ *        NULL. Keeping it here saves each probe a word on every CPU.
  * @rank: the ids of the event's first group leader and of the event
  * @event: the kernel's side, which perf also frees by RCU
  * @probe: the probe, of which the event holds a reference
@@ -51,7 +52,7 @@
 struct swguard_perf_event {
 	struct swguard_sampler sampler;
 	struct swguard_perf_event *next;
-	struct swguard_perf_event **link, *latest;
+	struct swguard_perf_event **link, *hint;
 	struct {
 		u64 group, own;
 	} rank;
