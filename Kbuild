@@ -32,7 +32,7 @@ endif
 
 swguard-fields-y := entry fetch filter_parse hit_event parse typed
 ifdef CONFIG_PERF_EVENTS
-swguard-fields-$(CONFIG_KPROBE_EVENTS) += event_mutex format probe_event
+swguard-fields-$(CONFIG_KPROBE_EVENTS) += event_mutex format printer probe_event
 endif
 
 ifdef CONFIG_PERF_EVENTS

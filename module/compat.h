@@ -145,10 +145,9 @@ static __always_inline bool swguard_syscall_lost_args(long nr, long ret)
 #define SWGUARD_EVENT_FL_NO_EPROBE	TRACE_EVENT_FL_EPROBE
 
 /*
- * The id of a removed trace event goes to the next new event, which would misread any entries that
- * are left. So the kernel marks each trace buffer in which the removed event was ever enabled. It
- * exports no call that clears the marked buffers, but does so after any attempt to delete a kprobe
- * event. No kprobe event can have the name below, because our static event has it.
+ * Clear the trace buffers that the removal of an event has marked: see fields/printer.c. The kernel
+ * exports no call for that, but does it after any attempt to delete a kprobe event. No kprobe event
+ * can have the name below, because our static event has it.
  */
 #define swguard_clear_stale_traces()	((void)kprobe_event_delete("swguard/swguard_hit"))
 #else

@@ -9,7 +9,7 @@
 #include "control/attach.h"
 #include "control/debugfs.h"
 #include "control/module_notifier.h"
-#include "control/orphans.h"
+#include "control/publish.h"
 #include "control/transaction.h"
 #include "core/context.h"
 #include "core/symbols.h"
@@ -70,6 +70,7 @@ static int __init swguard_init(void)
 err_debugfs:
 	swguard_transaction_allow(false);
 	swguard_debugfs_uninit();
+	swguard_publish_uninit();
 	swguard_attach_uninit();
 	swguard_symbols_uninit();
 err_notifier:
@@ -86,8 +87,7 @@ static void __exit swguard_exit(void)
 {
 	swguard_debugfs_uninit();
 	swguard_transaction_remove_all();
-	if (SWGUARD_CAN_ADD_EVENTS)
-		swguard_orphans_uninit();
+	swguard_publish_uninit();
 	swguard_attach_uninit();
 	swguard_symbols_uninit();
 	swguard_notifier_uninit();

@@ -13,7 +13,6 @@
 #include "control/orphans.h"
 #include "core/cause.h"
 #include "core/registry.h"
-#include "fields/event_mutex.h"
 #include "fields/fields.h"
 #include "fields/probe_event.h"
 
@@ -31,7 +30,7 @@ static int swguard_orphans_remove_idle(void *removed)
 	list_for_each_entry_safe(event, next, &orphans, orphan_node) {
 		if (swguard_probe_event_is_on(event->probe))
 			continue;
-		swguard_probe_event_remove(event);
+		swguard_probe_event_release(event);
 		list_move(&event->orphan_node, removed);
 	}
 	return 0;
@@ -45,10 +44,9 @@ static int swguard_orphans_reap(void)
 	int err;
 
 	lockdep_assert_held(&swguard_registry_mutex);
-	event = list_first_entry_or_null(&orphans, struct swguard_probe_event, orphan_node);
-	if (!event)
+	if (list_empty(&orphans))
 		return 0;
-	err = swguard_event_mutex_run(&event->call, swguard_orphans_remove_idle, &removed);
+	err = swguard_probe_event_run_locked(swguard_orphans_remove_idle, &removed);
 	if (err)
 		schedule_delayed_work(&reaper, HZ);
 	if (!list_empty(&removed))
@@ -70,6 +68,10 @@ void swguard_orphans_add(struct swguard_probe *probe)
 {
 	struct swguard_probe_event *event = probe->event;
 
+	if (!event->added) {
+		swguard_probe_event_release(event);
+		return;
+	}
 	refcount_inc(&event->probe->refs);
 	list_add(&event->orphan_node, &orphans);
 	/* A user who is still there when the next call has event_mutex sees this on leaving. */

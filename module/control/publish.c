@@ -15,8 +15,6 @@
 #include "control/publish.h"
 #include "core/cause.h"
 #include "core/registry.h"
-#include "fields/event_mutex.h"
-#include "fields/hit_event.h"
 #include "fields/probe_event.h"
 
 #define NO_EVENT	"its trace event cannot be added"
@@ -40,13 +38,13 @@ static bool swguard_publish_has_event(const struct swguard_probe *probe)
 	       !(probe->removing && swguard_probe_is_created(probe));
 }
 
-/* Returns the first probe on the list that has such an event, or NULL. */
-static struct swguard_probe *swguard_publish_first_with_event(struct list_head *probes)
+/* Returns the first probe on the list that has such an event, added or not as asked; or NULL. */
+static struct swguard_probe *swguard_publish_first_with_event(struct list_head *probes, bool added)
 {
 	struct swguard_probe *probe;
 
 	list_for_each_entry(probe, probes, batch_node)
-		if (swguard_publish_has_event(probe))
+		if (swguard_publish_has_event(probe) && probe->event->added == added)
 			return probe;
 	return NULL;
 }
@@ -66,21 +64,23 @@ static int swguard_publish_try(struct swguard_change *change)
 
 	list_for_each_entry(probe, &change->removed, batch_node) {
 		change->failed_probe = probe;
-		if (swguard_probe_event_is_on(probe))
+		if (swguard_publish_has_event(probe) && swguard_probe_event_is_on(probe))
 			return swguard_fail(&change->cause, -EBUSY, EVENT_IS_ON);
 	}
 	list_for_each_entry(probe, &change->added, batch_node) {
 		change->failed_probe = probe;
-		if (!probe->event || swguard_publish_event_must_wait(probe))
+		if (!swguard_publish_has_event(probe))
 			continue;
-		err = swguard_probe_event_add(probe->event);
+		err = swguard_probe_event_reserve(probe->event);
+		if (!err && !swguard_publish_event_must_wait(probe))
+			err = swguard_probe_event_add(probe->event);
 		if (err)
 			return swguard_fail(&change->cause, err, NO_EVENT);
 	}
 	return swguard_publish_probes(change);
 }
 
-/* Under event_mutex. */
+/* Under event_mutex, if any event is to be added to tracefs or removed from it. */
 static int swguard_publish_with_events(void *data)
 {
 	struct swguard_change *change = data;
@@ -89,14 +89,15 @@ static int swguard_publish_with_events(void *data)
 
 	list_for_each_entry(probe, err ? &change->added : &change->removed, batch_node)
 		if (swguard_publish_has_event(probe))
-			swguard_probe_event_remove(probe->event);
+			swguard_probe_event_release(probe->event);
 	return err;
 }
 
 static bool swguard_publish_event_is_unfinished(const struct swguard_probe *probe)
 {
 	return swguard_publish_has_event(probe) &&
-	       swguard_event_lacks_directory(KBUILD_MODNAME, probe->event->name);
+	       (!probe->event->added ||
+		swguard_event_lacks_directory(KBUILD_MODNAME, probe->event->name));
 }
 
 /* Under event_mutex. An event that has no directory can still be enabled, through set_event. */
@@ -110,18 +111,34 @@ static int swguard_publish_event_anew(void *data)
 	return swguard_probe_event_add(probe->event);
 }
 
-static int swguard_publish_late_event(struct swguard_probe *probe)
+/*
+ * Add an event that had to wait for its name, or that the kernel has left without a directory,
+ * which cannot be seen under event_mutex.
+ */
+static int swguard_publish_finish_event(struct swguard_probe *probe)
 {
-	int err = swguard_event_mutex_run(swguard_hit_event_call(), swguard_publish_event_anew,
-					  probe);
-
-	return !err && swguard_publish_event_is_unfinished(probe) ? -ENOMEM : err;
+	if (!swguard_publish_event_is_unfinished(probe))
+		return 0;
+	return swguard_probe_event_run_locked(swguard_publish_event_anew, probe) ?:
+	       swguard_publish_event_is_unfinished(probe) ? -ENOMEM : 0;
 }
 
+static void swguard_publish_finish_later(struct work_struct *work)
+{
+	struct swguard_probe *probe;
+
+	mutex_lock(&swguard_registry_mutex);
+	swguard_for_each_probe(probe)
+		if (SWGUARD_CAN_ADD_EVENTS && swguard_publish_finish_event(probe))
+			schedule_delayed_work(to_delayed_work(work), HZ);
+	mutex_unlock(&swguard_registry_mutex);
+}
+
+static DECLARE_DELAYED_WORK(finisher, swguard_publish_finish_later);
+
 /*
- * Add the events that had to wait for their names, and those that the kernel has left without a
- * directory, which cannot be seen under event_mutex. The transaction has taken effect and cannot
- * fail any more, so if memory is short, wait for it.
+ * The transaction has taken effect and cannot fail any more. So if memory is short, wait for it,
+ * and if the task is killed meanwhile, leave the rest to a worker.
  */
 static void swguard_publish_late_events(struct swguard_change *change)
 {
@@ -129,32 +146,29 @@ static void swguard_publish_late_events(struct swguard_change *change)
 	int err;
 
 	list_for_each_entry(probe, &change->added, batch_node) {
-		if (!swguard_publish_event_must_wait(probe) &&
-		    !swguard_publish_event_is_unfinished(probe))
-			continue;
-		while ((err = swguard_publish_late_event(probe)) == -ENOMEM &&
+		while ((err = swguard_publish_finish_event(probe)) == -ENOMEM &&
 		       !fatal_signal_pending(current))
 			schedule_timeout_killable(1);
-		if (err)
-			pr_err("probe %s counts, but " NO_EVENT " (error %d)\n", probe->name, err);
+		if (!err)
+			continue;
+		pr_notice("probe %s counts, and gets its trace event later (error %d)\n",
+			  probe->name, err);
+		schedule_delayed_work(&finisher, HZ);
 	}
 }
 
 static int swguard_publish_probes_and_events(struct swguard_change *change)
 {
-	struct swguard_probe *added = swguard_publish_first_with_event(&change->added);
-	struct swguard_probe *removed = swguard_publish_first_with_event(&change->removed);
+	struct swguard_probe *added = swguard_publish_first_with_event(&change->added, false);
+	struct swguard_probe *removed = swguard_publish_first_with_event(&change->removed, true);
 	int err;
 
 	if (!added && !removed)
-		return swguard_publish_probes(change);
+		return swguard_publish_with_events(change);
 
 	change->failed_probe = added ?: removed;
 	change->cause = "the kernel's list of trace events cannot be changed now";
-	/* While swguard unloads, perf opens nothing on swguard_hit, which belongs to the module. */
-	err = swguard_event_mutex_run(removed && removed->event->added ? &removed->event->call :
-									 swguard_hit_event_call(),
-				      swguard_publish_with_events, change);
+	err = swguard_probe_event_run_locked(swguard_publish_with_events, change);
 	if (err)
 		return err;
 	if (removed)
@@ -193,4 +207,14 @@ int swguard_publish(struct swguard_change *change)
 		if (probe->event && swguard_probe_is_created(probe))
 			swguard_orphans_add(probe);
 	return 0;
+}
+
+/* No probe is left. */
+void swguard_publish_uninit(void)
+{
+	if (!SWGUARD_CAN_ADD_EVENTS)
+		return;
+	cancel_delayed_work_sync(&finisher);
+	swguard_orphans_uninit();
+	swguard_printers_uninit();
 }

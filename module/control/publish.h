@@ -18,5 +18,6 @@ struct swguard_change {
 };
 
 int swguard_publish(struct swguard_change *change);
+void swguard_publish_uninit(void);
 
 #endif /* _SWGUARD_CONTROL_PUBLISH_H */

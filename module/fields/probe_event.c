@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making, enabling and firing swguard:NAME_hit. probe_event.h has the rules for its life. */
 
-#include <linux/capability.h>
 #include <linux/rculist.h>
 #include <linux/slab.h>
 
@@ -9,10 +8,14 @@
 #include "fields/event_mutex.h"
 #include "fields/fetch.h"
 #include "fields/format.h"
+#include "fields/hit_event.h"
 #include "fields/perf_users.h"
 #include "fields/probe_event.h"
+#include "perf/access.h"
 
 #define event_of(c)	container_of(c, struct swguard_probe_event, call)
+
+static LIST_HEAD(added_events);	/* under swguard_registry_mutex */
 
 /* One trace instance's use of an event, in swguard_probe_event.files. */
 struct swguard_file_link {
@@ -59,7 +62,7 @@ static __always_inline void swguard_probe_event_to_perf(const struct swguard_hit
 		/* perf fills in the members of struct trace_entry, but not its padding. */
 		memset(entry, 0, sizeof(struct trace_entry));
 		swguard_entry_write(entry, size, hit);
-		if (unlikely(users->opaque))
+		if (unlikely(users->has_bpf))
 			perf_trace_run_bpf_submit(entry, padded, rctx, call, 1, regs, users->events,
 						  NULL);
 		else
@@ -84,7 +87,8 @@ void __hit_path swguard_probe_event_fire(const struct swguard_hit *hit)
 
 	if (perf_events) {
 		users.events = raw_cpu_ptr(perf_events);
-		users.opaque = rcu_access_pointer(event->call.prog_array);
+		users.has_bpf = rcu_access_pointer(event->call.prog_array);
+		users.opaque = users.has_bpf;
 		to_perf = swguard_perf_users_exist(&users);
 	}
 	/* perf may be following only some other task. */
@@ -152,10 +156,12 @@ static void swguard_probe_event_disable(struct swguard_probe_event *event,
 	hlist_for_each_entry(link, &event->files, node)
 		if (link->file == file)
 			break;
-	if (link)
+	if (link) {
 		hlist_del_rcu(&link->node);
-	else
+		swguard_printer_keep_entries(event->printer, file);
+	} else {
 		WRITE_ONCE(event->perf_events, NULL);
+	}
 	/* The caller may free the file or perf's lists next, and waits only for tracepoints. */
 	synchronize_rcu();
 	kfree(link);
@@ -180,29 +186,15 @@ static int swguard_probe_event_reg(struct trace_event_call *call, enum trace_reg
 	}
 }
 
-/*
- * Even a count tells what is in the kernel's memory, if the event has a filter. So the rules are
- * those of our PMU, whatever perf_event_paranoid says. A child has its parent's permission.
- */
 static int swguard_probe_event_perm(struct trace_event_call *call, struct perf_event *perf_event)
 {
 	int err = swguard_event_mutex_perm(call, perf_event);
+	const char *cause;
 
 	if (err || perf_event->parent)
 		return err;
-	return perfmon_capable() ? swguard_probe_locked_down(event_of(call)->probe) : -EACCES;
-}
-
-static enum print_line_t swguard_probe_event_print(struct trace_iterator *iter, int flags,
-						   struct trace_event *type)
-{
-	struct trace_event_call *call = container_of(type, struct trace_event_call, event);
-	enum print_line_t result = trace_raw_output_prep(iter, type);
-
-	if (result != TRACE_TYPE_HANDLED)
-		return result;
-	swguard_format_print(&iter->seq, iter->ent, event_of(call)->probe->fields);
-	return trace_handle_return(&iter->seq);
+	return swguard_access_check(perf_event, &cause) ?:
+	       swguard_probe_locked_down(event_of(call)->probe);
 }
 
 static int swguard_probe_event_define(struct trace_event_call *call)
@@ -210,8 +202,6 @@ static int swguard_probe_event_define(struct trace_event_call *call)
 	event_of(call)->define_error = swguard_format_define(call, event_of(call)->probe->fields);
 	return event_of(call)->define_error;
 }
-
-static struct trace_event_functions printers = { .trace = swguard_probe_event_print };
 
 int swguard_probe_event_alloc(struct swguard_probe *probe)
 {
@@ -224,16 +214,6 @@ int swguard_probe_event_alloc(struct swguard_probe *probe)
 	event->probe = probe;
 	scnprintf(event->name, sizeof(event->name), "%s" SWGUARD_EVENT_SUFFIX, probe->name);
 	swguard_format_describe(event->print_fmt, probe->fields);
-	event->tracepoint.name = event->name;
-
-	event->class.system = KBUILD_MODNAME;
-	event->class.reg = swguard_probe_event_reg;
-	swguard_event_class_set_definer(&event->class, swguard_probe_event_define);
-	INIT_LIST_HEAD(&event->class.fields);
-
-	event->call.class = &event->class;
-	event->call.tp = &event->tracepoint;
-	event->call.event.funcs = &printers;
 	event->call.print_fmt = event->print_fmt;
 	event->call.perf_perm = swguard_probe_event_perm;
 	/* A BPF program sees the fields only of an event that claims to be a tracepoint. */
@@ -242,25 +222,37 @@ int swguard_probe_event_alloc(struct swguard_probe *probe)
 	return 0;
 }
 
+int swguard_probe_event_reserve(struct swguard_probe_event *event)
+{
+	struct swguard_printer *printer = swguard_printer_get(event->name, event->probe->fields);
+
+	if (!printer)
+		return -ENOMEM;
+	printer->class.reg = swguard_probe_event_reg;
+	swguard_event_class_set_definer(&printer->class, swguard_probe_event_define);
+	event->printer = printer;
+	event->call.class = &printer->class;
+	event->call.tp = &printer->tracepoint;
+	event->call.event.type = printer->call.event.type;
+	return 0;
+}
+
 int swguard_probe_event_add(struct swguard_probe_event *event)
 {
 	int err;
 
-	/* An earlier attempt that failed has left its id here, and only 0 asks for a new one. */
-	event->call.event.type = 0;
-	if (!register_trace_event(&event->call.event))
-		return -ENOMEM;
+	/* The boot option tp_printk prints through the event itself. */
+	event->call.event.funcs = event->printer->call.event.funcs;
 	/*
 	 * If the event's directory cannot be made, the call succeeds. Most kernels then define no
 	 * fields. On the others, swguard_publish_late_events() has to make up for the failure.
 	 */
 	event->define_error = -ENOMEM;
 	err = trace_add_event_call(&event->call);
-	if (err) {
-		unregister_trace_event(&event->call.event);
+	if (err)
 		return err;
-	}
 	event->added = true;
+	list_add(&event->added_node, &added_events);
 	if (event->define_error)
 		swguard_probe_event_remove(event);
 	return event->define_error;
@@ -269,7 +261,32 @@ int swguard_probe_event_add(struct swguard_probe_event *event)
 /* The event is not on, so this cannot fail. It does nothing if the event has not been added. */
 void swguard_probe_event_remove(struct swguard_probe_event *event)
 {
-	if (event->added)
-		WARN_ON_ONCE(trace_remove_event_call(&event->call));
+	if (!event->added)
+		return;
+	/* The kernel frees the id of an event that has funcs, and the id is the printer's. */
+	event->call.event.funcs = NULL;
+	WARN_ON_ONCE(trace_remove_event_call(&event->call));
+	list_del(&event->added_node);
 	event->added = false;
+}
+
+/* Remove the event for good. */
+void swguard_probe_event_release(struct swguard_probe_event *event)
+{
+	swguard_probe_event_remove(event);
+	if (event->printer)
+		swguard_printer_put(event->printer);
+	event->printer = NULL;
+}
+
+/*
+ * As swguard_event_mutex_run(). While swguard unloads, perf opens nothing on swguard_hit, which
+ * belongs to the module. So this works then only if some probe's event is still in tracefs.
+ */
+int swguard_probe_event_run_locked(int (*fn)(void *data), void *data)
+{
+	struct swguard_probe_event *any =
+		list_first_entry_or_null(&added_events, struct swguard_probe_event, added_node);
+
+	return swguard_event_mutex_run(any ? &any->call : swguard_hit_event_call(), fn, data);
 }

@@ -3,9 +3,10 @@
  * The trace event swguard:NAME_hit, which each probe with fields has.
  *
  * The event is allocated with its probe, and freed with it after an RCU grace period. It is in
- * tracefs only from swguard_probe_event_add() to swguard_probe_event_remove(). While perf or
- * tracefs has the event on, swguard cannot be unloaded, and the probe cannot be removed. Only a
- * typed probe can be destroyed then: see control/orphans.c.
+ * tracefs only from swguard_probe_event_add() to swguard_probe_event_remove(), and has an id from
+ * swguard_probe_event_reserve() to swguard_probe_event_release(). While perf or tracefs has the
+ * event on, swguard cannot be unloaded, and the probe cannot be removed. Only a typed probe can be
+ * destroyed then: see control/orphans.c.
  */
 #ifndef _SWGUARD_FIELDS_PROBE_EVENT_H
 #define _SWGUARD_FIELDS_PROBE_EVENT_H
@@ -16,8 +17,7 @@
 #include "compat.h"
 #include "core/hit.h"
 #include "core/probe.h"
-
-#define SWGUARD_EVENT_SUFFIX	"_hit"
+#include "fields/printer.h"
 
 /**
  * struct swguard_probe_event - a trace event that is made at run time
@@ -27,10 +27,10 @@
  * @orphan_node: in the list of control/orphans.c, while no living probe has the event
  * @when_off: work to schedule whenever a user switches the event off, or NULL
  * @added: the tracing core knows the event
+ * @added_node: in the list of such events
  * @define_error: the result of defining the event's fields, which the tracing core ignores
  * @call: the event, as the tracing core sees it
- * @class: the class of @call, which has no other event
- * @tracepoint: gives @call its name. Nothing is registered on it.
+ * @printer: has the id, the class and the name of @call; or NULL
  * @name: NAME_hit
  * @print_fmt: the format of @call
  *
@@ -43,11 +43,11 @@ struct swguard_probe_event {
 	struct list_head orphan_node;
 	struct delayed_work *when_off;
 	bool added;
+	struct list_head added_node;
 	int define_error;
 	struct trace_event_call call;
-	struct trace_event_class class;
-	struct tracepoint tracepoint;
-	char name[SWGUARD_NAME_MAX + sizeof(SWGUARD_EVENT_SUFFIX)];
+	struct swguard_printer *printer;
+	char name[SWGUARD_EVENT_NAME_SIZE];
 	char print_fmt[];
 };
 
@@ -74,8 +74,14 @@ void swguard_probe_event_fire(const struct swguard_hit *hit);
 void swguard_probe_event_fire_direct(const struct swguard_probe *probe, const void *context,
 				     unsigned long ip, int level);
 
-/* The callers of these two hold event_mutex: see fields/event_mutex.c. */
+/*
+ * The callers of the rest hold swguard_registry_mutex. Adding an event, and removing or releasing
+ * one that has been added, also needs event_mutex, which swguard_probe_event_run_locked() takes.
+ */
+int swguard_probe_event_reserve(struct swguard_probe_event *event);
 int swguard_probe_event_add(struct swguard_probe_event *event);
 void swguard_probe_event_remove(struct swguard_probe_event *event);
+void swguard_probe_event_release(struct swguard_probe_event *event);
+int swguard_probe_event_run_locked(int (*fn)(void *data), void *data);
 
 #endif /* _SWGUARD_FIELDS_PROBE_EVENT_H */
