@@ -289,6 +289,23 @@ static inline int ftrace_set_filter_ips(struct ftrace_ops *ops, unsigned long *i
 #endif
 
 /*
+ * Whether an indirect call of a function would trap. With IBT, the kernel seals each function whose
+ * address objtool has not seen taken, and for some time from 6.13 that included every probestub.
+ * A function that can be called has an endbr at its entry, or under FineIBT in its preamble.
+ */
+static inline bool swguard_function_is_sealed(const void *function)
+{
+#ifdef CONFIG_X86_KERNEL_IBT
+	const int preamble = 16;
+
+	return *(const u32 *)function != gen_endbr() &&
+	       *(const u32 *)(function - preamble) != gen_endbr();
+#else
+	return false;
+#endif
+}
+
+/*
  * As swguard_frame(), for a call chain that begins at the caller of a traced function. With frame
  * pointers, ftrace's trampoline makes up a frame for that call, four words down the stack.
  */

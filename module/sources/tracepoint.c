@@ -198,7 +198,7 @@ static int swguard_tracepoint_parse(struct swguard_target *target, char *text, c
 }
 
 #define UNTRACEABLE_STUB \
-	"under kCFI a tracepoint needs ftrace, and this one's file was compiled without"
+	"under kCFI a tracepoint needs its probestub, and this one is sealed or has no ftrace"
 
 struct swguard_tracepoint_expansion {
 	const char *system;

@@ -86,19 +86,20 @@ static struct ftrace_ops ops = {
 	.flags = SWGUARD_FTRACE_FLAGS | FTRACE_OPS_FL_PERMANENT,
 };
 
-/* Returns -EOPNOTSUPP if the file that defines the tracepoint was compiled without ftrace. */
+/* Returns -EOPNOTSUPP if the stub is sealed, or its file was compiled without ftrace. */
 static int swguard_stub_find_site(struct tracepoint *tracepoint, unsigned long *site)
 {
 	static struct swguard_symbol symbol;	/* under swguard_registry_mutex */
 	int err = 0;
 
 	*site = 0;
-	if (swguard_symbol_at((unsigned long)swguard_probestub(tracepoint), &symbol))
+	if (!swguard_function_is_sealed(swguard_probestub(tracepoint)) &&
+	    swguard_symbol_at((unsigned long)swguard_probestub(tracepoint), &symbol))
 		err = swguard_traceable_find_site(&symbol, site);
 	return err ?: *site ? 0 : -EOPNOTSUPP;
 }
 
-/* Returns 1 if ftrace can trace the tracepoint's stub, 0 if not, or -ENOMEM. */
+/* Returns 1 if the tracepoint's stub can be called and traced, 0 if not, or -ENOMEM. */
 int swguard_stub_is_traceable(struct tracepoint *tracepoint)
 {
 	unsigned long site;
