@@ -98,9 +98,9 @@ struct swguard_probe *swguard_probe_create_typed(const char *name,
 
 /**
  * swguard_probe_destroy() - remove a created probe
- * @probe: the probe, which the caller no longer emits through, or holds a guard for; NULL and
- *         ERR_PTR() values are ignored
+ * @probe: the probe, which the caller no longer uses; NULL and ERR_PTR() values are ignored
  *
+ * A guard that is held in the probe's name stays held until its put, by an unknown holder.
  * perf events that are open on it keep their counts. A typed probe's trace event stays for as
  * long as it is in use, and a new probe with the same name and fields takes it over.
  *

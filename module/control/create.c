@@ -26,6 +26,8 @@ static struct swguard_probe *swguard_create(const char *name, const struct swgua
 		      swguard_transaction_create(&swguard_created_kind, folded, type, buffer);
 	if (IS_ERR(probe))
 		swguard_config_error_log(name, strlen(name), err ? cause : buffer);
+	else
+		swguard_context_remember(probe);
 	return probe;
 }
 

@@ -22,6 +22,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/export.h>
+#include <linux/hashtable.h>
 
 #include "core/context.h"
 #include "core/hit.h"
@@ -81,15 +82,41 @@ __hit_path void *swguard_scratch(int rctx)
 }
 EXPORT_SYMBOL_GPL(swguard_scratch);
 
+/* The created probes, through site_node, keyed by their addresses. */
+static DEFINE_HASHTABLE(created, 6);
+static DEFINE_SPINLOCK(created_lock);
+
+void swguard_context_remember(struct swguard_probe *probe)
+{
+	spin_lock(&created_lock);
+	hash_add_rcu(created, &probe->site_node, swguard_probe_token(probe));
+	spin_unlock(&created_lock);
+}
+
 /*
- * If the owner of a probe has forgotten a put, a slot still points at the probe that is now to be
- * freed. Later refusals must not follow that pointer.
+ * Whether the token in a slot of a watched guard can be followed. We have no list of those guards,
+ * so a slot that is held when its probe is destroyed keeps the probe's address. A new probe may get
+ * that address, but is not the holder if it has never been admitted here.
  */
-void swguard_context_forget(const struct swguard_probe *probe)
+bool __hit_path swguard_context_may_hold(const struct swguard_probe *probe, int level)
+{
+	struct swguard_probe *known;
+
+	hash_for_each_possible_rcu_notrace(created, known, site_node, swguard_probe_token(probe))
+		if (known == probe)
+			return local64_read(&raw_cpu_ptr(known->cpu)->count[SWGUARD_ADMITTED + level]);
+	return false;
+}
+
+/* The probe is about to be freed, and a slot may still be held in its name. */
+void swguard_context_forget(struct swguard_probe *probe)
 {
 	unsigned long token = swguard_probe_token(probe), *slot;
 	int cpu, level;
 
+	spin_lock(&created_lock);
+	hash_del_rcu(&probe->site_node);
+	spin_unlock(&created_lock);
 	for_each_possible_cpu(cpu) {
 		for (level = 0; level < SWGUARD_NR_LEVELS; level++) {
 			slot = &per_cpu(__swguard_shared, cpu).holder[level];

@@ -66,6 +66,8 @@ static __always_inline void swguard_context_take(int level, const struct swguard
 	__swguard_take(&__swguard_shared, level, swguard_probe_token(probe));
 }
 
+bool swguard_context_may_hold(const struct swguard_probe *probe, int level);
+
 /**
  * swguard_refusal_begin() - count and log a hit that a guard has refused
  * @guard: the shared guard, or a module's own guard that is watched
@@ -76,8 +78,7 @@ static __always_inline void swguard_context_take(int level, const struct swguard
  * refused and reported in its turn, without end. So a report holds a second guard. A
  * refusal inside a report is still counted, but calls nothing outside the module.
  *
- * Context: Any. The slot's holder is further down this CPU's stack, so preemption is off
- *          and the holder's probe cannot be freed.
+ * Context: Any.
  * Return: The value for swguard_refusal_end(). It is negative inside another report, and
  *         the caller must then call nothing that could be probed.
  */
@@ -91,10 +92,12 @@ static __always_inline int swguard_refusal_begin(struct swguard __percpu *guard,
 
 	swguard_probe_count(probe, SWGUARD_REFUSED + level);
 	/* The token is 0 only if the holder has wrongly slept, and has since put its slot. */
-	if (likely(token) && !(token & SWGUARD_TOKEN_IS_CODE))
+	if (!token || (token & SWGUARD_TOKEN_IS_CODE))
+		swguard_refusal_log_add(log, level, 0, NULL, token, rctx >= 0);
+	else if (guard == &__swguard_shared || swguard_context_may_hold(holder, level))
 		swguard_refusal_log_add(log, level, holder->id, holder->name, 0, rctx >= 0);
 	else
-		swguard_refusal_log_add(log, level, 0, NULL, token, rctx >= 0);
+		swguard_refusal_log_add(log, level, 0, NULL, SWGUARD_TOKEN_UNKNOWN, rctx >= 0);
 	return rctx;
 }
 
@@ -104,7 +107,10 @@ static __always_inline void swguard_refusal_end(int rctx)
 		__swguard_put(&swguard_reporting_guard, rctx);
 }
 
-void swguard_context_forget(const struct swguard_probe *probe);
+/* A created probe is known from the first of these calls to the second. */
+void swguard_context_remember(struct swguard_probe *probe);
+void swguard_context_forget(struct swguard_probe *probe);
+
 int swguard_context_init(void);
 void swguard_context_uninit(void);
 

@@ -60,7 +60,8 @@ struct swguard_probe_cpu {
  *         by kfree().
  * @wrapper_key: what sources/syscall_wrapper.c knows the probe's own hits by, or 0
  * @wrapper_key_with_fields: the same, in place of @wrapper_key, if the probe has fields
- * @site_node: in the RCU list of the probes that share one tracepoint or system call
+ * @site_node: in the RCU list of the probes that share one tracepoint or system call. For a
+ *             created probe, in the hash table of core/context.c.
  * @kind: how the probe is attached, and what its hits carry
  * @id: the number by which perf events and records name the probe. It is 0 until the
  *      probe's transaction begins to commit, and is never used for another probe.
