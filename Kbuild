@@ -16,10 +16,11 @@ ccflags-y += -I$(swguard-src)module -I$(obj)/module
 
 swguard-core-y := cause context emit module_list probe record refusal_log registry symbols
 
-swguard-sources-y := created syntax
+swguard-sources-y := caller created syntax
 swguard-sources-$(CONFIG_TRACEPOINTS) += tracepoint
-swguard-sources-$(CONFIG_KPROBES) += decoy hazard kprobe kprobe_site off_switches
-swguard-sources-$(CONFIG_KRETPROBES) += kretprobe
+swguard-sources-$(CONFIG_KPROBES) += address copies decoy hazard kprobe kprobe_site off_switches
+swguard-sources-$(CONFIG_KRETPROBES) += call_pools keeper kretprobe
+swguard-sources-$(CONFIG_LIVEPATCH) += livepatch
 swguard-sources-$(CONFIG_FTRACE_SYSCALLS) += syscall syscall_name syscall_table sysret
 swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += function traceable
 ifeq ($(CONFIG_FTRACE_SYSCALLS)$(CONFIG_KPROBES),yy)
@@ -41,9 +42,10 @@ swguard-perf-$(CONFIG_EVENT_TRACING) += nesting sample storm
 swguard-perf-$(CONFIG_BPF_EVENTS) += bpf_busy
 endif
 
-swguard-control-y := advice attach create kind_list kprobe_events module_notifier parse publish \
-	transaction
-swguard-control-$(CONFIG_DEBUG_FS) += debugfs probes_file stats
+swguard-control-y := advice attach caret create error_log kind_list kprobe_events module_notifier \
+	parse publish transaction
+swguard-control-$(CONFIG_KPROBES) += place
+swguard-control-$(CONFIG_DEBUG_FS) += debugfs last_line probes_file stats
 ifdef CONFIG_PERF_EVENTS
 swguard-control-$(CONFIG_KPROBE_EVENTS) += orphans
 endif

@@ -13,8 +13,10 @@
 #include "control/transaction.h"
 #include "core/context.h"
 #include "core/symbols.h"
+#include "fields/fetch.h"
 #include "fields/hit_event.h"
 #include "perf/pmu.h"
+#include "sources/caller.h"
 #include "sources/tracepoint.h"
 
 static char *probes;
@@ -23,16 +25,8 @@ MODULE_PARM_DESC(probes, "Probes to start with: [NAME=]KIND:TARGET [FIELD=FETCH[
 
 static int __init swguard_load_probes(void)
 {
-	struct swguard_config_error error;
-	int err;
-
 	swguard_transaction_allow(true);
-	if (!probes)
-		return 0;
-	err = swguard_transaction_apply(probes, strlen(probes), SWGUARD_ITEM_ENDS, &error);
-	if (err)
-		swguard_config_error_log(error.text, error.len, error.cause);
-	return err;
+	return probes ? swguard_transaction_apply(probes, strlen(probes), SWGUARD_ITEM_ENDS) : 0;
 }
 
 static int __init swguard_init(void)
@@ -42,6 +36,7 @@ static int __init swguard_init(void)
 	if (err)
 		return err;
 	swguard_hit_event_init(IS_ENABLED(CONFIG_TRACEPOINTS) ? swguard_tracepoint_hit : NULL);
+	swguard_caller_init();
 	err = swguard_pmu_init();
 	if (err)
 		goto err_context;
@@ -72,12 +67,13 @@ err_debugfs:
 	swguard_debugfs_uninit();
 	swguard_publish_uninit();
 	swguard_attach_uninit();
-	swguard_symbols_uninit();
 err_notifier:
 	swguard_notifier_uninit();
 err_pmu:
+	swguard_symbols_uninit();
 	swguard_pmu_uninit();
 	rcu_barrier();
+	swguard_fetch_uninit();
 err_context:
 	swguard_context_uninit();
 	return err;
@@ -89,10 +85,11 @@ static void __exit swguard_exit(void)
 	swguard_transaction_remove_all();
 	swguard_publish_uninit();
 	swguard_attach_uninit();
-	swguard_symbols_uninit();
 	swguard_notifier_uninit();
+	swguard_symbols_uninit();
 	swguard_pmu_uninit();
 	rcu_barrier();	/* the RCU callbacks that free probes and perf events are our code */
+	swguard_fetch_uninit();
 	swguard_context_uninit();
 }
 

@@ -4,9 +4,11 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "control/caret.h"
 #include "control/transaction.h"
 #include "control/probes_file.h"
 #include "control/parse.h"
+#include "core/registry.h"
 #include "support.h"
 
 static unsigned int fuzz_inputs = 50000;
@@ -68,7 +70,7 @@ static const struct {
 	{ "a=tracepoint:sched:*" }, { "tracepoint:sch*:x" }, { "tracepoint:sys_enter_" },
 	{ "kprobe::f" }, { "kprobe:m:" }, { "kprobe:a.b:f" }, { "kprobe:a:b:c" },
 	{ "kprobe:m:0x10" }, { "function:m:" },
-	{ "kprobe:caf\xc3\xa9" }, { "-" }, { "--x" }, { "-*x" },
+	{ "kprobe:caf\xc3\xa9" }, { "-" }, { "--x" }, { "-kprobe:*" },
 };
 
 /* Each cause has to name the word that is wrong, or the form that we lack. */
@@ -156,10 +158,31 @@ static void *must_allocate(struct kunit *test, size_t size)
 	return memory;
 }
 
+/*
+ * The parser formats a cause in buffers that it shares with every write to the file "probes". So it
+ * needs the mutex, and the cause has to be copied before that is dropped.
+ */
+static int parse_line(struct swguard_command *command, const char *line, size_t len,
+		      const char **cause)
+{
+	static char copy[SWGUARD_CAUSE_MAX];
+	const char *shared = NULL;
+	int err;
+
+	mutex_lock(&swguard_registry_mutex);
+	err = swguard_parse_line(command, line, len, &shared);
+	if (shared) {
+		strscpy(copy, shared, sizeof(copy));
+		*cause = copy;
+	}
+	mutex_unlock(&swguard_registry_mutex);
+	return err;
+}
+
 static int parse(struct kunit *test, const char *line)
 {
 	const char *cause = NULL;
-	int err = swguard_parse_line(test->priv, line, strlen(line), &cause);
+	int err = parse_line(test->priv, line, strlen(line), &cause);
 
 	KUNIT_EXPECT_EQ_MSG(test, !!err, !!cause, "%s", line);
 	return err;
@@ -206,8 +229,7 @@ static void bad_fields_are_refused_by_name(struct kunit *test)
 	for (i = 0; i < ARRAY_SIZE(bad_fields); i++) {
 		line = bad_fields[i].line;
 		cause = "";
-		KUNIT_EXPECT_EQ_MSG(test,
-				    swguard_parse_line(test->priv, line, strlen(line), &cause),
+		KUNIT_EXPECT_EQ_MSG(test, parse_line(test->priv, line, strlen(line), &cause),
 				    -EINVAL, "%s", line);
 		KUNIT_EXPECT_TRUE_MSG(test, strstr(cause, bad_fields[i].cause), "%s: %s", line,
 				      cause);
@@ -236,7 +258,8 @@ static void each_limit_is_exact(struct kunit *test)
 	} limits[] = {
 		{ "syscall:read", " f%d=$pid", "", 16, -E2BIG },
 		{ "syscall:read n=$pid if n > 0", " || n == %d", "", 15, -E2BIG },
-		{ "syscall:read s=$comm if s == '", "x", "'", 255, -EINVAL },
+		{ "a=syscall:read s=$comm if s == '", "x", "'", 1024 - 33, -E2BIG },
+		{ "-*", "x", "", 62, -ENAMETOOLONG },
 		{ "a=syscall:read n=$pid if ", "!", "n>0", 1024 - 28, -E2BIG },
 		/* The listing adds "syscall_read=", and has to load again. */
 		{ "syscall:read n=$pid if ", "!", "n>0", 1024 - 26 - 13, -E2BIG },
@@ -375,8 +398,8 @@ static void generated_lines_parse_back_or_are_refused(struct kunit *test)
 		const char *input = memcpy(buffer + size - len, line, len), *cause = NULL;
 
 		cond_resched();
-		if (swguard_parse_line(command, input, len, &cause)) {
-			if (!cause)
+		if (parse_line(command, input, len, &cause)) {
+			if (!cause || swguard_caret_in_line(command, input, len) > len)
 				break;
 			continue;
 		}
@@ -385,7 +408,7 @@ static void generated_lines_parse_back_or_are_refused(struct kunit *test)
 		accepted++;
 		filters += command->fields && command->fields->nr_comparisons;
 		list_command(listed, command);
-		if (swguard_parse_line(again, listed, strlen(listed), &cause) ||
+		if (parse_line(again, listed, strlen(listed), &cause) ||
 		    strcmp(listed, list_command(relisted, again)) ||
 		    !swguard_fields_equal(command->fields, again->fields) ||
 		    !filter_is_safe(command->fields))
@@ -399,9 +422,7 @@ static void generated_lines_parse_back_or_are_refused(struct kunit *test)
 
 static int apply(const char *text)
 {
-	struct swguard_config_error error;
-
-	return swguard_transaction_apply(text, strlen(text), SWGUARD_LINE_ENDS, &error);
+	return swguard_transaction_apply(text, strlen(text), SWGUARD_LINE_ENDS);
 }
 
 /* The suite touches only probes with these names, as the machine's user may have others. */
@@ -411,13 +432,8 @@ static const char * const our_names[] = { OURS "a", OURS "b", OURS "C", OURS "d"
 
 static void remove_ours(void)
 {
-	char line[32];
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(our_names); i++) {
-		scnprintf(line, sizeof(line), "-%s", our_names[i]);
-		apply(line);
-	}
+	/* A glob that matches nothing would leave an error in the user's log. */
+	apply(OURS "any=kprobe:not_loaded:f\n-" OURS "*");
 }
 
 /* Few names and targets, so that lines collide. Some fail to parse, and some to attach. */

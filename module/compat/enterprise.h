@@ -11,6 +11,7 @@
 #include <linux/security.h>
 #include <linux/tracepoint.h>
 #include <linux/uaccess.h>
+#include <uapi/linux/sched/types.h>
 #include <asm/syscall.h>
 
 /* The lockdown of such a kernel has only the level "integrity", which denies none of these. */
@@ -35,6 +36,11 @@ static inline int security_locked_down(enum lockdown_reason reason)
 #ifndef HAVE_TASKLET_SETUP
 #define tasklet_setup(tasklet, callback) \
 	tasklet_init(tasklet, (void *)(callback), (unsigned long)(tasklet))
+#endif
+
+#ifndef HAVE_SCHED_SET_FIFO
+#define sched_set_fifo(task) \
+	sched_setscheduler_nocheck(task, SCHED_FIFO, &(struct sched_param){ MAX_RT_PRIO / 2 })
 #endif
 
 /* Without the registers, the call chain of an entry in tracefs begins with our own frames. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Finding a trace event by name. Both functions may sleep, and may take event_mutex.
+ * Finding a trace event by name. Each function may sleep, and may take event_mutex.
  *
  * swguard_system_has_tracepoint() tells whether the trace event SYSTEM:TP exists, where TP is a
  * tracepoint's name, and uses that tracepoint.
@@ -83,6 +83,20 @@ static inline bool swguard_system_has_tracepoint(const char *system, struct trac
 }
 
 #endif
+
+/*
+ * Whether any event, a dynamic one too, has this system and this name. Either may be NULL, for any.
+ * Only the call that enables events searches so. It leaves alone those that it finds if it is asked
+ * for neither 0 nor 1.
+ */
+static inline bool swguard_event_exists(const char *system, const char *name)
+{
+#ifdef CONFIG_EVENT_TRACING
+	return !trace_set_clr_event(system, name, 2);
+#else
+	return false;
+#endif
+}
 
 /*
  * Whether the kernel has added an event, but had no memory for its directory in tracefs. Before

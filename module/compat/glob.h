@@ -9,6 +9,7 @@
 #ifndef _SWGUARD_COMPAT_GLOB_H
 #define _SWGUARD_COMPAT_GLOB_H
 
+#include <linux/string.h>
 #include <linux/types.h>
 
 /* If the glob's first element, which is no *, fits @c, return the rest of the glob, else NULL. */
@@ -32,6 +33,15 @@ static __always_inline const char *swguard_glob_step(const char *glob, char c)
 	}
 	glob += *glob == '\\';
 	return *glob == c ? glob + 1 : NULL;
+}
+
+/* Returns what follows the glob's first element, whatever that fits. The glob is not empty. */
+static inline const char *swguard_glob_skip(const char *glob)
+{
+	const char *first = glob + 1 + (glob[1] == '!');
+	const char *close = *glob == '[' && *first ? strchr(first + 1, ']') : NULL;
+
+	return close ? close + 1 : glob + 1 + (*glob == '\\' && glob[1]);
 }
 
 static __always_inline bool swguard_glob_match(const char *glob, const char *text)

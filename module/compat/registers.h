@@ -134,11 +134,33 @@ static inline int swguard_native_call_offset(unsigned int n)
 #define TASK_SIZE_MAX	TASK_SIZE
 #endif
 
+/* An address without the tag that user space may keep in its upper bits. */
+#ifdef untagged_addr
+#define swguard_untagged(addr)	untagged_addr(addr)
+#else
+#define swguard_untagged(addr)	(addr)
+#endif
+
 /* Where an address tells which space it is in, a plain fetch reads either, as in kprobe_events. */
 static __always_inline bool swguard_is_user_address(unsigned long addr)
 {
 	return (IS_ENABLED(CONFIG_ARCH_HAS_NON_OVERLAPPING_ADDRESS_SPACE) ||
-		IS_ENABLED(CONFIG_X86_64)) && addr < TASK_SIZE_MAX;
+		IS_ENABLED(CONFIG_X86_64)) && swguard_untagged(addr) < TASK_SIZE_MAX;
+}
+
+/*
+ * copy_from_user_nofault() refuses an address that has a tag. On arm64 the read itself has to keep
+ * the tag, which MTE may check. The caller has page faults disabled.
+ */
+static __always_inline long swguard_read_user(void *to, unsigned long addr, size_t size)
+{
+	const void __user *plain = (const void __user *)swguard_untagged(addr);
+
+	if (!IS_ENABLED(CONFIG_ARM64) || (unsigned long)plain == addr)
+		return copy_from_user_nofault(to, plain, size);
+	if (!access_ok(plain, size))
+		return -EFAULT;
+	return __copy_from_user_inatomic(to, (const void __user *)addr, size);
 }
 
 #endif /* _SWGUARD_COMPAT_REGISTERS_H */

@@ -2,11 +2,8 @@
 /* Log lines about a new probe that is valid, but may not do what its author expects. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/namei.h>
-#include <linux/path.h>
-#include <linux/sched.h>
-
-#include "compat.h"
+#include "compat/event_lookup.h"
+#include "compat/wrappers.h"
 #include "control/advice.h"
 #include "control/attach.h"
 #include "core/module_list.h"
@@ -15,56 +12,43 @@
 #include "fields/probe_event.h"
 #include "perf/sysfs.h"
 #include "sources/syntax.h"
-#include "sources/tracepoint.h"
 
-#define SYSTEM_FILE	"/sys/kernel/tracing/events/%s/enable"
 #define CLASH	"probe %s has the name of %s, which perf 6.1 cannot parse while the probe exists\n"
-
-/* No export lists the trace systems, so look in tracefs, as the perf tool does. */
-static bool swguard_advice_is_trace_system(const char *name)
-{
-	char file[sizeof(SYSTEM_FILE) + SWGUARD_NAME_MAX];
-	struct path path;
-
-	scnprintf(file, sizeof(file), SYSTEM_FILE, name);
-	/* The last close of "probes" can come from an exiting task, after exit_fs() has run. */
-	if (!current->fs || kern_path(file, 0, &path))
-		return false;
-	path_put(&path);
-	return true;
-}
-
-static bool swguard_advice_is_probe_event(const char *name)
-{
-	int len = strlen(name) - strlen(SWGUARD_EVENT_SUFFIX);
-	char owner_name[SWGUARD_NAME_MAX + 1];
-	const struct swguard_probe *owner;
-
-	if (len <= 0 || strcmp(name + len, SWGUARD_EVENT_SUFFIX))
-		return false;
-	strscpy(owner_name, name, len + 1);
-	owner = swguard_registry_find(owner_name, false);
-	return owner && owner->event;
-}
 
 /* Returns what else the perf tool knows by the probe's name, or NULL. */
 static const char *swguard_advice_name_clash(const struct swguard_probe *probe)
 {
-	const char *name = probe->name;
-
-	if (swguard_sysfs_has_pmu(name))
+	if (swguard_sysfs_has_pmu(probe->name))
 		return "a PMU";
-	if (str_has_prefix(name, "sys_enter_") || str_has_prefix(name, "sys_exit_") ||
-	    swguard_advice_is_probe_event(name) ||
-	    (IS_ENABLED(CONFIG_TRACEPOINTS) && swguard_tracepoint_find(name)))
+	if (swguard_event_exists(NULL, probe->name))
 		return "a trace event";
-	/*
-	 * The caller of swguard_probe_create() may hold locks that kern_path() would
-	 * deadlock on.
-	 */
-	if (!swguard_probe_is_created(probe) && swguard_advice_is_trace_system(name))
+	if (swguard_event_exists(probe->name, NULL))
 		return "a trace system";
 	return NULL;
+}
+
+/* Whether a field starts from an argument, by its number or at a function's entry by its register. */
+static bool swguard_advice_fetches_arguments(const struct swguard_probe *probe)
+{
+	unsigned int i;
+
+	for (i = 0; probe->fields && !probe->kind->retval && i < probe->fields->nr_fetches; i++)
+		if (probe->fields->fetches[i].base == SWGUARD_BASE_CONTEXT && !probe->target.number)
+			return true;
+	return probe->target.nr_args;
+}
+
+static void swguard_advice_on_wrappers(const struct swguard_probe *probe)
+{
+	const char *symbol = probe->target.symbol;
+	size_t native = str_has_prefix(symbol, SWGUARD_WRAPPER_PREFIX);
+
+	if (!probe->kind->names_functions || !swguard_advice_fetches_arguments(probe) ||
+	    !(native || str_has_prefix(symbol, SWGUARD_WRAPPER_TWIN_PREFIX)))
+		return;
+	pr_warn("probe %s is on a wrapper, whose one argument points at the user's registers: %s:%s has the call's arguments\n",
+		probe->name, probe->kind->retval ? "sysret" : "syscall",
+		native ? symbol + native : "*");
 }
 
 static void swguard_advice_on_clones(struct swguard_probe *probe)
@@ -97,6 +81,7 @@ void swguard_advise(struct swguard_probe *probe)
 		pr_warn("probe %s will never be hit: %s\n", probe->name, never);
 	if (probe->fields && !SWGUARD_CAN_ADD_EVENTS)
 		pr_notice_once("this kernel lets no module add a trace event, so fields come packed in the data of swguard_hit\n");
+	swguard_advice_on_wrappers(probe);
 	if (swguard_attach_is_waiting(probe))
 		pr_notice("probe %s is waiting for module %s\n", probe->name, probe->target.module);
 	else

@@ -7,6 +7,7 @@
  *  - a function that vmlinux has is also hooked in every module that has a copy;
  *  - a target that only modules had stays with modules of those names, its home
  *    modules, so that it never moves to an unrelated module that has the same symbol.
+ *    A live patch and the module that it patches are not unrelated.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -20,6 +21,7 @@
 #include "core/module_list.h"
 #include "core/registry.h"
 #include "core/symbols.h"
+#include "sources/livepatch.h"
 
 /* Hooks that wait to be detached. Under swguard_registry_mutex. */
 static LIST_HEAD(dropped);
@@ -110,6 +112,16 @@ static bool swguard_attach_belongs_in(const struct swguard_probe *probe, struct 
 	return swguard_attach_is_home_module(probe, mod);
 }
 
+static bool swguard_attach_involves_patch(const struct swguard_probe *probe, struct module *mod)
+{
+	const struct swguard_hook *hook;
+
+	list_for_each_entry(hook, &probe->hooks, node)
+		if (hook->mod && swguard_is_livepatch(hook->mod))
+			return true;
+	return swguard_is_livepatch(mod);
+}
+
 /* Attach an existing probe in a module that is being loaded, if the rules above say so. */
 void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mod)
 {
@@ -117,13 +129,13 @@ void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mo
 	const char *cause = "the kernel is locked down";
 	int err;
 
-	/* An address in a module says nothing about the next module to be loaded there. */
-	if (swguard_probe_is_created(probe) || probe->target.form == SWGUARD_BY_ADDRESS)
+	if (swguard_probe_is_created(probe) ||
+	    (probe->target.form == SWGUARD_BY_ADDRESS && !*probe->target.module))
 		return;
 	if (!belongs && (*probe->target.module || !probe->kind->names_functions))
 		return;
-	if (!belongs && probe->home_modules) {
-		if (swguard_symbols_count(mod, probe->target.symbol) > 0)
+	if (!belongs && probe->home_modules && !swguard_attach_involves_patch(probe, mod)) {
+		if (swguard_symbols_module_has(mod, probe->target.symbol))
 			pr_notice("probe %s stays with its own module, and does not count %s:%s\n",
 				  probe->name, module_name(mod), probe->target.symbol);
 		return;

@@ -6,6 +6,7 @@
 
 #include <linux/export.h>
 
+#include "control/error_log.h"
 #include "control/parse.h"
 #include "control/transaction.h"
 #include "core/context.h"
@@ -25,7 +26,7 @@ static struct swguard_probe *swguard_create(const char *name, const struct swgua
 	probe = err ? ERR_PTR(err) :
 		      swguard_transaction_create(&swguard_created_kind, folded, type, buffer);
 	if (IS_ERR(probe))
-		swguard_config_error_log(name, strlen(name), err ? cause : buffer);
+		swguard_error_print(name, strlen(name), err ? cause : buffer);
 	else
 		swguard_context_remember(probe);
 	return probe;

@@ -9,6 +9,7 @@
 
 #include "compat.h"
 #include "control/debugfs.h"
+#include "control/error_log.h"
 #include "control/probes_file.h"
 #include "control/stats.h"
 
@@ -43,6 +44,22 @@ static int swguard_debugfs_open_recursions(struct inode *inode, struct file *fil
 	return swguard_debugfs_may_open() ?: single_open(file, swguard_stats_show_recursions, NULL);
 }
 
+/* As in tracefs, truncating the file clears it, and what is written is ignored. */
+static int swguard_debugfs_open_error_log(struct inode *inode, struct file *file)
+{
+	int err = swguard_debugfs_may_open();
+
+	if (!err && (file->f_mode & FMODE_WRITE) && (file->f_flags & O_TRUNC))
+		swguard_error_log_clear();
+	return err ?: single_open(file, swguard_error_log_show, NULL);
+}
+
+static ssize_t swguard_debugfs_ignore(struct file *file, const char __user *buf, size_t count,
+				      loff_t *pos)
+{
+	return count;
+}
+
 static const struct file_operations probes_ops = {
 	.owner = THIS_MODULE,
 	.open = swguard_debugfs_open_probes,
@@ -69,12 +86,22 @@ static const struct file_operations recursions_ops = {
 	.release = single_release,
 };
 
+static const struct file_operations error_log_ops = {
+	.owner = THIS_MODULE,
+	.open = swguard_debugfs_open_error_log,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.write = swguard_debugfs_ignore,
+	.release = single_release,
+};
+
 static const struct {
 	const char *name;
 	umode_t mode;
 	const struct file_operations *ops;
 } files[] = {
 	{ "probes", 0600, &probes_ops },
+	{ "error_log", 0600, &error_log_ops },
 	{ "stats", 0400, &stats_ops },
 	{ "recursions", 0400, &recursions_ops },
 };

@@ -14,6 +14,7 @@
 #include "core/hook.h"
 #include "core/module_list.h"
 #include "core/registry.h"
+#include "sources/livepatch.h"
 
 #define UNLOADED	"quiet: its module was unloaded"
 #define INIT_ENDED	"quiet: its module's init has ended"
@@ -75,10 +76,13 @@ static void swguard_notifier_unhook(struct module *mod, bool early, bool only_in
 static int swguard_notifier_hook(struct module *mod)
 {
 	struct swguard_probe *probe;
-	int err = swguard_module_list_add(mod);
+	int err = swguard_module_list_add(mod) ?: swguard_livepatch_look();
 
-	if (err)
+	if (err) {
+		swguard_module_list_remove(mod);
+		swguard_livepatch_forget(mod);
 		return err;
+	}
 	/*
 	 * A glob's filter may still hold an unloaded module's addresses, which this
 	 * one may reuse.
@@ -136,6 +140,8 @@ static int swguard_notifier_late(struct notifier_block *nb, unsigned long state,
 		err = swguard_notifier_hook(mod);
 	} else if (state == MODULE_STATE_GOING) {
 		swguard_notifier_unhook(mod, false, false);
+		swguard_livepatch_forget(mod);
+		swguard_refusal_log_forget(mod, false);
 		globs_are_stale = true;
 	} else if (swguard_module_list_has(mod) || !swguard_notifier_hook(mod)) {
 		/*
@@ -143,6 +149,7 @@ static int swguard_notifier_late(struct notifier_block *nb, unsigned long state,
 		 * load before swguard did may not have been listed until now.
 		 */
 		swguard_notifier_unhook(mod, false, true);
+		swguard_refusal_log_forget(mod, true);
 	} else {
 		pr_err("module %s cannot be probed: out of memory\n", module_name(mod));
 	}
@@ -166,7 +173,7 @@ int swguard_notifier_init(void)
 		  register_module_notifier(&late_notifier);
 
 	mutex_lock(&swguard_registry_mutex);
-	err = err ?: swguard_module_list_init();
+	err = err ?: swguard_module_list_init() ?: swguard_livepatch_look();
 	/* Pairs with the acquire in swguard_notifier_early(). */
 	smp_store_release(&module_list_ready, true);
 	mutex_unlock(&swguard_registry_mutex);
@@ -179,5 +186,6 @@ void swguard_notifier_uninit(void)
 {
 	unregister_module_notifier(&late_notifier);
 	unregister_module_notifier(&early_notifier);
+	swguard_livepatch_forget(NULL);
 	swguard_module_list_uninit();
 }

@@ -11,12 +11,12 @@
 #include "control/kprobe_events.h"
 #include "control/parse.h"
 #include "core/cause.h"
+#include "core/registry.h"
 #include "core/suite_exports.h"
 #include "core/word.h"
 #include "fields/parse.h"
 #include "sources/syntax.h"
 
-#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 #define MAXACTIVE	"maxactive="
 #define TOO_LONG	"the line is longer than 1024 bytes"
 
@@ -26,11 +26,6 @@ static const char * const perf_terms[] = {
 	"config4", "name", "period", "freq", "branch_type", "time", "nr", "inherit", "overwrite",
 	"percore", "cpu", "event",
 };
-
-static bool is_blank(char c)
-{
-	return isascii(c) && isspace(c);
-}
 
 /* Check a probe's name, and copy it to @name in lower case, because perf finds no other case. */
 int swguard_parse_name(char *name, const char *text, const char **cause)
@@ -54,11 +49,11 @@ int swguard_parse_name(char *name, const char *text, const char **cause)
 }
 
 /* Name the probe KIND_TEXT, with "all" for each * of the text, and _ for other punctuation. */
-static int swguard_parse_name_from(struct swguard_command *command, const char *c,
+static int swguard_parse_name_from(char *result, const struct swguard_kind *kind, const char *c,
 				   const char **cause)
 {
 	char name[SWGUARD_NAME_MAX + sizeof("all")];
-	size_t len = scnprintf(name, sizeof(name), "%s_", command->kind->name);
+	size_t len = scnprintf(name, sizeof(name), "%s_", kind->name);
 
 	for (; *c && len <= SWGUARD_NAME_MAX; c++) {
 		if (*c == '*')
@@ -70,12 +65,12 @@ static int swguard_parse_name_from(struct swguard_command *command, const char *
 		return swguard_fail(cause, -ENAMETOOLONG,
 				    "the default name is longer than 63 characters: begin with NAME=");
 	name[len] = '\0';
-	return swguard_parse_name(command->name, name, cause);
+	return swguard_parse_name(result, name, cause);
 }
 
-static int swguard_parse_default_name(struct swguard_command *command, const char **cause)
+int swguard_parse_default_name(char *name, const struct swguard_kind *kind,
+			       const struct swguard_target *target, const char **cause)
 {
-	const struct swguard_target *target = &command->target;
 	const char *colon = strchr(target->text, ':'), *ignored;
 	char place[SWGUARD_NAME_MAX + 1];
 
@@ -86,37 +81,41 @@ static int swguard_parse_default_name(struct swguard_command *command, const cha
 			return swguard_fail(cause, -EINVAL,
 					    "no short symbol names this address: begin with NAME=");
 		*strchr(place, '/') = '\0';
-		return swguard_parse_name_from(command, place, cause);
+		return swguard_parse_name_from(name, kind, place, cause);
 	}
 	/* Where the whole target makes too long a name, leave out the module or the system. */
-	if (colon && !swguard_parse_name_from(command, target->text, &ignored))
+	if (colon && !swguard_parse_name_from(name, kind, target->text, &ignored))
 		return 0;
-	return swguard_parse_name_from(command, colon ? colon + 1 : target->text, cause);
+	return swguard_parse_name_from(name, kind, colon ? colon + 1 : target->text, cause);
 }
 
 /*
  * Copy the line to @clean without a byte-order mark, a comment, or blanks at either end. Each other
  * run of blanks becomes one space. A quoted string is copied as it is, and may hold UTF-8.
  */
-static int swguard_parse_clean(char *clean, const char *line, size_t len, const char **cause)
+static int swguard_parse_clean(struct swguard_command *command, const char *line, size_t len,
+			       const char **cause)
 {
-	const char *end = line + len;
-	char quote = '\0', *to = clean;
+	char quote = '\0', *clean = command->clean, *to = clean;
+	const char *end = line + len, *nul = memchr(line, '\0', len);
 
-	if (len >= strlen(BYTE_ORDER_MARK) &&
-	    !memcmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		line += strlen(BYTE_ORDER_MARK);
+	line += swguard_parse_bom_length(line, len);
+	command->wrong = line;
 	if (end - line > SWGUARD_LINE_MAX)
 		return swguard_fail(cause, -E2BIG, TOO_LONG);
-	if (memchr(line, '\0', end - line))
+	if (nul) {
+		command->wrong = nul;
 		return swguard_fail(cause, -EINVAL, "a NUL byte: is this UTF-16, and not UTF-8?");
+	}
 
 	for (; line < end && (quote || *line != '#'); line++) {
-		if (!quote && is_blank(*line)) {
+		if (!quote && swguard_parse_is_blank(*line)) {
 			if (to > clean && to[-1] != ' ')
 				*to++ = ' ';
 			continue;
 		}
+		if (!quote)
+			command->wrong = line;
 		if (isascii(*line) ? !isprint(*line) && *line != '\t' : !quote)
 			return swguard_fail(cause, -EINVAL,
 					    "a character that is not printable ASCII");
@@ -127,6 +126,8 @@ static int swguard_parse_clean(char *clean, const char *line, size_t len, const 
 		return swguard_fail(cause, -EINVAL, "a quote is not closed");
 	to -= to > clean && to[-1] == ' ';
 	*to = '\0';
+	command->wrong = clean;
+	command->tidied = true;
 	return 0;
 }
 
@@ -134,6 +135,7 @@ static int swguard_parse_translate(struct swguard_command *command, const char *
 {
 	int err;
 
+	command->translated = true;
 	strscpy(command->pieces, command->clean, sizeof(command->pieces));
 	err = swguard_kprobe_events_translate(command->clean, sizeof(command->clean),
 					      command->pieces, cause);
@@ -162,10 +164,10 @@ static const char *swguard_parse_split(char *line)
 	return from;
 }
 
-/* If the tail begins with maxactive=N, take that. With any other value it would be a field. */
+/* Move command->wrong past any maxactive=N. With any other value that would be a field. */
 static int swguard_parse_maxactive(struct swguard_command *command, const char **cause)
 {
-	const char *word = command->tail, *number = word + str_has_prefix(word, MAXACTIVE);
+	const char *word = command->wrong, *number = word + str_has_prefix(word, MAXACTIVE);
 	size_t len = strcspn(number, " ");
 	char digits[sizeof("65535")] = "";
 
@@ -178,7 +180,7 @@ static int swguard_parse_maxactive(struct swguard_command *command, const char *
 	if (kstrtou16(digits, 10, &command->target.maxactive) ||
 	    command->target.maxactive > SWGUARD_MAXACTIVE_MAX)
 		return swguard_fail_at(cause, -EINVAL, word, "expected a number of at most 4096");
-	command->tail = skip_spaces(number + len);
+	command->wrong = skip_spaces(number + len);
 	return 0;
 }
 
@@ -200,14 +202,17 @@ EXPORT_SYMBOL_FOR_SUITES(swguard_parse_list);
 
 static int swguard_parse_tail(struct swguard_command *command, const char **cause)
 {
-	int err = swguard_parse_maxactive(command, cause);
+	int err;
 
-	if (err || !*command->tail)
+	command->wrong = command->tail;
+	err = swguard_parse_maxactive(command, cause);
+	if (err || !*command->wrong)
 		return err;
-	err = swguard_fields_parse(&command->parsed_fields, command->tail, command->kind,
+	err = swguard_fields_parse(&command->parsed_fields, &command->wrong, command->kind,
 				   &command->target, cause);
 	if (err)
 		return err;
+	command->wrong = command->clean;
 	command->fields = &command->parsed_fields;
 	if (!strcmp(command->name, "swguard"))
 		return swguard_fail(cause, -EINVAL, SWGUARD_EVENT_NAME_TAKEN);
@@ -242,13 +247,15 @@ static int swguard_parse_probe(struct swguard_command *command, const char **cau
 	if (strchr(text, '='))
 		name = strsep(&text, "=");
 	kind = strsep(&text, ":");
+	command->wrong = kind;
 	if (text)
 		swguard_parse_syscall_event(&kind, &text);
 	if (!text || !*text)
-		return swguard_fail(cause, -EINVAL, "expected [NAME=]KIND:TARGET, -NAME or -*");
+		return swguard_fail(cause, -EINVAL, "expected [NAME=]KIND:TARGET, -NAME or -GLOB");
 	command->kind = swguard_kind_list_find(kind, cause);
 	if (IS_ERR(command->kind))
 		return PTR_ERR(command->kind);
+	command->wrong = text;
 	if (strlen(text) > SWGUARD_TARGET_MAX)
 		return swguard_fail(cause, -E2BIG, "the target is longer than 256 bytes");
 	command->target = SWGUARD_NO_TARGET;
@@ -257,6 +264,8 @@ static int swguard_parse_probe(struct swguard_command *command, const char **cau
 	err = command->kind->parse(&command->target, command->pieces, cause);
 	if (err)
 		return err;
+	if (name)
+		command->wrong = name;
 	if (command->target.form == SWGUARD_TO_EXPAND) {
 		command->verb = SWGUARD_ADD_EACH;
 		if (!name)
@@ -265,35 +274,62 @@ static int swguard_parse_probe(struct swguard_command *command, const char **cau
 				    "this glob makes a probe for each match, so it takes no NAME=");
 	}
 	err = name ? swguard_parse_name(command->name, name, cause) :
-		     swguard_parse_default_name(command, cause);
-	return err ?: swguard_parse_tail(command, cause);
+		     swguard_parse_default_name(command->name, command->kind, &command->target, cause);
+	err = err ?: swguard_parse_tail(command, cause);
+	if (!err)
+		command->wrong = command->clean;
+	return err;
 }
 
+/* Parse -NAME or -GLOB. A glob is folded to lower case, as the names that it matches have been. */
+static int swguard_parse_removal(struct swguard_command *command, const char **cause)
+{
+	const char *text = command->clean + 1;
+	size_t i;
+
+	command->wrong = *command->tail ? command->tail : text;
+	if (*command->tail)
+		return swguard_fail_at(cause, -EINVAL, command->tail, "a line has one name or glob");
+	if (!swguard_syntax_is_glob(text)) {
+		command->verb = SWGUARD_REMOVE;
+		return swguard_parse_name(command->name, text, cause);
+	}
+	command->verb = SWGUARD_REMOVE_EACH;
+	for (i = 0; text[i]; i++) {
+		if (i == SWGUARD_NAME_MAX)
+			return swguard_fail(cause, -ENAMETOOLONG,
+					    "the glob is longer than 63 characters");
+		if (!swguard_is_word(text[i]) && !strchr("*?[]!-", text[i]))
+			return swguard_fail(cause, -EINVAL, "this glob is matched against names alone");
+		command->name[i] = tolower(text[i]);
+	}
+	command->name[i] = '\0';
+	return 0;
+}
+
+/* The caller holds swguard_registry_mutex, for the buffers of core/cause.c. */
 int swguard_parse_line(struct swguard_command *command, const char *line, size_t len,
 		       const char **cause)
 {
-	int err = swguard_parse_clean(command->clean, line, len, cause);
+	int err;
 
+	lockdep_assert_held(&swguard_registry_mutex);
+	command->tidied = false;
+	command->translated = false;
+	err = swguard_parse_clean(command, line, len, cause);
 	if (!err && swguard_kprobe_events_owns(command->clean))
 		err = swguard_parse_translate(command, cause);
 	if (err)
 		return err;
 	command->fields = NULL;
 	command->tail = swguard_parse_split(command->clean);
-	if (command->clean[0] == '-' && *command->tail)
-		return swguard_fail_at(cause, -EINVAL, command->tail, "a line removes one probe");
+	command->head_length = strlen(command->clean);
 	if (!command->clean[0]) {
 		command->verb = SWGUARD_NOTHING;
 		return 0;
 	}
-	if (!strcmp(command->clean, "-*")) {
-		command->verb = SWGUARD_REMOVE_ALL;
-		return 0;
-	}
-	if (command->clean[0] == '-') {
-		command->verb = SWGUARD_REMOVE;
-		return swguard_parse_name(command->name, command->clean + 1, cause);
-	}
+	if (command->clean[0] == '-')
+		return swguard_parse_removal(command, cause);
 	command->verb = SWGUARD_ADD;
 	return swguard_parse_probe(command, cause);
 }

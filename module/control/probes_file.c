@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The file "probes". A read lists the probes. A write is carried out as one transaction, except
- * for a last line that has no ending yet, which waits for the next write or the last close.
+ * for a line that may not have ended yet, which waits for the next write or the last close.
  */
 
 #include <linux/mm.h>
@@ -10,6 +10,8 @@
 #include <linux/uaccess.h>
 
 #include "control/attach.h"
+#include "control/error_log.h"
+#include "control/last_line.h"
 #include "control/module_notifier.h"
 #include "control/parse.h"
 #include "control/probes_file.h"
@@ -27,6 +29,7 @@
 /* The state of one open file. */
 struct swguard_probes_writer {
 	struct mutex mutex;	/* serialises tasks that write through the same open file */
+	loff_t written;		/* by all writes so far */
 	size_t len;		/* of tail, or 0 if the last write ended with a whole line */
 	/* The start of a line whose ending has not been written yet. */
 	char tail[BOM_SIZE + SWGUARD_LINE_MAX];
@@ -84,29 +87,22 @@ int swguard_probes_file_open(struct file *file)
 	return err;
 }
 
-static int swguard_probes_file_apply(const char *text, size_t len)
+/* Carry out the whole lines of @kept bytes and a write of @count, and keep the rest in the tail. */
+static int swguard_probes_file_consume(struct file *file, const char *text, size_t kept,
+				       size_t count)
 {
-	struct swguard_config_error error;
-	int err = swguard_transaction_apply(text, len, SWGUARD_LINE_ENDS, &error);
-
-	if (err)
-		swguard_config_error_log(error.text, error.len, error.cause);
-	return err;
-}
-
-/* Carry out the whole lines of the text, and keep the rest in writer->tail. */
-static int swguard_probes_file_consume(struct swguard_probes_writer *writer, const char *text,
-				       size_t len)
-{
-	size_t whole = len;
+	struct swguard_probes_writer *writer = writer_of(file);
+	size_t len = kept + count, whole = len;
 	int err;
 
+	writer->written += count;
 	while (whole && !(text[whole - 1] && strchr(SWGUARD_LINE_ENDS, text[whole - 1])))
 		whole--;
-	/* This line is too long already, however it ends, so let the parser reject it now. */
-	if (len - whole > sizeof(writer->tail))
+	/* A line that does not fit is too long, however it ends, so let the parser reject it now. */
+	if (len - whole > sizeof(writer->tail) ||
+	    (whole < len && count && swguard_write_is_last(file, count, writer->written, kept)))
 		whole = len;
-	err = swguard_probes_file_apply(text, whole);
+	err = swguard_transaction_apply(text, whole, SWGUARD_LINE_ENDS);
 	if (!err) {
 		writer->len = len - whole;
 		memcpy(writer->tail, text + whole, writer->len);
@@ -134,8 +130,8 @@ ssize_t swguard_probes_file_write(struct file *file, const char __user *buf, siz
 		char start[32];
 
 		if (!copy_from_user(start, buf, sizeof(start)))
-			swguard_config_error_log(start, sizeof(start),
-						 "the write is longer than 1 MiB");
+			swguard_error_log_add(start, sizeof(start), 0,
+					      "the write is longer than 1 MiB");
 		err = -E2BIG;
 		goto out;
 	}
@@ -146,7 +142,7 @@ ssize_t swguard_probes_file_write(struct file *file, const char __user *buf, siz
 		err = -EFAULT;
 	} else {
 		memcpy(text, writer->tail, kept);
-		err = swguard_probes_file_consume(writer, text, kept + count);
+		err = swguard_probes_file_consume(file, text, kept, count);
 	}
 out:
 	mutex_unlock(&writer->mutex);
@@ -172,7 +168,7 @@ static int swguard_probes_file_finish(struct swguard_probes_writer *writer)
 	mutex_lock(&writer->mutex);
 	/* A writer that a signal has killed never got to finish its line. */
 	if (writer->len && !swguard_probes_file_writer_was_killed())
-		err = swguard_probes_file_apply(writer->tail, writer->len);
+		err = swguard_transaction_apply(writer->tail, writer->len, SWGUARD_LINE_ENDS);
 	writer->len = 0;
 	mutex_unlock(&writer->mutex);
 	return err;

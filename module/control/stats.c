@@ -130,6 +130,14 @@ int swguard_stats_show(struct seq_file *m, void *unused)
 }
 EXPORT_SYMBOL_FOR_SUITES(swguard_stats_show);
 
+static void swguard_stats_show_code(struct seq_file *m, const char *indent, unsigned long addr)
+{
+	if (addr == SWGUARD_REFUSAL_UNLOADED)
+		seq_printf(m, "%s[unloaded]\n", indent);
+	else
+		seq_printf(m, "%s%pS\n", indent, (void *)addr);
+}
+
 static void swguard_stats_show_refusal_row(struct seq_file *m, struct swguard_refusal_row *row,
 					   const char *refused, int width)
 {
@@ -143,9 +151,9 @@ static void swguard_stats_show_refusal_row(struct seq_file *m, struct swguard_re
 	else if (row->holder_ip <= SWGUARD_TOKEN_UNKNOWN)
 		seq_puts(m, "[unknown]\n");
 	else
-		seq_printf(m, "%pS\n", (void *)row->holder_ip);
+		swguard_stats_show_code(m, "", row->holder_ip);
 	for (i = 0; i < depth; i++)
-		seq_printf(m, "\t%pS\n", (void *)row->stack[i]);
+		swguard_stats_show_code(m, "\t", row->stack[i]);
 }
 
 /* Print a probe's rows. Returns how many of its refusals have no row. */

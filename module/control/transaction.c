@@ -16,14 +16,19 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "compat/glob.h"
 #include "control/advice.h"
 #include "control/attach.h"
+#include "control/caret.h"
+#include "control/error_log.h"
 #include "control/parse.h"
+#include "control/place.h"
 #include "control/publish.h"
 #include "control/transaction.h"
 #include "core/cause.h"
 #include "core/registry.h"
 #include "core/suite_exports.h"
+#include "fields/fetch.h"
 #include "fields/probe_event.h"
 #include "fields/typed.h"
 #include "perf/sysfs.h"
@@ -35,7 +40,7 @@
  * @all_removed: a line "-*" has put every published probe that it covers on the list
  * @killable: a fatal signal fails the transaction
  * @matches: how many lines the glob that is being expanded has made
- * @tail: what followed that glob in its line
+ * @glob: the line of that glob
  */
 struct swguard_transaction {
 	struct swguard_change change;
@@ -43,7 +48,7 @@ struct swguard_transaction {
 	bool all_removed;
 	bool killable;
 	unsigned int matches;
-	const char *tail;
+	struct swguard_command *glob;
 };
 
 /* Under swguard_registry_mutex. */
@@ -106,7 +111,7 @@ static int swguard_transaction_give_fields(struct swguard_probe *probe,
 					   const struct swguard_fields *fields)
 {
 	probe->fields = kmemdup(fields, sizeof(*fields), GFP_KERNEL);
-	if (!probe->fields)
+	if (!probe->fields || swguard_fetch_prepare(fields))
 		return -ENOMEM;
 	return SWGUARD_CAN_ADD_EVENTS ? swguard_probe_event_alloc(probe) : 0;
 }
@@ -167,19 +172,28 @@ static int swguard_transaction_remove_named(struct swguard_transaction *txn, con
 	return 0;
 }
 
-/* The line "-*": remove every probe but the created ones. */
-static void swguard_transaction_remove_listed(struct swguard_transaction *txn)
+/* Remove each probe whose name matches, but no created one. "-*" may find nothing to remove. */
+static int swguard_transaction_remove_each(struct swguard_transaction *txn, const char *glob)
 {
+	unsigned int before = txn->nr_probes;
 	struct swguard_probe *probe, *next;
+	bool all = !strcmp(glob, "*");
 
 	list_for_each_entry_safe(probe, next, &txn->change.added, batch_node)
-		swguard_transaction_remove(txn, probe);
-	if (txn->all_removed)
-		return;
-	swguard_for_each_probe(probe)
-		if (!probe->removing && !swguard_probe_is_created(probe))
+		if (swguard_glob_match(glob, probe->name))
 			swguard_transaction_remove(txn, probe);
-	txn->all_removed = true;
+	swguard_for_each_probe(probe) {
+		if (txn->all_removed)
+			break;
+		if (!probe->removing && !swguard_probe_is_created(probe) &&
+		    swguard_glob_match(glob, probe->name))
+			swguard_transaction_remove(txn, probe);
+	}
+	txn->all_removed |= all;
+	if (!all && txn->nr_probes == before)
+		return swguard_fail(&txn->change.cause, -ENOENT,
+				    "the glob matches the name of no probe that a line has added");
+	return 0;
 }
 
 static int swguard_transaction_prepare(struct swguard_transaction *txn, struct swguard_probe *probe)
@@ -239,23 +253,25 @@ static int swguard_transaction_match(const char *line, void *data)
 	int err;
 
 	txn->matches++;
-	len = scnprintf(whole, sizeof(whole), "%s %s", line, txn->tail);
+	len = scnprintf(whole, sizeof(whole), "%s %s", line, txn->glob->tail);
 	err = swguard_parse_line(&command, whole, len, &txn->change.cause) ?:
 	      swguard_transaction_add(txn, command.kind, command.name, &command.target,
 				      command.fields);
 	if (!err)
 		return swguard_transaction_yield(txn);
+	if (command.tidied && *command.tail && command.wrong >= command.tail)
+		txn->glob->wrong = txn->glob->tail + (command.wrong - command.tail);
 	txn->change.cause = swguard_cause("at %s: %s", line, txn->change.cause);
 	return err;
 }
 
 static int swguard_transaction_add_each(struct swguard_transaction *txn,
-					const struct swguard_command *command)
+					struct swguard_command *command)
 {
 	int err;
 
 	txn->matches = 0;
-	txn->tail = command->tail;
+	txn->glob = command;
 	err = command->kind->expand(command->kind, &command->target, swguard_transaction_match,
 				    txn);
 	if (!err && !txn->matches)
@@ -263,28 +279,51 @@ static int swguard_transaction_add_each(struct swguard_transaction *txn,
 	return err;
 }
 
-static int swguard_transaction_line(struct swguard_transaction *txn, const char *line, size_t len)
+static int swguard_transaction_command(struct swguard_transaction *txn,
+				       struct swguard_command *command)
 {
-	static struct swguard_command command;	/* under swguard_registry_mutex */
-	int err = swguard_parse_line(&command, line, len, &txn->change.cause);
+	int err = 0;
 
-	if (err)
-		return err;
-	switch (command.verb) {
+	switch (command->verb) {
 	case SWGUARD_ADD:
-		return swguard_transaction_add(txn, command.kind, command.name, &command.target,
-					       command.fields);
+		if (IS_ENABLED(CONFIG_KPROBES) && command->target.form == SWGUARD_BY_ADDRESS)
+			err = swguard_place_settle(command, &txn->change.cause);
+		return err ?: swguard_transaction_add(txn, command->kind, command->name,
+						      &command->target, command->fields);
 	case SWGUARD_ADD_EACH:
-		return swguard_transaction_add_each(txn, &command);
+		return swguard_transaction_add_each(txn, command);
 	case SWGUARD_REMOVE:
-		return swguard_transaction_remove_named(txn, command.name);
-	case SWGUARD_REMOVE_ALL:
-		swguard_transaction_remove_listed(txn);
-		break;
+		return swguard_transaction_remove_named(txn, command->name);
+	case SWGUARD_REMOVE_EACH:
+		return swguard_transaction_remove_each(txn, command->name);
 	case SWGUARD_NOTHING:
 		break;
 	}
 	return 0;
+}
+
+static int swguard_transaction_line(struct swguard_transaction *txn, const char *line, size_t len)
+{
+	static struct swguard_command command;	/* under swguard_registry_mutex */
+	int err = swguard_parse_line(&command, line, len, &txn->change.cause) ?:
+		  swguard_transaction_command(txn, &command) ?: swguard_transaction_yield(txn);
+
+	if (err)
+		swguard_error_log_add(line, len, swguard_caret_in_line(&command, line, len),
+				      txn->change.cause);
+	return err;
+}
+
+static void swguard_transaction_blame_probe(const struct swguard_change *change, int err)
+{
+	static char line[SWGUARD_LINE_MAX + 1];	/* under swguard_registry_mutex */
+	const struct swguard_probe *probe = change->failed_probe;
+
+	swguard_parse_list(line, sizeof(line), probe->name, probe->kind, &probe->target,
+			   probe->fields);
+	swguard_error_log_add(line, strlen(line),
+			      swguard_caret_in_listing(line, probe, err, change->cause),
+			      change->cause);
 }
 
 /* A comma in a quoted string does not end an item. A comment has no quoted strings. */
@@ -309,43 +348,29 @@ static size_t swguard_transaction_line_length(const char *text, size_t len, cons
  * @text: the lines, which need no NUL after them
  * @len: the length of @text
  * @ends: the characters that end a line
- * @error: filled in if the lines are rejected
  *
  * Context: Process context. May sleep.
- * Return: 0, or an errno if nothing has changed.
+ * Return: 0; or an errno if nothing has changed, and the cause has been logged.
  */
-int swguard_transaction_apply(const char *text, size_t len, const char *ends,
-			      struct swguard_config_error *error)
+int swguard_transaction_apply(const char *text, size_t len, const char *ends)
 {
 	struct swguard_transaction txn;
-	struct swguard_probe *probe;
+	int err = swguard_transaction_begin(&txn, true);
 	size_t at, n;
-	int err;
 
-	error->len = 0;
-	strscpy(error->cause, KILLED, sizeof(error->cause));
-	err = swguard_transaction_begin(&txn, true);
-	if (err)
+	if (err) {
+		swguard_error_print("", 0, KILLED);
 		return err;
+	}
 	for (at = 0; at < len && !err; at += n + 1) {
 		n = swguard_transaction_line_length(text + at, len - at, ends);
-		err = swguard_transaction_line(&txn, text + at, n) ?:
-		      swguard_transaction_yield(&txn);
-		if (err) {
-			error->len = min(n, sizeof(error->text));
-			memcpy(error->text, text + at, error->len);
-		}
+		err = swguard_transaction_line(&txn, text + at, n);
 	}
 	if (!err) {
 		err = swguard_transaction_commit(&txn);
-		probe = txn.change.failed_probe;
 		if (err)
-			error->len = min_t(size_t, sizeof(error->text) - 1,
-					   swguard_parse_list(error->text, sizeof(error->text),
-							      probe->name, probe->kind,
-							      &probe->target, probe->fields));
+			swguard_transaction_blame_probe(&txn.change, err);
 	}
-	strscpy(error->cause, txn.change.cause, sizeof(error->cause));
 	swguard_transaction_end(&txn);
 	return err;
 }
@@ -419,10 +444,4 @@ void swguard_transaction_allow(bool allowed)
 	mutex_lock(&swguard_registry_mutex);
 	adding_allowed = allowed;
 	mutex_unlock(&swguard_registry_mutex);
-}
-
-/* Log a rejected line and the cause. The text is the user's, so %pE escapes it. */
-void swguard_config_error_log(const char *text, size_t len, const char *cause)
-{
-	pr_err("\"%*pE\": %s\n", (int)min_t(size_t, len, SWGUARD_QUOTED_LINE_MAX), text, cause);
 }

@@ -9,21 +9,6 @@
 #define SWGUARD_LINE_ENDS	"\r\n"
 #define SWGUARD_ITEM_ENDS	",\r\n"
 
-/* How much of a rejected line the log quotes. With its cause, it has to fit one line of the log. */
-#define SWGUARD_QUOTED_LINE_MAX	256
-
-/**
- * struct swguard_config_error - why a list of probes was rejected
- * @cause: the reason, for the log
- * @len: the length of @text
- * @text: the start of the line or the probe that was at fault, with no NUL after it
- */
-struct swguard_config_error {
-	char cause[SWGUARD_CAUSE_MAX];
-	size_t len;
-	char text[SWGUARD_QUOTED_LINE_MAX];
-};
-
 /* The arguments of swguard_probe_create_typed() that follow the name. */
 struct swguard_probe_type {
 	const struct swguard_field *members;
@@ -34,8 +19,7 @@ struct swguard_probe_type {
  * Each of these takes swguard_registry_mutex, and takes effect whole or not at all. A fatal
  * signal makes the first two fail with -EINTR.
  */
-int swguard_transaction_apply(const char *text, size_t len, const char *ends,
-			      struct swguard_config_error *error);
+int swguard_transaction_apply(const char *text, size_t len, const char *ends);
 struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind, const char *name,
 						 const struct swguard_probe_type *type,
 						 char cause[SWGUARD_CAUSE_MAX]);
@@ -44,7 +28,5 @@ void swguard_transaction_remove_all(void);
 
 /* Adding a probe fails with -ENODEV until this is called with true. */
 void swguard_transaction_allow(bool allowed);
-
-void swguard_config_error_log(const char *text, size_t len, const char *cause);
 
 #endif /* _SWGUARD_CONTROL_TRANSACTION_H */

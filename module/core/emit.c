@@ -18,9 +18,8 @@
 #include "fields/typed.h"
 
 static __always_inline void swguard_emit_report(struct swguard __percpu *guard,
-						struct swguard_probe *probe)
+						struct swguard_probe *probe, int level)
 {
-	int level = __swguard_level();
 	int rctx = swguard_refusal_begin(guard, probe, level);
 
 	swguard_perf_event_refusal(probe, level, rctx >= 0);
@@ -31,7 +30,7 @@ static __always_inline void swguard_emit_report(struct swguard __percpu *guard,
 noinline bool __hit_path swguard_emit_refused(struct swguard_probe *probe)
 {
 	preempt_enable_notrace();
-	swguard_emit_report(&__swguard_shared, probe);
+	swguard_emit_report(&__swguard_shared, probe, __swguard_level());
 	return false;
 }
 
@@ -39,7 +38,7 @@ noinline bool __hit_path swguard_emit_refused(struct swguard_probe *probe)
 noinline int __hit_path swguard_emit_refused_by(struct swguard __percpu *guard,
 						struct swguard_probe *probe)
 {
-	swguard_emit_report(guard, probe);
+	swguard_emit_report(guard, probe, __swguard_level());
 	return -1;
 }
 
@@ -166,6 +165,31 @@ void __hit_path swguard_emit_each_with_fields(struct hlist_head *probes, const v
 
 	hlist_for_each_entry_rcu_notrace(probe, probes, site_node)
 		SWGUARD_EMIT_WITH_FIELDS(probe, context, value, ip, frame);
+}
+
+/*
+ * Emit the hit of a breakpoint whose handler runs as an NMI, for probed code of a lower @level. The
+ * hit belongs to that level and its slot. But whatever it calls is taken for NMI code, so it has to
+ * hold the NMI slot too, or a probe there would not be refused.
+ */
+void __hit_path swguard_emit_under_breakpoint(struct swguard_probe *probe, struct pt_regs *regs,
+					      unsigned long ip, int level)
+{
+	unsigned long outer = raw_cpu_read(__swguard_shared.holder[SWGUARD_NMI]);
+	enum swguard_outcome outcome = probe->fields ? swguard_emit_fields_at(probe, regs, level) :
+						       swguard_emit_plain_at(probe, level);
+
+	if (outcome == SWGUARD_WAS_COUNTED)
+		return;
+	swguard_context_take(SWGUARD_NMI, probe);
+	if (outcome == SWGUARD_WAS_REFUSED) {
+		swguard_emit_report(&__swguard_shared, probe, level);
+	} else {
+		preempt_disable_notrace();
+		swguard_emit_more(probe, regs, 0, ip, 0, level, probe->fields);
+	}
+	barrier();	/* keeps the outputs inside the hold */
+	raw_cpu_write(__swguard_shared.holder[SWGUARD_NMI], outer);
 }
 
 /* Not inlined, so that the hit of a probe without a type needs no room for values. */

@@ -45,6 +45,8 @@ void swguard_emit_each(struct hlist_head *probes, const void *context, long valu
 		       unsigned long ip, unsigned long frame);
 void swguard_emit_each_with_fields(struct hlist_head *probes, const void *context, long value,
 				   unsigned long ip, unsigned long frame);
+void swguard_emit_under_breakpoint(struct swguard_probe *probe, struct pt_regs *regs,
+				   unsigned long ip, int level);
 
 /* These are for created probes. */
 void swguard_emit_output_held(struct swguard_probe *probe, const void *context, long value,
@@ -128,10 +130,8 @@ swguard_emit_begin(struct swguard_probe *probe, const void *context, bool with_f
 
 static __always_inline bool swguard_emit_more(struct swguard_probe *probe, const void *context,
 					      long value, unsigned long ip, unsigned long frame,
-					      bool with_fields)
+					      int rctx, bool with_fields)
 {
-	int rctx = __swguard_level();
-
 	if (!with_fields)
 		return swguard_emit_finish(probe, context, value, ip, frame, rctx);
 	if (probe->fields->all_direct)
@@ -153,7 +153,8 @@ static __always_inline bool swguard_emit_more(struct swguard_probe *probe, const
 	else if (__outcome == SWGUARD_WAS_REFUSED)						\
 		__admitted = swguard_emit_refused(__probe);					\
 	else											\
-		__admitted = swguard_emit_more(__probe, __context, value, ip, frame, __fields);	\
+		__admitted = swguard_emit_more(__probe, __context, value, ip, frame,		\
+					       __swguard_level(), __fields);			\
 	__admitted;										\
 })
 

@@ -23,11 +23,11 @@
 #define SWGUARD_DEREFS_MAX	4
 #define SWGUARD_COMPARISONS_MAX	16
 
-/* The kernel's limits for a name in kprobe_events, and for a string in a filter or a histogram. */
+/* The kernel's limits for a name in kprobe_events, and for a string in a histogram. */
 #define SWGUARD_FIELD_NAME_MAX	32
 #define SWGUARD_STRING_MAX	255
 
-/* The most instances that kprobe_events lets a kretprobe have. */
+/* The highest maxactive that kprobe_events takes. */
 #define SWGUARD_MAXACTIVE_MAX	4096
 
 #endif /* _SWGUARD_CORE_LIMITS_H */

@@ -8,6 +8,7 @@
  */
 
 #include <linux/bitops.h>
+#include <linux/module.h>
 #include <linux/stacktrace.h>
 
 #include "core/hit.h"
@@ -99,6 +100,27 @@ void __hit_path swguard_refusal_log_add(struct swguard_refusal_log *log, int lev
 		smp_store_release(&row->depth,
 				  stack_trace_save(row->stack, ARRAY_SIZE(row->stack), OWN_FRAMES));
 #endif
+}
+
+static void swguard_refusal_log_forget_one(unsigned long *addr, struct module *mod, bool only_init)
+{
+	unsigned long old = READ_ONCE(*addr);
+
+	/* The row may be changing hands, so replace only what has been looked at. */
+	if (only_init ? within_module_init(old, mod) : within_module(old, mod))
+		cmpxchg(addr, old, SWGUARD_REFUSAL_UNLOADED);
+}
+
+/* Code is about to be freed. Its addresses would later be shown as those of whatever comes there. */
+void swguard_refusal_log_forget(struct module *mod, bool only_init)
+{
+	int i, frame;
+
+	for_each_set_bit(i, rows_used, SWGUARD_REFUSAL_ROWS_MAX) {
+		swguard_refusal_log_forget_one(&rows[i].holder_ip, mod, only_init);
+		for (frame = 0; frame < SWGUARD_REFUSAL_STACK_DEPTH; frame++)
+			swguard_refusal_log_forget_one(&rows[i].stack[frame], mod, only_init);
+	}
 }
 
 /* Give the rows back to the pool. No hit or reader can reach the log any more. */

@@ -17,6 +17,11 @@
 /* Enough frames to reach from the refused hit back to the holder, with a few of its callers. */
 #define SWGUARD_REFUSAL_STACK_DEPTH	32
 
+/* In place of an address whose module has gone. No code is there. */
+#define SWGUARD_REFUSAL_UNLOADED	2UL
+
+struct module;
+
 /**
  * struct swguard_refusal_row - the refusals of one probe, at one level, by one holder
  * @next: the next row of the same log. It never changes once the row is published.
@@ -61,6 +66,7 @@ swguard_refusal_log_first(struct swguard_refusal_log *log)
 
 void swguard_refusal_log_add(struct swguard_refusal_log *log, int level, u32 holder_id,
 			     const char *holder_name, unsigned long holder_ip, bool take_stack);
+void swguard_refusal_log_forget(struct module *mod, bool only_init);
 void swguard_refusal_log_free(struct swguard_refusal_log *log);
 
 #endif /* _SWGUARD_CORE_REFUSAL_LOG_H */

@@ -6,8 +6,11 @@
 #include <linux/stringhash.h>
 
 #include "core/registry.h"
+#include "core/suite_exports.h"
 
 DEFINE_MUTEX(swguard_registry_mutex);	/* see registry.h */
+EXPORT_SYMBOL_FOR_SUITES(swguard_registry_mutex);
+
 LIST_HEAD(swguard_registry);
 
 /*

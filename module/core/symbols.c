@@ -230,18 +230,14 @@ int swguard_symbols_each(struct module *only, const char *glob, swguard_symbol_v
 	return err;
 }
 
-static int swguard_symbols_count_one(const struct swguard_symbol *symbol, void *count)
+static int swguard_symbols_found(const struct swguard_symbol *symbol, void *unused)
 {
-	++*(int *)count;
-	return 0;
+	return 1;
 }
 
-/* Returns how many functions have the name, or an errno. */
-int swguard_symbols_count(struct module *only, const char *name)
+bool swguard_symbols_module_has(struct module *mod, const char *name)
 {
-	int count = 0;
-
-	return swguard_symbols_each(only, name, swguard_symbols_count_one, &count) ?: count;
+	return swguard_symbols_each(mod, name, swguard_symbols_found, NULL);
 }
 
 /* NAME.cold is no clone: it holds the unlikely branches of NAME, and is never called. */

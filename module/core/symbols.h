@@ -38,7 +38,7 @@ unsigned long swguard_symbol_find(const char *name);
  */
 int swguard_symbols_each(struct module *only, const char *glob, swguard_symbol_visitor visit,
 			 void *data);
-int swguard_symbols_count(struct module *only, const char *name);
+bool swguard_symbols_module_has(struct module *mod, const char *name);
 const char *swguard_symbols_find_clone(struct module *only, const char *name);
 
 /* The answer is always false until a search that covers vmlinux has built the index. */

@@ -6,7 +6,8 @@
 /**
  * enum swguard_form - how to read the symbol and the number of a target
  * @SWGUARD_BY_NAME: the symbol is a name, and the number is an offset or a system call
- * @SWGUARD_BY_ADDRESS: the number is an address, or an offset from _text or _stext
+ * @SWGUARD_BY_ADDRESS: the number is an address, or an offset from _text or _stext, which is the
+ *                      start of the code of the target's module if it has one
  * @SWGUARD_BY_FTRACE_GLOB: the symbol is a glob. A single probe counts every function
  *                          that ftrace matches, in modules that are loaded later too.
  * @SWGUARD_TO_EXPAND: the symbol is a glob, which is replaced by a probe for each match.
@@ -27,7 +28,7 @@ enum swguard_form {
  * @symbol: the name or glob of the function or tracepoint, or ""
  * @number: an offset, an address, or the number of a system call
  * @form: how to read @symbol and @number
- * @maxactive: how many calls a kretprobe can follow at once, or 0 for the kernel's default
+ * @maxactive: the N of a kretprobe's maxactive=N, or 0. It is listed, and limits nothing.
  * @nr_args: the highest N for which the probe's fields fetch $argN, or 0
  * @timed: the probe's fields fetch $duration
  *

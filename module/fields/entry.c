@@ -6,6 +6,7 @@
  * all print an entry's strings as they find them.
  */
 
+#include "core/escape.h"
 #include "fields/entry.h"
 
 /* Ends a string that was cut. No escaped string can end so, because it has no lone backslash. */
@@ -48,28 +49,16 @@ static __always_inline void swguard_entry_store(void *to, unsigned int size, u64
 		*(u8 *)to = number;
 }
 
-/*
- * Put the escaped form of text[i] in @to, and return its length. UTF-8 stays readable. But 0x80 to
- * 0x9f are control codes too, both alone and after 0xc2, which makes them U+0080 to U+009F.
- */
-static __always_inline size_t swguard_entry_escape(char to[4], const u8 *text, size_t i)
+/* swguard_escape(), for a string that is shown between quotes. */
+static __always_inline size_t swguard_entry_escape(char to[SWGUARD_ESCAPE_MAX], const u8 *text,
+						   size_t left, size_t *taken)
 {
-	static const char digits[] = "0123456789abcdef";
-	u8 c = text[i], before = i ? text[i - 1] : 0;
-
+	if (*text != '\\' && *text != '"' && *text != '\n')
+		return swguard_escape(to, text, left, taken);
 	to[0] = '\\';
-	if (c == '\\' || c == '"' || c == '\n') {
-		to[1] = c == '\n' ? 'n' : c;
-		return 2;
-	}
-	if (c < ' ' || c == 0x7f || (c >= 0x80 && c <= 0x9f && (before < 0x80 || before == 0xc2))) {
-		to[1] = 'x';
-		to[2] = digits[c >> 4];
-		to[3] = digits[c & 0xf];
-		return 4;
-	}
-	to[0] = c;
-	return 1;
+	to[1] = *text == '\n' ? 'n' : *text;
+	*taken = 1;
+	return 2;
 }
 
 /*
@@ -81,16 +70,21 @@ static size_t __hit_path swguard_entry_write_text(char *to, size_t room,
 {
 	const union swguard_value *value = &hit->values->of[field];
 	const u8 *text = swguard_fetch_text(hit, value);
-	size_t len = 0, i, j, n;
-	char escaped[4];
+	size_t len = 0, i, j, n, taken;
+	char escaped[SWGUARD_ESCAPE_MAX];
 
 	if (hit->values->faults & BIT(field)) {
 		if (to)
 			memcpy(to, SWGUARD_ENTRY_FAULT, sizeof(SWGUARD_ENTRY_FAULT));
 		return sizeof(SWGUARD_ENTRY_FAULT);
 	}
-	for (i = 0; i < value->text.len; i++, len += n) {
-		n = swguard_entry_escape(escaped, text, i);
+	for (i = 0; i < value->text.len; i += taken, len += n) {
+		size_t left = value->text.len - i;
+
+		/* A character that the cut has split goes whole. */
+		if (value->text.cut && swguard_utf8_length(text + i, left) > left)
+			break;
+		n = swguard_entry_escape(escaped, text + i, left, &taken);
 		if (len + n + sizeof(CUT_MARK) > room)
 			break;
 		for (j = 0; to && j < n; j++)

@@ -5,9 +5,11 @@
  * paged in.
  */
 
+#include <linux/limits.h>
 #include <linux/uaccess.h>
 
 #include "compat/registers.h"
+#include "core/percpu.h"
 #include "fields/fetch.h"
 
 /*
@@ -17,6 +19,9 @@
  * because some kernels take a lock to check a copy from user space to anywhere else.
  */
 #define PIECE	64
+
+/* PATH_MAX bytes for each level. They are allocated for the first filter that compares a string. */
+static char __percpu *whole_strings;
 
 /* Returns false after a fault. */
 static __always_inline bool swguard_fetch_read(void *to, unsigned long addr, size_t size,
@@ -28,7 +33,7 @@ static __always_inline bool swguard_fetch_read(void *to, unsigned long addr, siz
 		return !copy_from_kernel_nofault(to, (const void *)addr, size);
 	/* Outside a task, the access_ok() of older kernels warns unless faults are disabled. */
 	pagefault_disable();
-	err = copy_from_user_nofault(to, (const void __user *)addr, size);
+	err = swguard_read_user(to, addr, size);
 	pagefault_enable();
 	return !err;
 }
@@ -63,6 +68,28 @@ static __always_inline size_t swguard_fetch_keep(u8 *to, const unsigned long *pi
 	return i;
 }
 
+/* Copy at most @room bytes of a string, and a NUL. Returns their number, or -1 after a fault. */
+static __always_inline ssize_t swguard_fetch_copy(u8 *text, size_t room, unsigned long addr,
+						  bool in_user, struct swguard_values *values,
+						  bool *cut)
+{
+	unsigned long piece[PIECE / sizeof(long)] __uninitialized;
+	size_t len = 0, size, kept;
+
+	do {
+		size = min_t(size_t, PIECE,
+			     SWGUARD_READABLE_BLOCK - (addr + len) % SWGUARD_READABLE_BLOCK);
+		if (!swguard_fetch_read(piece, addr + len, size, in_user))
+			return -1;
+		kept = swguard_fetch_keep(text + len, piece, min(size, room - len), values);
+		len += kept;
+	} while (kept == size);
+
+	text[len] = '\0';
+	*cut = ((u8 *)piece)[kept];
+	return len;
+}
+
 /* The hit holds its slot, so the slot's scratch buffer is free to take the string. */
 static noinline bool __hit_path swguard_fetch_string(const struct swguard_hit *hit,
 						     union swguard_value *value, unsigned long addr,
@@ -72,26 +99,41 @@ static noinline bool __hit_path swguard_fetch_string(const struct swguard_hit *h
 	/* In a full buffer the string is empty, and shares the NUL of the string before it. */
 	size_t at = min_t(size_t, values->scratch_used, SWGUARD_SCRATCH_SIZE - 1);
 	size_t room = min_t(size_t, SWGUARD_SCRATCH_SIZE - 1 - at, SWGUARD_STRING_MAX);
-	u8 *text = swguard_context_buffers(hit->level)->scratch + at;
-	unsigned long piece[PIECE / sizeof(long)] __uninitialized;
-	size_t len = 0, size, kept;
+	ssize_t len = swguard_fetch_copy(swguard_context_buffers(hit->level)->scratch + at, room,
+					 addr, in_user, values, &value->text.cut);
 
-	do {
-		size = min_t(size_t, PIECE,
-			     SWGUARD_READABLE_BLOCK - (addr + len) % SWGUARD_READABLE_BLOCK);
-		if (!swguard_fetch_read(piece, addr + len, size, in_user))
-			return false;
-		kept = swguard_fetch_keep(text + len, piece, min(size, room - len), values);
-		len += kept;
-	} while (kept == size);
-
-	text[len] = '\0';
+	if (len < 0)
+		return false;
 	value->text.at = at;
 	value->text.len = len;
-	value->text.cut = ((u8 *)piece)[kept];
-	values->needs_marks |= value->text.cut;
 	values->scratch_used = at + len + 1;
+	if (unlikely(value->text.cut)) {
+		values->needs_marks = true;
+		values->rest[value - values->of] = addr + len;
+	}
 	return true;
+}
+
+/*
+ * For a filter: returns all of a string that was cut, or NULL if the rest faults or does not fit in
+ * PATH_MAX. The start is not read again, so that it stays what the trace event will show.
+ */
+__hit_path const char *swguard_fetch_whole(const struct swguard_hit *hit, unsigned long field)
+{
+	const struct swguard_fetch *fetch = &hit->probe->fields->fetches[field];
+	char *text = raw_cpu_ptr(whole_strings) + hit->level * PATH_MAX;
+	struct swguard_values *values = hit->values;
+	size_t kept = values->of[field].text.len;
+	bool cut;
+
+	if (values->whole == field + 1)
+		return text;
+	memcpy(text, swguard_fetch_text(hit, &values->of[field]), kept);
+	if (swguard_fetch_copy(text + kept, PATH_MAX - 1 - kept, values->rest[field],
+			       fetch->in_user & BIT(fetch->depth - 1), values, &cut) < 0 || cut)
+		return NULL;
+	values->whole = field + 1;
+	return text;
 }
 
 /*
@@ -154,4 +196,23 @@ void __hit_path swguard_fetch_field(const struct swguard_hit *hit,
 	} else if (fetch->type != SWGUARD_TYPE_STRING) {
 		value->number = swguard_fetch_narrow(fetch, value->number);
 	}
+}
+
+int swguard_fetch_prepare(const struct swguard_fields *fields)
+{
+	unsigned int i;
+
+	for (i = 0; i < fields->nr_comparisons && !whole_strings; i++) {
+		if (fields->comparisons[i].test == SWGUARD_IN_RANGE)
+			continue;
+		whole_strings = swguard_alloc_percpu(SWGUARD_NR_LEVELS * PATH_MAX);
+		if (!whole_strings)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void swguard_fetch_uninit(void)
+{
+	free_percpu(whole_strings);
 }

@@ -36,12 +36,16 @@ union swguard_value {
  * @faults: bit n is set if the fetch of field n failed
  * @scratch_used: how much of the scratch buffer the strings have taken
  * @needs_marks: some string was cut, or has a byte that may need an escape
+ * @whole: 1 more than the field that swguard_fetch_whole() has last read, or 0
  * @of: the value of each field that has been fetched
+ * @rest: for each string that was cut, the address of the first byte that was not kept
  */
 struct swguard_values {
 	u16 fetched, faults, scratch_used;
 	bool needs_marks;
+	u8 whole;
 	union swguard_value of[SWGUARD_FIELDS_MAX];
+	unsigned long rest[SWGUARD_FIELDS_MAX];
 };
 
 static_assert(SWGUARD_FIELDS_MAX <= 8 * sizeof_field(struct swguard_values, fetched));
@@ -87,6 +91,11 @@ static __always_inline unsigned long swguard_fetch_from_context(const void *cont
 
 void swguard_fetch_field(const struct swguard_hit *hit, const struct swguard_fetch *fetch,
 			 unsigned long field);
+const char *swguard_fetch_whole(const struct swguard_hit *hit, unsigned long field);
+
+/* Allocate whatever the hits of a new probe will need. Under swguard_registry_mutex. */
+int swguard_fetch_prepare(const struct swguard_fields *fields);
+void swguard_fetch_uninit(void);
 
 /* Fetch a field into hit->values, unless that has been done. Returns false if the fetch failed. */
 static __always_inline bool swguard_fetch_once(const struct swguard_hit *hit,

@@ -12,13 +12,16 @@ static __always_inline int swguard_filter_test_text(const struct swguard_hit *hi
 {
 	const union swguard_value *value = &hit->values->of[comparison->field];
 	const char *operand = hit->probe->fields->strings + comparison->operand;
+	const char *text = swguard_fetch_text(hit, value);
 
-	/* Earlier strings of this hit have left too little of the scratch buffer. */
-	if (value->text.cut && value->text.len < SWGUARD_STRING_MAX)
-		return -1;
+	if (unlikely(value->text.cut)) {
+		text = swguard_fetch_whole(hit, comparison->field);
+		if (!text)
+			return -1;
+	}
 	if (comparison->test == SWGUARD_FITS_GLOB)
-		return swguard_glob_match(operand, swguard_fetch_text(hit, value));
-	return !value->text.cut && !strcmp(operand, swguard_fetch_text(hit, value));
+		return swguard_glob_match(operand, text);
+	return !strcmp(operand, text);
 }
 
 static __always_inline bool swguard_filter_test_number(const struct swguard_comparison *comparison,

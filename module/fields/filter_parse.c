@@ -11,7 +11,9 @@
 #include <linux/bitmap.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
+#include <linux/sched.h>
 
+#include "compat/glob.h"
 #include "core/cause.h"
 #include "core/word.h"
 #include "fields/filter_parse.h"
@@ -67,6 +69,18 @@ static bool swguard_filter_take(struct swguard_filter_parser *parser, const char
 	return len;
 }
 
+/* The kernel cuts a task's name short, so cut what it is compared with at the same place. */
+static void swguard_filter_cut_like_comm(char *operand, bool is_glob)
+{
+	unsigned int left = TASK_COMM_LEN - 1;
+
+	while (*operand && left) {
+		left -= !is_glob || *operand != '*';
+		operand += is_glob ? swguard_glob_skip(operand) - operand : 1;
+	}
+	memset(operand, 0, strlen(operand));
+}
+
 static const char *swguard_filter_parse_string(struct swguard_filter_parser *parser,
 					       struct swguard_comparison *comparison,
 					       enum swguard_op op)
@@ -78,14 +92,15 @@ static const char *swguard_filter_parse_string(struct swguard_filter_parser *par
 	end = *parser->at == '"' || *parser->at == '\'' ? strchr(text, *parser->at) : NULL;
 	if (!end)
 		return "the field is a string, so expected a value in quotes";
-	if (end - text > SWGUARD_STRING_MAX)
-		return "a string has at most 255 bytes";
 	/* As in the kernel's filters, a glob that begins with ! matches what the rest does not. */
 	if (op == OP_NE || (op == OP_GLOB && *text == '!'))
 		parser->negated ^= true;
 	text += op == OP_GLOB && *text == '!';
 	comparison->test = op == OP_GLOB ? SWGUARD_FITS_GLOB : SWGUARD_IS_TEXT;
 	comparison->operand = swguard_fields_keep(parser->fields, text, end - text);
+	if (parser->fields->fetches[comparison->field].base == SWGUARD_BASE_COMM)
+		swguard_filter_cut_like_comm(parser->fields->strings + comparison->operand,
+					     op == OP_GLOB);
 	parser->at = skip_spaces(end + 1);
 	return NULL;
 }
@@ -249,19 +264,20 @@ static const char *swguard_filter_parse_closing(struct swguard_filter_parser *pa
 	return NULL;
 }
 
-int swguard_filter_parse(struct swguard_fields *fields, const char *text, const char **cause)
+int swguard_filter_parse(struct swguard_fields *fields, const char **text, const char **cause)
 {
-	struct swguard_filter_parser parser = { .fields = fields, .at = skip_spaces(text) };
+	struct swguard_filter_parser parser = { .fields = fields, .at = skip_spaces(*text) };
 	const char *why = NULL;
 	bool done = false;
 
 	while (!why && !done) {
 		if (fields->nr_comparisons == SWGUARD_COMPARISONS_MAX)
-			return swguard_fail_at(cause, -E2BIG, parser.at,
+			return swguard_fail_at(cause, -E2BIG, *text,
 					       "a filter has at most 16 comparisons");
 		why = swguard_filter_parse_opening(&parser) ?:
 		      swguard_filter_parse_comparison(&parser) ?:
 		      swguard_filter_parse_closing(&parser, &done);
+		*text = parser.at;
 	}
-	return why ? swguard_fail_at(cause, -EINVAL, parser.at, why) : 0;
+	return why ? swguard_fail_at(cause, -EINVAL, *text, why) : 0;
 }

@@ -260,23 +260,25 @@ static void swguard_fields_sum_up(struct swguard_fields *fields, const struct sw
 /**
  * swguard_fields_parse() - parse what follows the target in a probe's line
  * @fields: the result
- * @text: at most SWGUARD_LINE_MAX bytes, with no blank at either end and, outside quotes, no two
- *        blanks in a row. It is not empty.
+ * @at: points at a text of at most SWGUARD_LINE_MAX bytes, with no blank at either end and, outside
+ *      quotes, no two blanks in a row. The text is not empty. After an error, this points at the
+ *      word that is wrong.
  * @kind: the probe's kind, which decides what can be fetched
  * @target: the probe's target, in which this notes what the kind has to collect
  * @cause: set to the word that is wrong and the reason, after an error
  *
  * Return: 0, -EINVAL, or -E2BIG for too many fields or comparisons.
  */
-int swguard_fields_parse(struct swguard_fields *fields, const char *text,
+int swguard_fields_parse(struct swguard_fields *fields, const char **at,
 			 const struct swguard_kind *kind, struct swguard_target *target,
 			 const char **cause)
 {
 	char word[SWGUARD_TARGET_MAX + 1], *listed = fields->text;
-	const char *why;
+	const char *why, *text = *at;
 
 	memset(fields, 0, sizeof(*fields));
 	while (*text && !swguard_fields_at_filter(text)) {
+		*at = text;
 		text = swguard_fields_next_word(listed, text);
 		if (fields->nr_fetches == SWGUARD_FIELDS_MAX)
 			return swguard_fail_at(cause, -E2BIG, listed,
@@ -295,5 +297,6 @@ int swguard_fields_parse(struct swguard_fields *fields, const char *text,
 	if (!*text)
 		return 0;
 	scnprintf(listed, fields->text + sizeof(fields->text) - listed, "if%s", text + 2);
-	return swguard_filter_parse(fields, text + 2, cause);
+	*at = text + 2;
+	return swguard_filter_parse(fields, at, cause);
 }

@@ -8,7 +8,7 @@
 
 const char *swguard_fields_add_name(struct swguard_fields *fields, const char *name);
 bool swguard_fields_at_filter(const char *text);
-int swguard_fields_parse(struct swguard_fields *fields, const char *text,
+int swguard_fields_parse(struct swguard_fields *fields, const char **at,
 			 const struct swguard_kind *kind, struct swguard_target *target,
 			 const char **cause);
 

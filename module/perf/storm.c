@@ -131,7 +131,7 @@ static void __hit_path swguard_storm_lazy_work(struct irq_work *work)
 /*
  * Whether a hit during a check can have been caused by the delivery of an irq_work. On
  * PREEMPT_RT, other tasks and interrupts do run between rounds, so only hits in the irq_work
- * thread count. That includes NMI level, where x86 runs the handler of a breakpoint.
+ * thread count.
  */
 static __always_inline bool swguard_storm_in_round(const struct swguard_storm *storm, int level)
 {

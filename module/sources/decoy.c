@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Two functions that nothing calls, for off_switches.c to hook. This is the one file of the
- * module that is compiled for ftrace. The bodies differ so that the compiler cannot merge them.
+ * Two functions that nothing calls, for off_switches.c and call_pools.c to hook. This is the one
+ * file of the module that is compiled for ftrace. The bodies differ so that the compiler cannot
+ * merge them.
  */
 
 #include <linux/compiler.h>

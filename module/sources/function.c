@@ -15,7 +15,9 @@
 #include "core/cause.h"
 #include "core/emit.h"
 #include "core/hook.h"
+#include "sources/copies.h"
 #include "sources/kinds.h"
+#include "sources/livepatch.h"
 #include "sources/syntax.h"
 #include "sources/traceable.h"
 
@@ -64,6 +66,19 @@ static void __hit_path swguard_function_hit_with_fields(unsigned long ip, unsign
 
 	if (!swguard_function_drops_hit(probe))
 		SWGUARD_EMIT_WITH_FIELDS(probe, fregs, 0, ip, frame_of(fregs));
+}
+
+/* For a hook that can be on both a function and its replacement in a live patch. */
+static void __hit_path swguard_function_hit_once(unsigned long ip, unsigned long parent_ip,
+						 struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	if (swguard_livepatch_has_replacements() && swguard_ftrace_rcu_watching() &&
+	    swguard_livepatch_repeats(ip, parent_ip))
+		return;
+	if (probe_of(ops)->fields)
+		swguard_function_hit_with_fields(ip, parent_ip, ops, fregs);
+	else
+		swguard_function_hit(ip, parent_ip, ops, fregs);
 }
 
 static int swguard_function_argument_offset(const struct swguard_target *target, unsigned int n)
@@ -144,8 +159,12 @@ static struct swguard_hook *swguard_function_alloc(struct swguard_probe *probe, 
 
 	if (!hook)
 		return NULL;
-	ops_of(hook)->func = probe->fields ? swguard_function_hit_with_fields :
-					     swguard_function_hit;
+	if (IS_ENABLED(CONFIG_LIVEPATCH) &&
+	    (probe->target.form == SWGUARD_BY_FTRACE_GLOB || swguard_livepatch_may_repeat(hook)))
+		ops_of(hook)->func = swguard_function_hit_once;
+	else
+		ops_of(hook)->func = probe->fields ? swguard_function_hit_with_fields :
+						     swguard_function_hit;
 	/*
 	 * With FTRACE_OPS_FL_PERMANENT, kernel.ftrace_enabled=0 fails, and cannot stop
 	 * the counts.
@@ -220,7 +239,7 @@ static int swguard_function_attach_each(struct swguard_probe *probe, struct modu
 					const char **cause)
 {
 	struct swguard_function_search search = { probe, LIST_HEAD_INIT(search.hooks) };
-	int err = swguard_symbols_each(only, probe->target.symbol, swguard_function_visit, &search);
+	int err = swguard_copies_each(only, probe->target.symbol, swguard_function_visit, &search);
 	struct swguard_hook *hook, *next;
 
 	if (!err && list_empty(&search.hooks))

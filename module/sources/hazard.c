@@ -118,7 +118,7 @@ static bool swguard_hazard_is_label(const struct swguard_kprobe_place *place)
  * stretches the last function of a module to the end of its page, and the decoder
  * then reads on into the unmapped page that follows.
  */
-static bool swguard_hazard_ends_its_mapping(const struct swguard_symbol *function)
+bool swguard_hazard_ends_its_mapping(const struct swguard_symbol *function)
 {
 	static struct swguard_symbol extent;	/* under swguard_registry_mutex */
 	u8 byte;

@@ -24,4 +24,7 @@ struct swguard_kprobe_place {
 const char *swguard_hazard(const struct swguard_kprobe_place *place);
 const char *swguard_hazard_by_name(const char *name);
 
+/* Whether even a kprobe that is never armed would crash the kernel in this function. */
+bool swguard_hazard_ends_its_mapping(const struct swguard_symbol *function);
+
 #endif /* _SWGUARD_SOURCES_HAZARD_H */

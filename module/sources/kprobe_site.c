@@ -7,13 +7,14 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/ctype.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "compat.h"
 #include "core/cause.h"
 #include "core/module_list.h"
 #include "core/symbols.h"
+#include "sources/address.h"
+#include "sources/copies.h"
 #include "sources/hazard.h"
 #include "sources/kprobe_site.h"
 #include "sources/off_switches.h"
@@ -54,29 +55,22 @@ int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const c
 		return swguard_fail(cause, -EINVAL, "the offset is not a decimal or 0x number");
 	if (!swguard_kprobe_site_is_symbol(target->symbol))
 		return swguard_fail(cause, -EINVAL, "the target is not the name of a symbol");
-	if (!*target->module &&
-	    (!strcmp(target->symbol, "_text") || !strcmp(target->symbol, "_stext")))
+	if (!strcmp(target->symbol, "_text") || !strcmp(target->symbol, "_stext"))
 		target->form = SWGUARD_BY_ADDRESS;
 	return 0;
-}
-
-/* Find the whole symbol, because kprobe.addr can lie past a landing pad at the function's start. */
-static bool swguard_kprobe_site_find_alias(const char *name, struct swguard_symbol *symbol)
-{
-	return swguard_symbol_at(swguard_symbol_look_up(name, 0), symbol);
 }
 
 /**
  * struct swguard_kprobe_search - the state of one swguard_kprobe_site_attach()
  * @probe: the probe
- * @register_at: the kind's function that registers a kprobe or a kretprobe
+ * @register_site: the kind's function that registers the kprobe
  * @cause: where to put the reason for an error
  * @address: if not 0, the only address to probe. Other functions of its name are skipped.
  * @armed: how many hooks have been added
  */
 struct swguard_kprobe_search {
 	struct swguard_probe *probe;
-	swguard_kprobe_register_fn register_at;
+	swguard_kprobe_register_fn register_site;
 	const char **cause;
 	unsigned long address;
 	unsigned int armed;
@@ -104,7 +98,6 @@ static int swguard_kprobe_site_arm(struct swguard_kprobe_search *search,
 	struct module *mod = place->symbol->mod;
 	struct swguard_kprobe_site *site;
 	struct swguard_hook *hook;
-	struct kprobe *kprobe;
 	int err;
 
 	hook = swguard_hook_alloc(search->probe, mod, mod && within_module_init(addr, mod));
@@ -117,11 +110,13 @@ static int swguard_kprobe_site_arm(struct swguard_kprobe_search *search,
 		kfree(hook);
 		return err;
 	}
-	kprobe = search->register_at(hook, addr);
-	if (IS_ERR(kprobe)) {
+	site->kprobe.addr = (kprobe_opcode_t *)addr;
+	site->kprobe.flags = KPROBE_FLAG_DISABLED;
+	err = search->register_site(site);
+	if (err) {
 		swguard_off_switches_put(site->on_ftrace);
 		kfree(hook);
-		return swguard_kprobe_site_explain(PTR_ERR(kprobe), search->cause);
+		return swguard_kprobe_site_explain(err, search->cause);
 	}
 	swguard_hook_add(hook);
 	search->armed++;
@@ -129,7 +124,7 @@ static int swguard_kprobe_site_arm(struct swguard_kprobe_search *search,
 	if (!place->traceable && IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
 		pr_notice("probe %s: arming %s, which ftrace cannot trace and tracefs would refuse\n",
 			  search->probe->name, place->symbol->name);
-	err = enable_kprobe(kprobe);
+	err = enable_kprobe(&site->kprobe);
 	return err ? swguard_fail(search->cause, err, "kprobes cannot arm the probe") : 0;
 }
 
@@ -168,24 +163,6 @@ static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *
 	return swguard_kprobe_site_arm(search, &place, symbol->start + offset);
 }
 
-/* Returns the address of a SWGUARD_BY_ADDRESS target, or 0. @symbol is only working space. */
-static unsigned long swguard_kprobe_site_address(const struct swguard_target *target,
-						 struct swguard_symbol *symbol)
-{
-	unsigned long base;
-
-	if (!*target->symbol)
-		return target->number;
-	if (swguard_kprobe_site_find_alias(target->symbol, symbol))
-		return symbol->start + target->number;
-	/*
-	 * On arm64, _text lies before the range in which kallsyms resolves addresses. Ask for an
-	 * address that is well inside the kernel's code instead, and take the distance off again.
-	 */
-	base = swguard_symbol_look_up(target->symbol, SZ_1M);
-	return base ? base - SZ_1M + target->number : 0;
-}
-
 /*
  * Find the function at the address, and then search for it by name. The search finds only the
  * code of vmlinux and of modules, so an address in a BPF program or a trampoline is refused.
@@ -195,59 +172,66 @@ static int swguard_kprobe_site_attach_address(struct swguard_kprobe_search *sear
 	static struct swguard_symbol symbol;	/* under swguard_registry_mutex */
 	int err = 0;
 
-	search->address = swguard_kprobe_site_address(&search->probe->target, &symbol);
+	search->address = swguard_address_of(&search->probe->target);
 	if (swguard_symbol_at(search->address, &symbol))
 		err = swguard_symbols_each(NULL, symbol.name, swguard_kprobe_site_visit, search);
 	return err ?: search->armed ? 0 : swguard_fail(search->cause, -EINVAL, NOT_CODE);
 }
 
-/* core/symbols.c knows only the first name of each address in vmlinux. Try the name as an alias. */
-static int swguard_kprobe_site_attach_alias(struct swguard_kprobe_search *search)
+/* Say why no function of vmlinux or of any module has the name. */
+static int swguard_kprobe_site_no_function(const char *name, const char **cause)
 {
-	static struct swguard_symbol symbol;	/* under swguard_registry_mutex */
-	const char *name = search->probe->target.symbol, *hazard = swguard_hazard_by_name(name);
+	const char *hazard = swguard_hazard_by_name(name);
 
 	if (hazard)
-		return swguard_fail(search->cause, -EINVAL, hazard);
-	if (!swguard_kprobe_site_find_alias(name, &symbol))
-		return swguard_fail(search->cause, -ENOENT, "no such symbol");
-	if (!swguard_symbols_in_vmlinux_text(symbol.start))
-		return swguard_fail(search->cause, -EINVAL, NOT_CODE);
-	return swguard_kprobe_site_visit(&symbol, search);
+		return swguard_fail(cause, -EINVAL, hazard);
+	if (swguard_symbol_find(name))
+		return swguard_fail(cause, -EINVAL, NOT_CODE);
+	return swguard_fail(cause, -ENOENT, "no such symbol");
 }
 
 int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
-			       swguard_kprobe_register_fn register_at, const char **cause)
+			       swguard_kprobe_register_fn register_site, const char **cause)
 {
 	struct swguard_kprobe_search search = {
-		.probe = probe, .register_at = register_at, .cause = cause
+		.probe = probe, .register_site = register_site, .cause = cause
 	};
 	const struct swguard_target *target = &probe->target;
 	int copies, err;
 
 	if (target->form == SWGUARD_BY_ADDRESS)
 		return swguard_kprobe_site_attach_address(&search);
-	copies = swguard_symbols_count(only, target->symbol);
+	copies = swguard_copies_count(only, target->symbol);
 	if (copies < 0)
 		return copies;
 	if (!copies && only)
 		return swguard_fail(cause, -ENOENT, "no such symbol in this module");
 	if (!copies)
-		return swguard_kprobe_site_attach_alias(&search);
+		return swguard_kprobe_site_no_function(target->symbol, cause);
 
 	if (target->number && (copies > 1 || !list_empty(&probe->hooks)))
 		return swguard_fail(cause, -EADDRNOTAVAIL,
 				    "the name is not unique, so an offset is ambiguous: give MODULE: or an address");
-	err = swguard_symbols_each(only, target->symbol, swguard_kprobe_site_visit, &search);
+	err = swguard_copies_each(only, target->symbol, swguard_kprobe_site_visit, &search);
 	if (err != -EINVAL || copies == 1)
 		return err;
 	return swguard_fail(cause, -EADDRNOTAVAIL, swguard_cause(ONE_REFUSED, copies, *cause));
 }
 
-void swguard_kprobe_site_release(struct list_head *hooks)
+void swguard_kprobe_site_detach(struct list_head *hooks)
 {
+	struct kprobe *batch[SWGUARD_KPROBE_BATCH];
 	struct swguard_kprobe_site *site;
+	int n = 0;
 
 	list_for_each_entry(site, hooks, hook.node)
+		batch[n++] = &site->kprobe;
+	unregister_kprobes(batch, n);
+	list_for_each_entry(site, hooks, hook.node)
 		swguard_off_switches_put(site->on_ftrace);
+}
+
+u64 swguard_kprobe_site_missed(struct swguard_hook *hook)
+{
+	return READ_ONCE(container_of(hook, struct swguard_kprobe_site, hook)->kprobe.nmissed);
 }

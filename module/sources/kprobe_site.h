@@ -12,24 +12,27 @@
  */
 #define SWGUARD_KPROBE_BATCH	64
 
-/* Register the hook's k(ret)probe at addr, disabled. Returns its kprobe, or an ERR_PTR(). */
-typedef struct kprobe *(*swguard_kprobe_register_fn)(struct swguard_hook *hook, unsigned long addr);
-
 /**
  * struct swguard_kprobe_site - what the hooks of kprobes and kretprobes have in common
  * @hook: the hook
  * @on_ftrace: the kprobe runs from ftrace's call site, and not from a breakpoint
+ * @kprobe: the kprobe, which for a kretprobe is at the function's entry
  */
 struct swguard_kprobe_site {
 	struct swguard_hook hook;
 	bool on_ftrace;
+	struct kprobe kprobe;
 };
+
+SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_kprobe_site, hook);
+
+/* Give the site's kprobe, which has its address and is disabled, a handler, and register it. */
+typedef int (*swguard_kprobe_register_fn)(struct swguard_kprobe_site *site);
 
 int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const char **cause);
 int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
-			       swguard_kprobe_register_fn register_at, const char **cause);
-
-/* Undo the rest of swguard_kprobe_site_attach(), for hooks that the kind has unregistered. */
-void swguard_kprobe_site_release(struct list_head *hooks);
+			       swguard_kprobe_register_fn register_site, const char **cause);
+void swguard_kprobe_site_detach(struct list_head *hooks);
+u64 swguard_kprobe_site_missed(struct swguard_hook *hook);
 
 #endif /* _SWGUARD_SOURCES_KPROBE_SITE_H */

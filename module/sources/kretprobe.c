@@ -6,17 +6,18 @@
 #include "compat/registers.h"
 #include "core/cause.h"
 #include "core/emit.h"
+#include "sources/call_pools.h"
+#include "sources/caller.h"
 #include "sources/kinds.h"
 #include "sources/kprobe_site.h"
+#include "sources/livepatch.h"
 
 struct swguard_kretprobe {
 	struct swguard_kprobe_site site;
-	struct kretprobe kretprobe;
+	struct swguard_follower *follower;
 };
 
 SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_kretprobe, site.hook);
-
-#define kretprobe_of(h)	(&container_of(h, struct swguard_kretprobe, site.hook)->kretprobe)
 
 /**
  * struct swguard_kretprobe_entry - what is saved at a function's entry, for the probe's fields
@@ -28,27 +29,22 @@ struct swguard_kretprobe_entry {
 	unsigned long args[];
 };
 
-#define probe_of(k)	(container_of(k, struct swguard_kretprobe, kretprobe)->site.hook.probe)
+#define follower_of(k)	(container_of(k, struct swguard_kretprobe, site.kprobe)->follower)
 
-/* In each handler, get_kretprobe() is NULL if the kretprobe was unregistered during the call. */
-static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *call, struct pt_regs *regs)
+static int __hit_path swguard_kretprobe_call(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	struct kretprobe *kretprobe = get_kretprobe(call);
-
-	if (unlikely(!kretprobe))
-		return 0;
-	SWGUARD_EMIT_HIT(probe_of(kretprobe), regs, 0, swguard_kretprobe_caller(call, regs), 0);
+	swguard_call_open(follower_of(kprobe), regs);
 	return 0;
 }
 
-static int __hit_path swguard_kretprobe_hit_with_fields(struct kretprobe_instance *call,
-							struct pt_regs *regs)
+static int __hit_path swguard_kretprobe_call_in_patch(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	struct kretprobe *kretprobe = get_kretprobe(call);
+	return swguard_livepatch_repeats_at(kprobe, regs) ? 0 : swguard_kretprobe_call(kprobe, regs);
+}
 
-	if (likely(kretprobe))
-		SWGUARD_EMIT_WITH_FIELDS(probe_of(kretprobe), regs, (long)call->data,
-					 swguard_kretprobe_caller(call, regs), 0);
+static int __hit_path swguard_kretprobe_claim(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	swguard_call_claim(ri);
 	return 0;
 }
 
@@ -56,22 +52,63 @@ static int __hit_path swguard_kretprobe_hit_with_fields(struct kretprobe_instanc
  * This is no hit, and takes no slot. It cannot recurse, because kprobes runs no handler inside
  * another. The clock is safe in an NMI, and agrees between CPUs, for a task that migrates.
  */
-static int __hit_path swguard_kretprobe_enter(struct kretprobe_instance *call, struct pt_regs *regs)
+static int __hit_path swguard_kretprobe_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
-	struct swguard_kretprobe_entry *entry = (void *)call->data;
-	struct kretprobe *kretprobe = get_kretprobe(call);
-	const struct swguard_target *target;
+	struct swguard_open_call *call = swguard_call_claim(ri);
+	const struct swguard_target *target = &call->follower->probe->target;
+	struct swguard_kretprobe_entry *entry = (void *)call->saved;
 	unsigned int i;
 
-	/* A result other than 0 tells kprobes not to hook this call's return. */
-	if (unlikely(!kretprobe))
-		return 1;
-	target = &probe_of(kretprobe)->target;
 	for (i = 0; i < target->nr_args; i++)
 		entry->args[i] = swguard_regs_argument(regs, i);
 	if (target->timed)
 		entry->ns = ktime_get_mono_fast_ns();
 	return 0;
+}
+
+#define saved_by(ri)	((long)((struct swguard_open_call *)(ri)->data)->saved)
+
+/* The function-graph tracer hooked the call before we did, so the call returns to that tracer. */
+static noinline int __hit_path swguard_kretprobe_hit_traced(struct kretprobe_instance *ri,
+							    struct pt_regs *regs,
+							    struct swguard_probe *probe)
+{
+	unsigned long ip = swguard_caller_behind_hooks(swguard_graph_trampoline,
+						       swguard_return_key(regs));
+
+	if (probe->fields)
+		SWGUARD_EMIT_WITH_FIELDS(probe, regs, saved_by(ri), ip, 0);
+	else
+		SWGUARD_EMIT_HIT(probe, regs, 0, ip, 0);
+	return 0;
+}
+
+static __always_inline int swguard_kretprobe_return(struct kretprobe_instance *ri,
+						    struct pt_regs *regs, bool with_fields)
+{
+	struct swguard_probe *probe = swguard_call_close(ri);
+	unsigned long ip = swguard_kretprobe_caller(ri, regs);
+
+	if (unlikely(!probe))
+		return 0;
+	if (IS_ENABLED(CONFIG_FUNCTION_GRAPH_TRACER) && unlikely(ip == swguard_graph_trampoline))
+		return swguard_kretprobe_hit_traced(ri, regs, probe);
+	if (with_fields)
+		SWGUARD_EMIT_WITH_FIELDS(probe, regs, saved_by(ri), ip, 0);
+	else
+		SWGUARD_EMIT_HIT(probe, regs, 0, ip, 0);
+	return 0;
+}
+
+static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	return swguard_kretprobe_return(ri, regs, false);
+}
+
+static int __hit_path swguard_kretprobe_hit_with_fields(struct kretprobe_instance *ri,
+							struct pt_regs *regs)
+{
+	return swguard_kretprobe_return(ri, regs, true);
 }
 
 #define entry_of(hit)	((const struct swguard_kretprobe_entry *)(hit)->value)
@@ -109,22 +146,47 @@ static int swguard_kretprobe_parse(struct swguard_target *target, char *text, co
 	return err;
 }
 
-static struct kprobe *swguard_kretprobe_register(struct swguard_hook *hook, unsigned long addr)
+/* Only the kernel knows whether an address near the start of a function counts as its entry. */
+static int swguard_kretprobe_check_address(kprobe_opcode_t *addr)
 {
-	const struct swguard_target *target = &hook->probe->target;
-	struct kretprobe *kretprobe = kretprobe_of(hook);
-	struct swguard_kretprobe_entry *entry;
+	struct kretprobe trial = { .kp.addr = addr, .kp.flags = KPROBE_FLAG_DISABLED, .maxactive = 1 };
+	int err = register_kretprobe(&trial);
 
-	kretprobe->kp.addr = (kprobe_opcode_t *)addr;
-	kretprobe->kp.flags = KPROBE_FLAG_DISABLED;
-	kretprobe->maxactive = target->maxactive;
-	kretprobe->handler = hook->probe->fields ? swguard_kretprobe_hit_with_fields :
-						   swguard_kretprobe_hit;
-	if (target->nr_args || target->timed) {
-		kretprobe->entry_handler = swguard_kretprobe_enter;
-		kretprobe->data_size = struct_size(entry, args, target->nr_args);
+	if (!err)
+		unregister_kretprobe(&trial);
+	return err;
+}
+
+static int swguard_kretprobe_register(struct swguard_kprobe_site *site)
+{
+	struct swguard_kretprobe *own = container_of(site, struct swguard_kretprobe, site);
+	struct swguard_probe *probe = site->hook.probe;
+	struct swguard_kretprobe_entry *entry;
+	struct kretprobe model = {
+		.handler = probe->fields ? swguard_kretprobe_hit_with_fields : swguard_kretprobe_hit,
+		.entry_handler = swguard_kretprobe_claim,
+		.data_size = sizeof(struct swguard_open_call),
+	};
+	int err;
+
+	if (probe->target.form == SWGUARD_BY_ADDRESS) {
+		err = swguard_kretprobe_check_address(site->kprobe.addr);
+		if (err)
+			return err;
 	}
-	return ERR_PTR(register_kretprobe(kretprobe)) ?: &kretprobe->kp;
+	if (probe->target.nr_args || probe->target.timed) {
+		model.entry_handler = swguard_kretprobe_enter;
+		model.data_size += struct_size(entry, args, probe->target.nr_args);
+	}
+	own->follower = swguard_follower_get(probe, &site->kprobe, &model);
+	if (IS_ERR(own->follower))
+		return PTR_ERR(own->follower);
+	site->kprobe.pre_handler = swguard_livepatch_may_repeat(&site->hook) ?
+				   swguard_kretprobe_call_in_patch : swguard_kretprobe_call;
+	err = register_kprobe(&site->kprobe);
+	if (err)
+		swguard_follower_put(own->follower);
+	return err;
 }
 
 static int swguard_kretprobe_attach(struct swguard_probe *probe, struct module *only,
@@ -133,27 +195,16 @@ static int swguard_kretprobe_attach(struct swguard_probe *probe, struct module *
 	return swguard_kprobe_site_attach(probe, only, swguard_kretprobe_register, cause);
 }
 
+/* Unregistering the kprobes waits for a grace period, and so for the return handlers too. */
 static void swguard_kretprobe_detach(struct list_head *hooks)
 {
-	struct kretprobe *batch[SWGUARD_KPROBE_BATCH];
-	struct swguard_hook *hook;
-	int n = 0;
+	struct swguard_kretprobe *own;
 
-	list_for_each_entry(hook, hooks, node)
-		batch[n++] = kretprobe_of(hook);
-	unregister_kretprobes(batch, n);
-	swguard_kprobe_site_release(hooks);
-}
-
-/*
- * A call is missed if no kretprobe instance was free, or if kprobes dropped the hit at
- * its entry.
- */
-static u64 swguard_kretprobe_missed(struct swguard_hook *hook)
-{
-	struct kretprobe *kretprobe = kretprobe_of(hook);
-
-	return (u64)(unsigned int)READ_ONCE(kretprobe->nmissed) + READ_ONCE(kretprobe->kp.nmissed);
+	list_for_each_entry(own, hooks, site.hook.node)
+		swguard_follower_stop(own->follower);
+	swguard_kprobe_site_detach(hooks);
+	list_for_each_entry(own, hooks, site.hook.node)
+		swguard_follower_put(own->follower);
 }
 
 const struct swguard_kind swguard_kretprobe_kind = {
@@ -166,7 +217,7 @@ const struct swguard_kind swguard_kretprobe_kind = {
 	.parse = swguard_kretprobe_parse,
 	.attach = swguard_kretprobe_attach,
 	.detach = swguard_kretprobe_detach,
-	.missed = swguard_kretprobe_missed,
+	.missed = swguard_kprobe_site_missed,
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, retval),
 	.fill = swguard_kretprobe_fill,

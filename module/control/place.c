@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keeping a line that has an address from probing the wrong code once the kernel has moved. */
+
+#include "control/place.h"
+#include "core/cause.h"
+#include "sources/address.h"
+
+#define MOVED	"the name was made for another place: the code has moved since the list was saved"
+
+/* Whether the name has the form of an address's default name, KIND_SYMBOL_0xOFFSET. */
+static bool swguard_place_names_an_address(const struct swguard_command *command)
+{
+	size_t kind = str_has_prefix(command->name, command->kind->name);
+	const char *offset = strrchr(command->name, '_');
+
+	return kind && command->name[kind] == '_' && offset > command->name + kind &&
+	       str_has_prefix(offset, "_0x") && !offset[3 + strspn(offset + 3, "0123456789abcdef")];
+}
+
+static bool swguard_place_has_default_name(const struct swguard_command *command,
+					   const struct swguard_target *target)
+{
+	char name[SWGUARD_NAME_MAX + 1];
+	const char *ignored;
+
+	return !swguard_parse_default_name(name, command->kind, target, &ignored) &&
+	       !strcmp(name, command->name);
+}
+
+/**
+ * swguard_place_settle() - check and rewrite a target of the form SWGUARD_BY_ADDRESS
+ * @command: a parsed line that adds such a probe
+ * @cause: set after an error
+ *
+ * A bare address is replaced by a target that names the same place. If no function is there, the
+ * address stays, and attaching the probe will refuse it.
+ *
+ * Return: 0; -EINVAL if the probe's name tells that the address once meant other code; or -ENOMEM.
+ */
+int swguard_place_settle(struct swguard_command *command, const char **cause)
+{
+	static char text[SWGUARD_TARGET_MAX + 1];	/* under swguard_registry_mutex */
+	struct swguard_target *target = &command->target, bare = SWGUARD_NO_TARGET;
+	int err;
+
+	bare.form = SWGUARD_BY_ADDRESS;
+	bare.number = swguard_address_of(target);
+	command->wrong = target->text;
+	if (bare.number && swguard_place_names_an_address(command) &&
+	    !swguard_place_has_default_name(command, &bare) &&
+	    !swguard_place_has_default_name(command, target))
+		return swguard_fail(cause, -EINVAL, MOVED);
+
+	err = *target->symbol ? -ENOENT :
+	      swguard_address_describe(text, bare.number, !!command->kind->retval);
+	if (err == -ENOMEM)
+		return swguard_fail(cause, err, "out of memory");
+	if (!err) {
+		target->text = text;
+		target->form = SWGUARD_BY_NAME;
+		target->number = 0;
+		strscpy(command->pieces, text, sizeof(command->pieces));
+		err = command->kind->parse(target, command->pieces, cause);
+		if (err)
+			return err;
+	}
+	command->wrong = command->clean;
+	if (swguard_parse_list(NULL, 0, command->name, command->kind, target, command->fields) >
+	    SWGUARD_LINE_MAX)
+		return swguard_fail(cause, -E2BIG,
+				    "with a name for its address, the line is longer than 1024 bytes");
+	return 0;
+}

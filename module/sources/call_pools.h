@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The instances that all kretprobes share. See call_pools.c. */
+#ifndef _SWGUARD_SOURCES_CALL_POOLS_H
+#define _SWGUARD_SOURCES_CALL_POOLS_H
+
+#include <linux/kprobes.h>
+
+#include "compat.h"
+#include "core/probe.h"
+
+/* Each pool is twice the size of the one before it. The kernel allows none past the last. */
+#define SWGUARD_POOLS_MAX	15
+
+/**
+ * struct swguard_pool - a fixed number of instances
+ * @kretprobe: the kernel's kretprobe that owns them. It is never enabled.
+ * @open: for each CPU, the calls that took an instance there, less those that returned there. The
+ *        sum is too high by the calls whose tasks have exited in them.
+ * @used: a call has come to this pool for want of another, since the keeper last looked
+ */
+struct swguard_pool {
+	struct kretprobe kretprobe;
+	unsigned long __percpu *open;
+	bool used;
+};
+
+/**
+ * struct swguard_pool_set - the pools of all the hooks that have the same sort of instance
+ * @first_choice: the pool that a call tries first
+ * @pools: in order of size. The last is the spare.
+ * @nr_pools: how many of those a call may try
+ * @model: the handlers and the data_size of each pool's kretprobe
+ * @nr_followers: how many hooks use the set
+ * @followers: the struct swguard_follower of each
+ * @idle: followers that no hook has
+ * @node: in the list of sets
+ */
+struct swguard_pool_set {
+	struct swguard_pool *first_choice;
+	struct swguard_pool *pools[SWGUARD_POOLS_MAX];
+	unsigned int nr_pools;
+	struct kretprobe model;
+	unsigned int nr_followers;
+	struct list_head followers, idle, node;
+};
+
+/**
+ * struct swguard_follower - what an open call knows its hook by
+ * @set: the set, which frees the follower only together with its pools
+ * @probe: the hook's probe
+ * @id: the id of @probe
+ * @live_id: the same, until the hook begins to be detached, and then 0
+ * @entry: the hook's kprobe
+ * @starved: a call has found no instance
+ * @reported: the log has said that calls were missed
+ * @node: in one of the lists of @set
+ *
+ * A call can stay open for ever, and so outlive its probe. It must not follow @probe unless
+ * @live_id still equals the @id that it saved, because another hook may have the follower by then.
+ */
+struct swguard_follower {
+	struct swguard_pool_set *set;
+	struct swguard_probe *probe;
+	u32 id, live_id;
+	const struct kprobe *entry;
+	bool starved, reported;
+	struct list_head node;
+};
+
+/**
+ * struct swguard_open_call - the data of an instance
+ * @follower: see there
+ * @id: see there
+ * @saved: whatever else the entry handler saves
+ */
+struct swguard_open_call {
+	struct swguard_follower *follower;
+	u32 id;
+	u64 saved[];
+};
+
+/* The follower whose call is looking for an instance. kprobes runs no handler inside another. */
+DECLARE_PER_CPU(struct swguard_follower *, swguard_opening);
+
+static __always_inline bool swguard_pool_try(struct swguard_pool *pool, struct pt_regs *regs)
+{
+	pool->kretprobe.kp.pre_handler(&pool->kretprobe.kp, regs);
+	if (unlikely(raw_cpu_read(swguard_opening)))
+		return false;
+	raw_cpu_inc(*pool->open);
+	return true;
+}
+
+void swguard_call_open_slowly(struct pt_regs *regs);
+
+/* In the handler of a kprobe at a function's entry: hook the call's return, or count it missed. */
+static __always_inline void swguard_call_open(struct swguard_follower *follower,
+					      struct pt_regs *regs)
+{
+	raw_cpu_write(swguard_opening, follower);
+	if (!swguard_pool_try(READ_ONCE(follower->set->first_choice), regs))
+		swguard_call_open_slowly(regs);
+}
+
+/* A pool's entry handler begins with this. */
+static __always_inline struct swguard_open_call *swguard_call_claim(struct kretprobe_instance *ri)
+{
+	struct swguard_open_call *call = (struct swguard_open_call *)ri->data;
+
+	call->follower = raw_cpu_read(swguard_opening);
+	call->id = call->follower->id;
+	raw_cpu_write(swguard_opening, NULL);
+	return call;
+}
+
+/* A pool's return handler begins with this. Returns the call's probe, or NULL if that has gone. */
+static __always_inline struct swguard_probe *swguard_call_close(struct kretprobe_instance *ri)
+{
+	const struct swguard_open_call *call = (const struct swguard_open_call *)ri->data;
+	struct kretprobe *kretprobe = get_kretprobe(ri);
+
+	if (unlikely(!kretprobe))
+		return NULL;
+	raw_cpu_dec(*container_of(kretprobe, struct swguard_pool, kretprobe)->open);
+	return likely(READ_ONCE(call->follower->live_id) == call->id) ? call->follower->probe : NULL;
+}
+
+/*
+ * The callers of these hold swguard_registry_mutex. If the kprobe has ever been enabled, an RCU
+ * grace period has to pass between the second call and the third.
+ */
+struct swguard_follower *swguard_follower_get(struct swguard_probe *probe, const struct kprobe *entry,
+					      const struct kretprobe *model);
+
+static inline void swguard_follower_stop(struct swguard_follower *follower)
+{
+	WRITE_ONCE(follower->live_id, 0);
+}
+
+void swguard_follower_put(struct swguard_follower *follower);
+
+#endif /* _SWGUARD_SOURCES_CALL_POOLS_H */

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWGUARD_SOURCES_CALLER_H
+#define _SWGUARD_SOURCES_CALLER_H
+
+#include "compat/return_hooks.h"
+
+/* The address of the function-graph tracer's trampoline, or 0. */
+extern unsigned long swguard_graph_trampoline;
+
+unsigned long swguard_caller_behind_hooks(unsigned long addr, unsigned long key);
+void swguard_caller_init(void);
+
+#endif /* _SWGUARD_SOURCES_CALLER_H */
