@@ -7,10 +7,10 @@
  * that nothing calls. Each is a pool. A probe of ours is a plain kprobe at its function's entry,
  * which runs the pre_handler of a pool as if that were the kretprobe in that place.
  *
- * Probes share a set of pools, which the keeper grows before it runs out:
+ * Probes share a set of pools, which the threads of keeper.c grow before it runs out:
  *  - It has enough instances for every thread to be in each probed function at once.
- *  - Its last pool is a spare, as large as all the others. The first call that needs the spare has
- *    the keeper add another. That covers recursion, and calls in interrupts.
+ *  - Its last pool is a spare, as large as all the others. A call that needs the spare has a keeper
+ *    add another. That covers recursion, and calls in interrupts.
  * A spare goes again once the pool before it has been idle for a second.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
@@ -34,7 +34,10 @@
 
 DEFINE_PER_CPU(struct swguard_follower *, swguard_opening);
 
-/* Protects the sets. It is not swguard_registry_mutex, which a write can hold for seconds. */
+/*
+ * Protects the sets. It is not swguard_registry_mutex, which a write can hold for seconds. A keeper
+ * spins on it while another is allocating, and so goes on holding its CPU's calls back.
+ */
 static DEFINE_MUTEX(sets_mutex);
 static LIST_HEAD(sets);
 
@@ -51,13 +54,13 @@ void __hit_path swguard_call_open_slowly(struct pt_regs *regs)
 
 		if (!swguard_pool_try(pool, regs))
 			continue;
-		/* Pairs with the READ_ONCE() in swguard_call_open(). */
-		smp_store_release(&set->first_choice, pool);
-		if (!READ_ONCE(pool->used)) {
-			WRITE_ONCE(pool->used, true);
-			if (i == nr_pools - 1)
-				swguard_keeper_wake();
-		}
+		WRITE_ONCE(pool->used, true);
+		/* The spare is never the first choice, so that each CPU that uses it comes here. */
+		if (i < nr_pools - 1)
+			/* Pairs with the READ_ONCE() in swguard_call_open(). */
+			smp_store_release(&set->first_choice, pool);
+		else if (!READ_ONCE(set->short_of_memory))
+			swguard_keeper_wake();
 		return;
 	}
 	WRITE_ONCE(follower->starved, true);
@@ -125,6 +128,7 @@ static int swguard_pools_grow(struct swguard_pool_set *set, unsigned long thread
 	       (set->nr_pools < POOLS_MIN || READ_ONCE(set->pools[set->nr_pools - 1]->used) ||
 		swguard_pools_capacity(set->nr_pools) < swguard_pools_wanted(set, threads)))
 		err = swguard_pool_add(set);
+	WRITE_ONCE(set->short_of_memory, err);
 	return err;
 }
 
@@ -133,10 +137,8 @@ static void swguard_pools_drop_spare(struct swguard_pool_set *set)
 {
 	struct swguard_pool *spare = set->pools[set->nr_pools - 1];
 
-	/* Handlers have preemption off. First none can make it the first choice, then none has. */
+	/* Handlers have preemption off, so after the wait none can take from the spare. */
 	WRITE_ONCE(set->nr_pools, set->nr_pools - 1);
-	synchronize_rcu();
-	WRITE_ONCE(set->first_choice, set->pools[0]);
 	synchronize_rcu();
 	if (swguard_pool_nr_open(spare))
 		WRITE_ONCE(set->nr_pools, set->nr_pools + 1);
@@ -170,7 +172,7 @@ static void swguard_follower_report(struct swguard_follower *follower)
 		starved ? "for which the kernel had no instance" : "inside the handler of a kprobe");
 }
 
-/* The keeper's job. If memory is short now, the next turn tries again. */
+/* The keepers' job. If memory is short now, the next second tries again. */
 static void swguard_pools_tend(unsigned long threads, bool second_is_over)
 {
 	struct swguard_follower *follower;

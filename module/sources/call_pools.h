@@ -16,7 +16,7 @@
  * @kretprobe: the kernel's kretprobe that owns them. It is never enabled.
  * @open: for each CPU, the calls that took an instance there, less those that returned there. The
  *        sum is too high by the calls whose tasks have exited in them.
- * @used: a call has come to this pool for want of another, since the keeper last looked
+ * @used: a call has come to this pool for want of another, in the current second
  */
 struct swguard_pool {
 	struct kretprobe kretprobe;
@@ -29,6 +29,7 @@ struct swguard_pool {
  * @first_choice: the pool that a call tries first
  * @pools: in order of size. The last is the spare.
  * @nr_pools: how many of those a call may try
+ * @short_of_memory: the last attempt to add a pool has failed
  * @model: the handlers and the data_size of each pool's kretprobe
  * @nr_followers: how many hooks use the set
  * @followers: the struct swguard_follower of each
@@ -39,6 +40,7 @@ struct swguard_pool_set {
 	struct swguard_pool *first_choice;
 	struct swguard_pool *pools[SWGUARD_POOLS_MAX];
 	unsigned int nr_pools;
+	bool short_of_memory;
 	struct kretprobe model;
 	unsigned int nr_followers;
 	struct list_head followers, idle, node;

@@ -1,52 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The thread that allocates for kretprobes, whose handlers cannot. It runs when a handler asks, when
- * many threads have been made, and once a second. It has real-time priority, because a worker would
- * wait its turn behind the very burst of threads that it has to provide for.
+ * The threads that allocate for kretprobes, whose handlers cannot.
+ *
+ * Each CPU has a keeper of real-time priority, and a handler that runs low wakes that of its own
+ * CPU. So a burst of calls stops on each CPU that it has reached, until there is room for it. One
+ * thread for the whole machine would be outrun by the other CPUs, and a worker would wait its turn
+ * behind the burst. A keeper also runs when many threads have been made, and a worker once a second.
  */
 
-#include <linux/kthread.h>
 #include <linux/sched/signal.h>
+#include <linux/smpboot.h>
+#include <linux/workqueue.h>
 
 #include "compat.h"
 #include "core/hit.h"
 #include "sources/keeper.h"
 #include "sources/tracepoint.h"
 
-/* Provide for this many more threads than there are. The keeper looks again at half of them. */
+/* Provide for this many more threads than there are. A keeper looks again at half of them. */
 #define HEADROOM(threads)	((threads) / 4 + 64)
+
+/**
+ * struct swguard_keeper - one CPU's keeper
+ * @task: the thread
+ * @waker: wakes it, for a handler that may hold the scheduler's locks
+ * @asked: it has a job to finish. Until then nobody wakes it again, or a probe on the way of the
+ *         wakeup would keep the CPU in interrupts.
+ */
+struct swguard_keeper {
+	struct task_struct *task;
+	struct irq_work waker;
+	bool asked;
+};
+
+static DEFINE_PER_CPU(struct swguard_keeper, keepers);
+static atomic_t forks_left;
 
 /* Under swguard_registry_mutex. */
 static unsigned int users;
 static struct tracepoint *forks;
-static struct task_struct *keeper;
 static swguard_keeper_fn keeper_job;
-
-static bool asked;
-static atomic_t forks_left;
 
 static void swguard_keeper_wake_now(struct irq_work *work)
 {
-	WRITE_ONCE(asked, true);
-	wake_up_process(keeper);
+	wake_up_process(container_of(work, struct swguard_keeper, waker)->task);
 }
 
-static struct irq_work waker;
-
-/* Any level may call this, with any lock held. */
+/* Any level may call this, with preemption off. */
 void __hit_path swguard_keeper_wake(void)
 {
-	irq_work_queue(&waker);
+	struct swguard_keeper *keeper = raw_cpu_ptr(&keepers);
+
+	/* A CPU that is coming up for the first time has no keeper yet. */
+	if (READ_ONCE(keeper->asked) || !READ_ONCE(keeper->task))
+		return;
+	WRITE_ONCE(keeper->asked, true);
+	irq_work_queue(&keeper->waker);
 }
 
 static void __hit_path swguard_keeper_count_fork(void *unused, struct task_struct *parent,
 						 struct task_struct *child)
 {
-	if (atomic_dec_and_test(&forks_left))
-		swguard_keeper_wake();
+	if (atomic_dec_return(&forks_left) > 0)
+		return;
+	preempt_disable_notrace();
+	swguard_keeper_wake();
+	preempt_enable_notrace();
 }
 
-/* Returns how many threads there can be before the keeper next runs. */
+/* Returns how many threads there can be before a keeper next runs. */
 unsigned long swguard_keeper_threads(void)
 {
 	struct task_struct *process;
@@ -60,46 +82,53 @@ unsigned long swguard_keeper_threads(void)
 	return threads + HEADROOM(threads);
 }
 
-static int swguard_keeper_run(void *unused)
+static void swguard_keeper_create(unsigned int cpu)
 {
-	unsigned long next_second = jiffies + HZ;
-
-	for (;;) {
-		bool second_is_over;
-
-		/* Pairs with the barrier in wake_up_process(), for "asked" and for a stop. */
-		set_current_state(TASK_IDLE);
-		if (kthread_should_stop())
-			break;
-		if (!READ_ONCE(asked))
-			schedule_timeout(HZ);
-		__set_current_state(TASK_RUNNING);
-		/* Ordered before the job's reads, so that a later request gets another turn. */
-		smp_store_mb(asked, false);
-
-		second_is_over = time_after_eq(jiffies, next_second);
-		keeper_job(swguard_keeper_threads(), second_is_over);
-		if (second_is_over)
-			next_second = jiffies + HZ;
-	}
-	__set_current_state(TASK_RUNNING);
-	return 0;
+	sched_set_fifo(per_cpu(keepers, cpu).task);
 }
+
+static int swguard_keeper_should_run(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu(keepers, cpu).asked);
+}
+
+static void swguard_keeper_run(unsigned int cpu)
+{
+	keeper_job(swguard_keeper_threads(), false);
+	WRITE_ONCE(per_cpu(keepers, cpu).asked, false);
+}
+
+static struct smp_hotplug_thread threads = {
+	.store = &keepers.task,
+	.create = swguard_keeper_create,
+	.thread_should_run = swguard_keeper_should_run,
+	.thread_fn = swguard_keeper_run,
+	.thread_comm = KBUILD_MODNAME "/%u",
+};
+
+static void swguard_keeper_tick(struct work_struct *work)
+{
+	keeper_job(swguard_keeper_threads(), true);
+	queue_delayed_work(system_power_efficient_wq, to_delayed_work(work), HZ);
+}
+
+static DECLARE_DELAYED_WORK(tick, swguard_keeper_tick);
 
 int swguard_keeper_get(swguard_keeper_fn job)
 {
-	int err = 0;
+	int cpu, err;
 
 	if (users++)
 		return 0;
 	keeper_job = job;
-	waker = IRQ_WORK_INIT_HARD(swguard_keeper_wake_now);
-	keeper = kthread_run(swguard_keeper_run, NULL, KBUILD_MODNAME);
-	if (IS_ERR(keeper)) {
+	for_each_possible_cpu(cpu)
+		per_cpu(keepers, cpu).waker = IRQ_WORK_INIT_HARD(swguard_keeper_wake_now);
+	err = smpboot_register_percpu_thread(&threads);
+	if (err) {
 		users--;
-		return PTR_ERR(keeper);
+		return err;
 	}
-	sched_set_fifo(keeper);
+	queue_delayed_work(system_power_efficient_wq, &tick, HZ);
 	forks = IS_ENABLED(CONFIG_TRACEPOINTS) ? swguard_tracepoint_find("sched_process_fork") : NULL;
 	if (IS_ENABLED(CONFIG_TRACEPOINTS) && forks)
 		err = tracepoint_probe_register(forks, swguard_keeper_count_fork, NULL);
@@ -112,12 +141,16 @@ int swguard_keeper_get(swguard_keeper_fn job)
 
 void swguard_keeper_put(void)
 {
+	int cpu;
+
 	if (--users)
 		return;
 	if (IS_ENABLED(CONFIG_TRACEPOINTS) && forks) {
 		tracepoint_probe_unregister(forks, swguard_keeper_count_fork, NULL);
 		tracepoint_synchronize_unregister();
 	}
-	irq_work_sync(&waker);
-	kthread_stop(keeper);
+	cancel_delayed_work_sync(&tick);
+	for_each_possible_cpu(cpu)
+		irq_work_sync(&per_cpu(keepers, cpu).waker);
+	smpboot_unregister_percpu_thread(&threads);
 }
