@@ -34,7 +34,7 @@ static size_t swguard_caret_by_count(const struct swguard_command *command, cons
 /* Look for the word after the line's first blank, and without any name that we have given it. */
 static size_t swguard_caret_by_word(const char *word, const char *line, size_t len)
 {
-	size_t size = strcspn(word, " "), first = 0, at;
+	size_t size = strcspn(word, " "), first = swguard_parse_bom_length(line, len), at;
 	const char *equals = memchr(word, '=', size);
 
 	if (equals && str_has_prefix(word, "arg")) {

@@ -307,9 +307,11 @@ static int swguard_transaction_line(struct swguard_transaction *txn, const char 
 	static struct swguard_command command;	/* under swguard_registry_mutex */
 	int err = swguard_parse_line(&command, line, len, &txn->change.cause) ?:
 		  swguard_transaction_command(txn, &command) ?: swguard_transaction_yield(txn);
+	size_t bom = swguard_parse_bom_length(line, len);
 
 	if (err)
-		swguard_error_log_add(line, len, swguard_caret_in_line(&command, line, len),
+		swguard_error_log_add(line + bom, len - bom,
+				      swguard_caret_in_line(&command, line, len) - bom,
 				      txn->change.cause);
 	return err;
 }
