@@ -297,10 +297,40 @@ static void a_typed_probe_has_its_fields_checked(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, try_typed("kunit_typed", fields, 17), -E2BIG);
 }
 
+/* The put comes late, as if it had been forgotten. Runs on one CPU throughout. */
+static long destroy_under_a_hold(void *data)
+{
+	struct pair *pair = data;
+
+	pair->first = swguard_get_watched(&guard, pair->outer);
+	preempt_enable();
+	swguard_probe_destroy(pair->outer);
+	rcu_barrier();
+	pair->second = swguard_get_watched(&guard, pair->inner);
+	preempt_disable();
+	swguard_put(&guard, pair->first);
+	return 0;
+}
+
+static void a_probe_may_be_destroyed_while_a_guard_is_held_in_its_name(struct kunit *test)
+{
+	struct pair pair = { .outer = swguard_probe_create("kunit_gone"), .inner = test->priv };
+	struct tally tally;
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pair.outer);
+	work_on_cpu(0, destroy_under_a_hold, &pair);
+	KUNIT_EXPECT_EQ(test, pair.first, 0);
+	KUNIT_EXPECT_EQ(test, pair.second, -1);
+	tally = support_tally(test, "task", SUPPORT_PROBE);
+	KUNIT_ASSERT_EQ(test, tally.rows, 1U);
+	KUNIT_EXPECT_TRUE(test, strstr(tally.last_row, " [unknown]"));
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_scope_puts_however_it_is_left_and_only_if_admitted),
 	KUNIT_CASE(a_watched_get_is_a_hit_and_blocks_no_probe),
 	KUNIT_CASE(a_plain_get_of_a_watched_guard_is_an_unknown_holder),
+	KUNIT_CASE(a_probe_may_be_destroyed_while_a_guard_is_held_in_its_name),
 	KUNIT_CASE(the_shared_guard_does_not_refuse_a_watched_get),
 	KUNIT_CASE(a_get_for_a_probe_counts_only_refusals_and_names_the_holder),
 	KUNIT_CASE(a_field_has_the_size_and_sign_of_its_member),

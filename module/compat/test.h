@@ -36,6 +36,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 static inline void swguard_allow_kretprobes_in_nmi(void)
 {
 #ifndef HAVE_GET_KRETPROBE
+	pr_crit("swguard-test: lockdep may go off\n");
 	debug_locks_off();
 #endif
 }

@@ -90,6 +90,7 @@ void report_costs(void)
 	floor = cost_of_empty(HOOK_KRETPROBE);
 	cost = cost_of_probe("kretprobe:" BENCH_FUNCTION, 0, 0, 0);
 	table_row("kretprobe", floor, cost, "perf event", perf_kprobe(true), 0);
-	table_row("kretprobe", floor, cost, "BPF kretprobe", cost_of_peer("kretprobe", true), 0);
+	table_row("kretprobe", floor, cost, "BPF kretprobe", cost_of_peer("kretprobe", true),
+		  0.75);
 	report_reads();
 }

@@ -10,7 +10,7 @@ int main(int argc, char **argv)
 		{ "setup", report_setup }, { "costs", report_costs }, { "calls", report_calls },
 		{ "fields", report_fields }, { "growth", report_growth },
 		{ "switches", report_switches }, { "kept", report_kept }, { "cpus", report_cpus },
-		{ "stats", report_stats },
+		{ "memory", report_memory }, { "stats", report_stats },
 	};
 
 	setlinebuf(stdout);

@@ -12,6 +12,7 @@ void report_switches(void);
 void report_stats(void);
 void report_kept(void);
 void report_cpus(void);
+void report_memory(void);
 
 /* This one loads swguard, to see how much memory that takes, and so has to run first. */
 void report_load(void);

@@ -41,6 +41,7 @@
 #   GUEST_STREAMS a descriptor for the guest's second port; its third then goes to standard error
 #   K_DEBUG_INFO  not empty to have kernel_select build with debug information
 #   LIMIT         how many seconds a guest of suites_start may run (default 1800)
+#   MAY_SKIP      not empty if the tests are a user's, and may skip on the default kernel
 #   EPILOGUE      a command that results_run runs in the guest after the tests
 #   DIE_STATUS    the exit status of die (default 1)
 #   TAP_LOG       the file in which tap_case keeps a case's output

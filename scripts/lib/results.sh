@@ -17,6 +17,7 @@ results_begin() {
 	results_begin_kunit "$1"
 	guest_add tests "$TOP"/scripts/selftests/*.sh "$TOP"/docs/{perf,questions}.md "$PROGRAMS"/bin/*
 	guest_add tests/0.1.0 "$TOP"/scripts/selftests/released/0.1.0/{probes,swguard_hit}
+	guest_add tests/0.2.0 "$TOP"/scripts/selftests/released/0.2.0/{probes,facts_hit}
 	cp "$K_DIR/.config" "$GUEST/root/tests/config"
 	guest_add tests "$OUT/module/features.h"
 	# What the hit path calls outside the module.
@@ -51,6 +52,16 @@ results_progress() {
 		END { print guest ": " (program ? program ", " cases " cases done" : "booting") }' "$GUEST/results.ktap"
 }
 
+# results_line PASSED FAILED SKIPPED: the count line. The default kernel can run every test of ours,
+# so a skip there hides a fault, and counts as a failure.
+results_line() {
+	if (($3)) && [[ $K_NAME == "$DEFAULT_KERNEL" && ! ${MAY_SKIP:-} ]]; then
+		echo "$K_NAME: no test may be skipped on this kernel" >&2
+		set -- "$1" $(($2 + $3)) 0
+	fi
+	echo "$*"
+}
+
 # results_run SECONDS SETUP ITEM...: leaves results.ktap and count in the guest's directory.
 results_run() {
 	local status=0 passed failed skipped summary
@@ -73,7 +84,7 @@ results_run() {
 		((failed)) || failed=1
 	fi
 	sed -n "s/^ *ok [0-9]* \(- \)\?\(.* # SKIP\)/    ${K_NAME}: \2/p" "$GUEST/results.ktap"
-	echo "${passed:-0} $failed ${skipped:-0}" >"$GUEST/count"
+	results_line "${passed:-0}" "$failed" "${skipped:-0}" >"$GUEST/count"
 }
 
 # results_count_tap FILE: the count line for flat TAP. A case that never reported has failed.

@@ -96,7 +96,7 @@ suites_start_external() {
 suites_external() {
 	kernel_config_has KUNIT || die "kernel $K_NAME has no KUnit"
 	build_plain_modules
-	suites_start_external "$1"
+	MAY_SKIP=1 suites_start_external "$1"
 	wait
 	((!${#COUNTS[@]})) || sed -nE 's/^\[[0-9:]*\] (\[[A-Z]+\] .*)/    \1/p' "$GUEST/parsed"
 }
@@ -129,9 +129,13 @@ suites_kernel() {
 }
 
 suites_start_examples() {
+	local release
+
 	if grep -qE -- "${ONLY:-.}" <<<swguard_example_test.ko; then
 		suites_start_external "$TOP/docs/example"
-		suites_start_external "$TOP/scripts/selftests/released/0.1.0/example" released
+		for release in "$TOP"/scripts/selftests/released/*/; do
+			suites_start_external "${release}example" "$(basename "$release")"
+		done
 	fi
 }
 
@@ -197,7 +201,7 @@ suites_more() {
 	kernel_use_named stock-6.12
 	suites_build
 	GUEST_CPUS=1 GUEST_TCG=icount suites_start sweep "$LOAD_BASICS" sweep
-	suites_start targets "$LOAD_BASICS" targets hazards globs
+	suites_start targets "$LOAD_BASICS" targets hazards globs returns patches
 	suites_start_sandboxes
 	# A storm of samples stops a clock that depends on the tick.
 	GUEST_APPEND=tsc=unstable suites_start_storms

@@ -1,37 +1,61 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Tell from a guest's console log whether its kernel stayed well.
+# Find the kernel's complaints in a guest's console log.
 
 GUEST_BOOTED='swguard-guest: booted'	# as guest/init logs it
 
-# What a kernel says when it is unwell. A caller that reads the log itself empties this for guest_run.
+# The titles of those complaints. A caller that reads the log itself empties this for guest_run.
 GUEST_TROUBLE='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|KASAN:|general protection|Internal error:'
 GUEST_TROUBLE+='|detected stall|blocked for more than|NMI received for unknown'
+GUEST_TROUBLE+='|swguard-test: lockdep is off'	# as guest/run-tests logs it
+
+# A test that provokes a warning, or a sleep under a hold, logs a mark before and after it. Take
+# those titles out, and no other: a sanitizer's report between the marks still counts.
+guest_excuse_provoked() {
+	awk '{ line[NR] = $0 }
+		/swguard-test: warnings expected/ { from = NR }
+		/swguard-test: warnings over/ && from {
+			for (n = from; n <= NR; n++)
+				gsub(/WARNING:|BUG: (scheduling while atomic|sleeping function called)/, "", line[n])
+			from = 0
+		}
+		/swguard-test: lockdep may go off/ { may_go_off = 1 }
+		may_go_off { sub(/swguard-test: lockdep is off/, "", line[NR]) }
+		END { for (n = 1; n <= NR; n++) print line[n] }'
+}
 
 # Take out of a log the titles of two reports that are about faults of the kernel's own:
 #
-# - Many kernels wait for pmus_srcu under pmus_lock when any PMU is unregistered, and lockdep later
-#   finds a circle of the kernel's own locks through those two.
+# - Some kernels wait for pmus_srcu under pmus_lock in perf_pmu_unregister(). Lockdep then finds a
+#   cycle with that step in it, and switches itself off. The default kernel has no such fault, and no
+#   other step of the cycle may have a lock or a frame of ours.
 # - Before 5.15, x86's frame-pointer unwinder cannot get through the trampoline of a kretprobe. Any
 #   stack trace that is taken there, as KASAN does in an interrupt, has it dump the stack once.
 guest_excuse_known_faults() {
-	awk 'function excuse(title, what) {
+	awk -v strict="$([[ $K_NAME != "$DEFAULT_KERNEL" ]] || echo 1)" '
+		function excuse(title, what) {
 			system("echo >&2 \"==> " what "\"")
-			line[title] = ""
+			sub(/WARNING:/, "", line[title])
 		}
-		/WARNING: possible circular locking/ { circle = NR }
-		circle && /-> #[0-9]+ \(/ { srcu = srcu || /pmus_srcu/; lock = lock || /pmus_lock/; ours = ours || /swg/ }
-		/WARNING: kernel stack .* has bad (.bp. )?value/ { dump = NR }
-		dump && /: [0-9a-f]+ \(kretprobe_trampoline\+/ { trampoline = dump }
 		{ line[NR] = $0 }
-		END {
-			if (srcu && lock && !ours)
-				excuse(circle, "lockdep has reported that perf holds pmus_lock around pmus_srcu")
-			if (trampoline)
-				excuse(trampoline, "the unwinder has reported that it cannot get through a kretprobe")
-			for (n = 1; n <= NR; n++)
-				print line[n]
-		}'
+		/WARNING: possible circular locking/ { cycle = NR; step = ""; unregisters = lock = ours = 0 }
+		cycle && /-> #[0-9]+ \(/ { step = $0; lock = lock || /\(pmus_lock\)/; ours = ours || /swg/ }
+		cycle && step ~ /pmus_srcu\)/ { unregisters = unregisters || /perf_pmu_unregister\+/ }
+		cycle && step && step !~ /pmus_srcu\)/ { ours = ours || /\[swg/ }
+		cycle && /other info that might help us debug this/ {
+			if (unregisters && lock && !ours && !strict) {
+				excuse(cycle, "lockdep has found pmus_lock held around pmus_srcu, and checked nothing after that")
+				lockdep_excused = 1
+			}
+			cycle = 0
+		}
+		lockdep_excused { sub(/swguard-test: lockdep is off/, "", line[NR]) }
+		/WARNING: kernel stack .* has bad (.bp. )?value/ { dump = NR }
+		dump && /: [0-9a-f]+ \(kretprobe_trampoline\+/ {
+			excuse(dump, "the unwinder has reported that it cannot get through a kretprobe")
+			dump = 0
+		}
+		END { for (n = 1; n <= NR; n++) print line[n] }'
 }
 
 # Print the first complaint in the kernel's log. A kernel that is not one of ours may well dislike
@@ -44,6 +68,6 @@ guest_find_trouble() {
 		early=$(head -n $((from - 1)) "$log" | grep -aE -m1 "$GUEST_TROUBLE") &&
 			say "while it booted, the kernel said: ${early%$'\r'}"
 	fi
-	tail -n "+$from" "$log" | sed '/swguard-test: warnings expected/,/swguard-test: warnings over/d' |
-		guest_excuse_known_faults | grep -aE -m1 -A40 "$GUEST_TROUBLE" || true
+	tail -n "+$from" "$log" | guest_excuse_provoked | guest_excuse_known_faults |
+		grep -aE -m1 -A40 "$GUEST_TROUBLE" || true
 }

@@ -26,7 +26,7 @@ static void become_nobody_with(u64 capabilities)
 TEST(an_ordinary_user_opens_nothing_however_lax_perf_is)
 {
 	static const char * const files[] = {
-		PROBES, STATS, RECURSIONS, "/sys/module/swguard/parameters/probes"
+		PROBES, ERROR_LOG, STATS, RECURSIONS, "/sys/module/swguard/parameters/probes"
 	};
 
 	must(write_file(PARANOID, "-1"));
@@ -42,7 +42,7 @@ TEST(an_ordinary_user_opens_nothing_however_lax_perf_is)
 		EXPECT_EQ(-EACCES, event_open(sampling(source->name, 1, PERF_SAMPLE_RAW), 0, -1));
 	}
 	EXPECT_EQ(NULL, strstr(log_text(), "swguard: "));
-	for (int i = 0; i < 4; i++) {
+	for (int i = 0; i < ARRAY_SIZE(files); i++) {
 		EXPECT_EQ(-1, open(files[i], O_RDONLY));
 		EXPECT_EQ(EACCES, errno);
 		EXPECT_EQ(-1, open(files[i], O_WRONLY));
@@ -59,6 +59,66 @@ TEST(an_ordinary_user_cannot_count_or_filter_a_probes_own_event)
 	must(write_file(PARANOID, "-1"));
 	become_nobody_with(0);
 	EXPECT_EQ(-EACCES, event_open(attr, 0, -1));
+}
+
+TEST(an_ordinary_user_cannot_open_swguard_hit)
+{
+	struct perf_event_attr attr = own_event("swguard", 0);
+
+	attr.exclude_kernel = 1;
+	must(write_file(PARANOID, "2"));
+	EXPECT_LE(0, event_open(attr, 0, -1));
+	become_nobody_with(0);
+	EXPECT_EQ(-EACCES, event_open(attr, 0, -1));
+}
+
+static int keep_opening_next_ids(void *first_id)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .type = PERF_TYPE_TRACEPOINT, .config = (long)first_id,
+		.exclude_kernel = 1,
+	};
+
+	become_nobody_with(0);
+	/* Some kernels give the event its old id again, and others the next one. */
+	for (int i = 0; event_open(attr, 0, -1) < 0; i++)
+		attr.config = (long)first_id + i % 2;
+	return 1;
+}
+
+/* The kernel registers a module's events before it runs the module's init function. */
+TEST(nor_while_swguard_loads)
+{
+	pid_t opener;
+
+	must(write_file(PARANOID, "2"));
+	modules_unload();
+	must(load("swguard", ""));
+	for (int i = 0; i < 3; i++) {
+		long id = own_event("swguard", 0).config;
+
+		must(unload("swguard"));
+		opener = spawn(keep_opening_next_ids, (void *)id);
+		must(load("swguard", ""));
+		EXPECT_TRUE(kill_and_reap(opener));
+	}
+	sources_add();
+}
+
+/* The second of two hits in one system call would make perf warn. */
+TEST(sigtrap_does_not_go_with_exclude_kernel)
+{
+	struct perf_event_attr attrs[] = { sampling("sc", 1, 0), own_event("swguard", PERF_SAMPLE_IP) };
+
+	NEED(!kernel_lacks("PERF_PENDING_WORK"), "the kernel has no sigtrap");
+	for (int i = 0; i < ARRAY_SIZE(attrs); i++) {
+		attrs[i].sigtrap = 1;
+		attrs[i].remove_on_exec = 1;
+		attrs[i].disabled = 1;
+		EXPECT_LE(0, event_open(attrs[i], 0, -1));
+		attrs[i].exclude_kernel = 1;
+		EXPECT_EQ(-EINVAL, event_open(attrs[i], 0, -1));
+	}
 }
 
 static int open_with(void *capability)
@@ -135,7 +195,7 @@ TEST(random_attributes_are_refused_or_work)
 			continue;
 		}
 		opened++;
-		EXPECT_EQ(0, attr.config1 >> 6 | attr.config >> 32 | attr.config2 |
+		EXPECT_EQ(0, attr.config1 >> 7 | attr.config >> 32 | attr.config2 |
 				     attr.exclude_kernel);
 		map = mmap(NULL, 3 * getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
 		must(FIRE(.level = random() % NMI, .count = 2, .flags = FIRE_RECURSE, .size = 900));

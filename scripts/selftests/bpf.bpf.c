@@ -90,6 +90,19 @@ int wake_a_reader(struct bpf_perf_event_data *ctx)
 	return 0;
 }
 
+#define UNUSED_CALL	12345
+
+/* Unlike an event's program, this one runs outside perf's recursion context. */
+SEC("raw_tp/sys_enter")
+int output(struct bpf_raw_tracepoint_args *call)
+{
+	__u64 nr = call->args[1];
+
+	if (nr == UNUSED_CALL)
+		bpf_perf_event_output(call, &events, BPF_F_CURRENT_CPU, &nr, sizeof(nr));
+	return 0;
+}
+
 /* The entry of a probe with the fields "a=$arg2:u32 b=$arg3:u32". */
 struct entry {
 	__u64 common;

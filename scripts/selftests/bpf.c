@@ -117,7 +117,7 @@ TEST_F(each, runs_a_program_once_a_sample)
 }
 
 /* The kernel runs no program while this CPU is inside a map operation, and tells nobody. */
-TEST(a_sample_that_bpf_cannot_take_still_counts)
+TEST(a_sample_that_bpf_cannot_take_counts_as_unsampled)
 {
 	struct bpf_object *object;
 	struct bpf_program *program = load_program(&object, "on_sample");
@@ -131,8 +131,64 @@ TEST(a_sample_that_bpf_cannot_take_still_counts)
 	for (u64 key = 100; key < 110; key++)
 		must(bpf_map_update_elem(map, &key, &key, 0));
 	EXPECT_EQ(10, event_count(ring.fd));
-	/* The limit that docs/perf.md states. */
-	EXPECT_EQ(0, sum_for(object, 1) + ring_drain(&ring) + stats("update").unsampled);
+	EXPECT_EQ(0, sum_for(object, 1) + ring_drain(&ring));
+	EXPECT_EQ(10, stats("update").unsampled);
+	ring_close(&ring);
+	EXPECT_EQ(0, probes("-update"));
+}
+
+TEST(so_does_an_entry_of_a_trace_event_that_has_a_program)
+{
+	struct bpf_object *object;
+	struct bpf_program *program = load_program(&object, "on_fields");
+	int map = bpf_object__find_map_fd_by_name(object, "sums");
+	struct bpf_link *link;
+
+	NEED_OWN_EVENTS();
+	ASSERT_NE(NULL, program);
+	ASSERT_EQ(0, probes("own=function:htab_map_update_elem a=$pid:u32 b=$arg4:u32"));
+	link = bpf_program__attach(program);
+	ASSERT_NE(NULL, link);
+	for (u64 key = 100; key < 110; key++)
+		must(bpf_map_update_elem(map, &key, &key, 0));
+	EXPECT_EQ(10, stats("own").unsampled);
+	bpf_link__destroy(link);
+	EXPECT_EQ(0, probes("-own"));
+}
+
+/* BPF's record and a sample of ours would share perf's buffer for call chains. */
+TEST(a_sample_inside_bpfs_output_leaves_that_whole)
+{
+	const u64 type = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW;
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_BPF_OUTPUT,
+		.sample_period = 1, .sample_type = type,
+	};
+	struct bpf_object *object;
+	struct bpf_program *program = load_program(&object, "output");
+	struct ring theirs, ours[2];
+	int cpu = 0;
+
+	ASSERT_NE(NULL, program);
+	must(pin(cpu));
+	theirs = ring_map(must(event_open(attr, -1, cpu)), type, 16);
+	must(bpf_map_update_elem(bpf_object__find_map_fd_by_name(object, "events"), &cpu, &theirs.fd,
+				 0));
+	ASSERT_NE(NULL, bpf_program__attach(program));
+	ASSERT_EQ(0, probes("inside=function:perf_output_sample"));
+	ours[0] = ring_on_self(sampling("inside", 1, type), 16);
+	ours[1] = ring_on_self(own_event("swguard", type), 16);
+	for (int i = 0; i < 10; i++)
+		syscall(12345);	/* the program's UNUSED_CALL */
+	for (int i = 0; i < 2; i++) {
+		ring_drain(&ours[i]);
+		EXPECT_EQ(0, ours[i].torn);
+		ring_close(&ours[i]);
+	}
+	EXPECT_EQ(10, ring_drain(&theirs));
+	EXPECT_EQ(0, theirs.torn);
+	EXPECT_EQ(2 * 10, stats("inside").unsampled);
+	EXPECT_EQ(0, probes("-inside"));
 }
 
 /* The probe lies on the way of a wakeup, so it feeds itself if, and only if, its program wakes. */

@@ -186,34 +186,30 @@ TEST(a_probe_can_be_the_holder)
 	ASSERT_EQ(0, probes("-inside"));
 }
 
-static int sleep_in_target(void *unused)
+TEST(recursions_does_not_name_code_that_has_been_unloaded)
 {
-	return target_ioctl(SWG_SLEEP, NULL);
+	ASSERT_EQ(0, FIRE(.count = 1, .flags = FIRE_RECURSE));
+	ASSERT_EQ(0, unload("swg_client"));
+	EXPECT_TRUE(file_has(RECURSIONS, " [unloaded]\n"));
+	EXPECT_TRUE(file_has(RECURSIONS, "\t[unloaded]\n"));
+	modules_load();
+	EXPECT_FALSE(file_has(RECURSIONS, "[swg_client]"));
 }
 
-TEST(a_kretprobe_short_of_instances_says_what_it_missed)
+TEST_F(each, counts_for_user_space_only_if_it_is_a_system_call)
 {
-	pid_t sleepers[40];
-	struct stats row;
+	struct perf_event_attr attr = sampling(PROBE, 2, SAMPLE_BASICS);
+	struct ring ring;
 
-	ASSERT_EQ(0, probes("woke=kretprobe:swg_sleeper"));
-	for (int i = 0; i < 40; i++)
-		sleepers[i] = spawn(sleep_in_target, NULL);
-	while (target_ioctl(SWG_SLEEPERS, NULL) < 40)
-		usleep(10000);
-	must(target_ioctl(SWG_WAKE, NULL));
-	for (int i = 0; i < 40; i++)
-		EXPECT_EQ(0, reap(sleepers[i]));
-	row = stats("woke");
-	EXPECT_LT(0, row.missed);
-	EXPECT_LT(0, row.admitted);
-	EXPECT_EQ(40, row.admitted + row.missed);
-
-	/* And still does once the function's module has gone. */
-	ASSERT_EQ(0, unload("swg_client"));
-	ASSERT_EQ(0, unload("swg_target"));
-	EXPECT_EQ(row.missed, stats("woke").missed);
-	modules_load();
+	attr.exclude_kernel = 1;
+	if (SOURCE->levels > 1) {
+		EXPECT_EQ(-EINVAL, event_open(attr, 0, -1));
+		return;
+	}
+	ring = ring_on_self(attr, 1);
+	HIT(TASK, 6);
+	EXPECT_EQ(6, event_count(ring.fd));
+	EXPECT_EQ(3, ring_drain(&ring));
 }
 
 TEST(wild_call_numbers_count_only_as_any_call)
@@ -372,7 +368,7 @@ TEST(bad_attributes_are_refused_with_a_cause)
 	bad[0].config = 0;
 	bad[1].config += 1000000;
 	bad[2].config |= 1ULL << 32;
-	bad[3].config1 = 1 << 6;
+	bad[3].config1 = 1 << 7;
 	bad[4].config2 = 1;
 	bad[5].exclude_kernel = 1;
 	bad[6].config1 = LIVE;

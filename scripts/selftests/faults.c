@@ -4,6 +4,7 @@
 #include "fixtures.h"
 
 #define CONSOLE_LEVEL	"/proc/sys/kernel/printk"
+#define FAILSLAB	"/sys/kernel/debug/failslab/"
 #define PANIC_ON_WARN	"/proc/sys/kernel/panic_on_warn"
 
 FIXTURE(failing) { int fd; };
@@ -11,18 +12,22 @@ FIXTURE(failing) { int fd; };
 FIXTURE_SETUP(failing)
 {
 	NEED(config_has("FAILSLAB"), "the kernel has no fault injection");
-	must(write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "0"));
-	must(write_file("/sys/kernel/debug/failslab/verbose", "0"));
+	must(write_file(FAILSLAB "ignore-gfp-wait", "0"));
+	must(write_file(FAILSLAB "verbose", "0"));
 	self->fd = must(open("/proc/thread-self/fail-nth", O_RDWR));
 	probes_reset();
-	/* kmemleak logs its own failed allocations under a lock that the console must not meet. */
-	must(write_file(CONSOLE_LEVEL, "3"));
+	/*
+	 * kmemleak warns of its own failed allocations under a lock that the console must not meet.
+	 * So the console gets only errors, which a sanitizer's reports are.
+	 */
+	must(write_file(CONSOLE_LEVEL, "4"));
 	must(write_file(PANIC_ON_WARN, "0"));
 	log_clear();
 }
 
 FIXTURE_TEARDOWN(failing)
 {
+	static const char * const titles[] = { "BUG:", "UBSAN:", "KASAN:" };
 	const char *log;
 
 	/* Left loaded by a case that has failed, it would fail the loads of later ones. */
@@ -35,6 +40,10 @@ FIXTURE_TEARDOWN(failing)
 		  occurrences(log, "does not have a release() function"),
 		  occurrences(log, "WARNING:"))
 		TH_LOG("%.2000s", strstr(log, "WARNING:"));
+	for (int i = 0; i < ARRAY_SIZE(titles); i++) {
+		EXPECT_EQ(NULL, strstr(log, titles[i]))
+			TH_LOG("%.2000s", strstr(log, titles[i]));
+	}
 }
 
 static void fail_nth(int fd, int n)
@@ -120,10 +129,85 @@ static void add_with_each_failure(struct __test_metadata *_metadata, int nth,
 
 TEST_F(failing, probe_creation)
 {
-	must(probes("kept=syscall:umask\nreplaced=sysret:getsid"));
+	/* The kretprobe keeps its pools, which have a case of their own. */
+	must(probes("kept=syscall:umask\nreplaced=sysret:getsid\npools=kretprobe:swg_sleeper"));
 	for_each_source(source)
 		if (source->target && !source_unavailable(source))
 			add_with_each_failure(_metadata, self->fd, source, source->target, 1);
+}
+
+/* Older kernels allocate each instance of a pool, so the steps grow. */
+TEST_F(failing, pool_creation)
+{
+	static const char * const line = "new=kretprobe:swg_target c=$comm if c != ''\n";
+	int fd = must(open(PROBES, O_WRONLY)), failures = 0, n = 0;
+	const char *before;
+	bool failed, hurt;
+
+	must(probes("kept=kprobe:swg_target"));
+	before = hooks();
+	do {
+		n += 1 + n / 64 * (n / 4);
+		fail_nth(self->fd, n);
+		failed = write(fd, line, strlen(line)) < 0;
+		hurt = struck(self->fd);
+		failures += failed;
+		ASSERT_TRUE(hurt || !failed);
+		if (!failed) {
+			ASSERT_EQ(1, hits_of_new(CLIENT)) TH_LOG("allocation %d", n);
+			ASSERT_EQ(0, probes("-new"));
+		}
+		ASSERT_STREQ(before, hooks());
+	} while (hurt);
+	EXPECT_LE(12, failures);
+}
+
+static int replace_p(void *unused)
+{
+	return probes("-p\np=sysret:umask new=$arg1\n");
+}
+
+/* Leave "p" counting, with no event: its writer has no memory once the old event has gone. */
+static void replace_and_be_killed(void)
+{
+	pid_t writer;
+
+	must(probes("p=sysret:umask old=$arg1"));
+	must(write_file(FAILSLAB "task-filter", "1"));
+	must(write_file(FAILSLAB "times", "-1"));
+	must(write_file(FAILSLAB "probability", "100"));
+	must(load("swg_fault", "starve=1"));
+	writer = spawn(replace_p, NULL);
+	while (own_event_exists("p"))
+		usleep(10000);
+	must(kill_and_reap(writer) ? 0 : -ECHILD);
+	must(write_file(FAILSLAB "probability", "0"));
+	must(write_file(FAILSLAB "task-filter", "0"));
+}
+
+TEST_F(failing, an_event_comes_even_if_its_writer_is_killed)
+{
+	NEED_OWN_EVENTS();
+	replace_and_be_killed();
+	EXPECT_LOGGED("probe p counts, and gets its trace event later");
+	for (int i = 0; i < 600 && !own_event_exists("p"); i++)
+		usleep(100000);
+	EXPECT_TRUE(file_has(event_file("p", "format"), " new;"));
+}
+
+TEST_F(failing, unloading_while_a_probe_lacks_its_event)
+{
+	const char *before;
+
+	NEED_OWN_EVENTS();
+	modules_unload();
+	before = hooks();
+	must(load("swguard", ""));
+	replace_and_be_killed();
+	EXPECT_EQ(0, unload("swguard"));
+	must(unload("swg_fault"));
+	umask(022);
+	EXPECT_STREQ(before, hooks());
 }
 
 /* The kernel reports no failure in making an event's directory or fields, so we have to notice. */

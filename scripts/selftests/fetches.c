@@ -155,29 +155,6 @@ TEST(a_kretprobe_has_the_result_as_an_int_and_the_duration)
 	EXPECT_GE(took, ns);
 }
 
-static int sleep_in_the_kernel(void *unused)
-{
-	return target_ioctl(SWG_SLEEP, NULL);
-}
-
-TEST(maxactive_sets_how_many_calls_a_kretprobe_follows)
-{
-	pid_t sleepers[70];
-
-	probes_reset();
-	ASSERT_EQ(0, probes("r70:many swg_sleeper ns=$duration\nusual=kretprobe:swg_sleeper\n"));
-	EXPECT_TRUE(file_has(PROBES, "many=kretprobe:swg_sleeper maxactive=70 ns=$duration\n"));
-	for (int i = 0; i < ARRAY_SIZE(sleepers); i++)
-		sleepers[i] = spawn(sleep_in_the_kernel, NULL);
-	while (target_ioctl(SWG_SLEEPERS, NULL) < ARRAY_SIZE(sleepers))
-		usleep(1000);
-	must(target_ioctl(SWG_WAKE, NULL));
-	for (int i = 0; i < ARRAY_SIZE(sleepers); i++)
-		EXPECT_EQ(0, reap(sleepers[i]));
-	EXPECT_EQ(70, stats("many").admitted);
-	EXPECT_LT(0, stats("usual").missed);
-}
-
 static int run_true(void *unused)
 {
 	execl("/nonesuch", "nonesuch", NULL);
@@ -260,7 +237,53 @@ TEST(a_string_cannot_forge_a_line_a_field_or_a_terminal_command)
 	syscall(SYS_getppid, "a\nb\r\033[2J\" err=0 \\...");
 	EXPECT_STREQ("s=\"a\\nb\\x0d\\x1b[2J\\\" err=0 \\\\...\" c=\"a\\\"b\"", traced());
 	syscall(SYS_getppid, "\x9b \xc2\x9b caf\xc3\xa9 \xe2\x82\xac");
-	EXPECT_STREQ("s=\"\\x9b \xc2\\x9b caf\xc3\xa9 \xe2\x82\xac\" c=\"a\\\"b\"", traced());
+	EXPECT_STREQ("s=\"\\x9b \\xc2\\x9b caf\xc3\xa9 \xe2\x82\xac\" c=\"a\\\"b\"", traced());
+}
+
+TEST(whatever_is_not_utf_8_is_escaped)
+{
+	static const struct { const char *bytes, *shown; } cases[] = {
+		{ "\xc3\xa9\x9b", "\xc3\xa9\\x9b" },
+		{ "\xc3\x9b \xc2\xa0 \xf0\x9f\x98\x80 \xf4\x8f\xbf\xbf" },
+		{ "\xe2\x82", "\\xe2\\x82" },
+		{ "\xe2\x82x\xac", "\\xe2\\x82x\\xac" },
+		{ "\xc0\x9b \xe0\x80\x9b", "\\xc0\\x9b \\xe0\\x80\\x9b" },	/* too long */
+		{ "\xed\xa0\x80", "\\xed\\xa0\\x80" },				/* a surrogate */
+		{ "\xf4\x90\x80\x80", "\\xf4\\x90\\x80\\x80" },			/* too high */
+	};
+
+	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:ustring");
+	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
+		syscall(SYS_getppid, cases[i].bytes);
+		EXPECT_STREQ(text("s=\"%s\"", cases[i].shown ?: cases[i].bytes), traced());
+	}
+}
+
+TEST(a_string_is_cut_between_characters)
+{
+	static const char * const characters[] = { "\xc3\xa9", "\xe2\x82\xac", "\xf0\x9f\x98\x80" };
+
+	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:ustring");
+	for (int i = 0; i < 4 * ARRAY_SIZE(characters); i++) {
+		int start = i % 4, size = strlen(characters[i / 4]);
+		char string[1024] = "";
+
+		memset(string, 'x', start);
+		for (int n = 0; n < 200; n++)
+			strcat(string, characters[i / 4]);
+		syscall(SYS_getppid, string);
+		EXPECT_STREQ(text("s=\"%.*s\\...\"", start + (255 - start) / size * size, string),
+			     traced());
+	}
+}
+
+/* arm64 ignores the top byte of an address. x86 does so only for a task that has asked. */
+TEST(a_tagged_pointer_is_read_wherever_its_task_can_read_it)
+{
+	TRACE(fact_targets[SWGUARD_KIND_SYSCALL], "s=$arg1:ustring t=$arg1:string c=+1($arg1):u8");
+	syscall(SYS_getppid, (uintptr_t)"tag" | 0x2aULL << 56);
+	EXPECT_STREQ(config_has("ARM64") ? "s=\"tag\" t=\"tag\" c=97" :
+					   "s=(fault) t=(fault) c=(fault)", traced());
 }
 
 /* Ten letters, of which the one at @at has been replaced. */
@@ -285,7 +308,7 @@ TEST(each_byte_is_escaped_or_kept_wherever_it_is_in_a_string)
 
 		if (c == '\n' || c == '"' || c == '\\')
 			sprintf(shown, "\\%c", c == '\n' ? 'n' : c);
-		else if (c < 0x20 || (c >= 0x7f && c < 0xa0))
+		else if (c < 0x20 || c >= 0x7f)
 			sprintf(shown, "\\x%02x", c);
 		for (int at = 0; at < 10; at++)
 			EXPECT_STREQ(text("s=\"%s\"", among_letters(shown, at)), next_line(&lines));

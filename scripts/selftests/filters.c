@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Filters: their accounts, and their verdicts beside the kernel's on generated expressions. */
 
+#include <limits.h>
+#include <sys/prctl.h>
+
 #include "fixtures.h"
 
 FIXTURE_EACH_LISTED()
@@ -91,7 +94,7 @@ TEST(a_hit_that_only_counts_fetches_what_its_filter_needs_under_the_guard)
 	EXPECT_EQ(before + 3, stats("reads").refused);
 }
 
-TEST(a_filter_sees_a_string_as_it_is_in_memory_and_knows_when_it_was_cut)
+TEST(a_filter_sees_a_string_as_it_is_in_memory_however_much_was_kept)
 {
 	static const char * const line = "syscall:getppid s=$arg1:ustring if";
 	char long_one[257] = "", many[1024] = "many=syscall:getppid";
@@ -110,8 +113,58 @@ TEST(a_filter_sees_a_string_as_it_is_in_memory_and_knows_when_it_was_cut)
 	syscall(SYS_getppid, strcat(long_one, "x"));
 	EXPECT_EQ(1, stats("odd").admitted);
 	EXPECT_EQ(1, stats("whole").admitted);
-	EXPECT_EQ(1, stats("many").admitted);
-	EXPECT_EQ(2, stats("many").missed);
+	EXPECT_EQ(3, stats("many").admitted);
+	EXPECT_EQ(0, stats("many").missed);
+}
+
+/* Each path ends where its mapping does, so a read past its NUL would fault. */
+TEST(a_filter_sees_a_whole_path_and_misses_a_longer_string)
+{
+	static const char * const line = "syscall:getppid p=$arg1:ustring if";
+	static const int lengths[] = { 254, 255, 256, 300, 2048, PATH_MAX - 1, PATH_MAX };
+	size_t size = 2 * PATH_MAX + getpagesize();
+	char *end = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	size -= size % getpagesize();
+	end = (char *)memset(end, 'x', size) + size;
+	must(munmap(end, size));
+	strcpy(end - sizeof(".conf"), ".conf");
+	probes_reset();
+	ASSERT_EQ(0, probes("ends=%s p ~ 'y*' || p ~ '*.conf'\nnot=%s !(p ~ '*.conf')\nis=%s p == '%s'\n",
+			    line, line, line, end - 1 - 300));
+	for (int i = 0; i < ARRAY_SIZE(lengths); i++)
+		syscall(SYS_getppid, end - 1 - lengths[i]);
+	EXPECT_EQ(6, stats("ends").admitted);
+	EXPECT_EQ(1, stats("ends").missed);
+	EXPECT_EQ(6, stats("not").filtered);
+	EXPECT_EQ(1, stats("is").admitted);
+
+	end[-1] = 'x';
+	syscall(SYS_getppid, end - 300);
+	EXPECT_EQ(2, stats("ends").missed);
+}
+
+TEST(a_long_name_matches_the_task_that_was_given_it)
+{
+	static const struct {
+		const char *test;
+		int matches;
+	} cases[] = {
+		{ "== 'a-long-program-name'", 1 }, { "!= 'a-long-program-name'", 0 },
+		{ "== 'a-long-program-'", 1 }, { "== 'a-long-program'", 0 },
+		{ "== 'a-long-programs-name'", 0 }, { "~ 'a-long-program-name'", 1 },
+		{ "~ '*[a-c]?long\\-program-na*'", 1 }, { "~ '!a-long-program-n*'", 0 },
+		{ "~ 'b-long-program-name*'", 0 },
+	};
+
+	probes_reset();
+	must(prctl(PR_SET_NAME, "a-long-program-name"));
+	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
+		ASSERT_EQ(0, probes("c%d=syscall:getppid c=$comm if c %s", i, cases[i].test));
+		getppid();
+		EXPECT_EQ(cases[i].matches, stats(text("c%d", i)).admitted)
+			TH_LOG("%s", cases[i].test);
+	}
 }
 
 TEST(a_glob_matches_nothing_past_the_end_of_the_string)

@@ -102,6 +102,7 @@ TEST_F(a_return, to_user_space_is_blamed_on_the_get)
 	const char *log;
 
 	NEED_LOCKDEP();
+	must(write_file("/dev/kmsg", "<2>swguard-test: lockdep may go off\n"));
 	log = strstr(log_of("never_puts"), "lock held when returning to user space");
 	ASSERT_NE(NULL, log);
 	EXPECT_TRUE(names(log, "(swguard get at ", "never_puts")) TH_LOG("%s", log);

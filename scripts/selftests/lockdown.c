@@ -33,7 +33,7 @@ TEST(integrity_leaves_counting_and_reading)
 TEST(confidentiality_closes_what_it_closes_for_kprobes_tracefs_and_perf)
 {
 	static const char * const fetch = "late=syscall:umask a=+0($arg1)\n";
-	struct perf_event_attr own = { };
+	struct perf_event_attr own = { }, any = own_event("swguard", 0);
 
 	NEED_LOCKDOWN();
 	/* Under integrity, kprobe events may still fetch, and so may we. */
@@ -45,6 +45,7 @@ TEST(confidentiality_closes_what_it_closes_for_kprobes_tracefs_and_perf)
 	EXPECT_EQ(EPERM, errno);
 	if (has_own_events())
 		EXPECT_EQ(-EPERM, event_open(own, 0, -1));
+	EXPECT_EQ(-EPERM, event_open(any, 0, -1));
 	EXPECT_EQ(NULL, read_file(STATS));
 	EXPECT_EQ(NULL, read_file(RECURSIONS));
 	for_each_source(source) {

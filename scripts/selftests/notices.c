@@ -85,6 +85,28 @@ TEST(a_probe_named_like_the_trace_event_of_another_gets_a_warning)
 	EXPECT_LOGGED("probe b_hit has the name of a trace event");
 }
 
+TEST(so_does_one_that_is_named_like_a_dynamic_event)
+{
+	twins_reset();
+	must(write_file(TRACING "/kprobe_events", "p:my_group/my_event vfs_read"));
+	ASSERT_EQ(0, probes("my_event=syscall:umask\nmy_group=syscall:umask\n"));
+	EXPECT_LOGGED("probe my_event has the name of a trace event");
+	EXPECT_LOGGED("probe my_group has the name of a trace system");
+	EXPECT_EQ(0, read_number(TRACING "/events/my_group/my_event/enable"));
+	must(write_file(TRACING "/kprobe_events", "\n"));
+}
+
+TEST_F(named, on_a_wrapper_says_where_the_calls_arguments_are)
+{
+	const char *wrapper = config_has("X86_64") ? "__x64_sys_close" : "__arm64_sys_close";
+
+	ASSERT_EQ(0, probes("plain=%s:%s pid=$pid", KIND, wrapper));
+	EXPECT_EQ(0, occurrences(log_text(), "swguard: "));
+	ASSERT_EQ(0, probes("p=%s:%s fd=$arg1:s32", KIND, wrapper));
+	EXPECT_LOGGED(strcmp(KIND, "kretprobe") ? "syscall:close has the call's arguments" :
+						  "sysret:close has the call's arguments");
+}
+
 TEST(a_probe_on_a_return_that_never_comes_gets_a_warning)
 {
 	twins_reset();

@@ -220,8 +220,10 @@ TEST(an_event_in_use_keeps_its_probe_and_the_module)
 	EXPECT_EQ(-1, read(fd, alloca(64), 64));
 }
 
-TEST(a_replaced_probe_gets_a_new_event_which_reads_no_old_entry)
+TEST(a_replaced_probe_gets_a_new_event_and_its_old_entries_keep_their_fields)
 {
+	char *lines;
+
 	DEFINE(SYSCALL, "n=+0($arg1)");
 	trace_start("p");
 	must(SHOW(SYSCALL, .numbers = { 0xfff0fff0 }));
@@ -229,8 +231,44 @@ TEST(a_replaced_probe_gets_a_new_event_which_reads_no_old_entry)
 	ASSERT_EQ(0, probes("-p\np=syscall:getppid s=+56($arg1):string\n"));
 	must(write_file(event_file("p", "enable"), "1"));
 	must(SHOW(SYSCALL, .texts = { "new" }));
-	EXPECT_EQ(1, occurrences(read_file(TRACING "/trace"), "p_hit: "));
-	EXPECT_EQ(0, strncmp("s=\"new\" ", trace_take(), 8));
+	lines = trace_take();
+	EXPECT_EQ(0, strncmp("n=0xfff0fff0 ", lines, 13)) TH_LOG("%s", lines);
+	EXPECT_NE(NULL, strstr(lines, "\ns=\"new\" "));
+}
+
+TEST(removing_a_probe_leaves_the_entries_of_others)
+{
+	long id;
+
+	DEFINE(SYSCALL, "n=+0($arg1):u8");
+	ASSERT_EQ(0, probes("gone=syscall:umask m=$arg1"));
+	must(load("swg_adopter", ""));
+	id = read_number(event_file("gone", "id"));
+	must(mkdir(INSTANCE, 0700));
+	must(write_file(INSTANCE "/events/swguard/enable", "1"));
+	must(write_file(INSTANCE "/events/swguard/swguard_hit/enable", "0"));
+	trace_start("gone");
+	trace_start("typed");
+	trace_start("p");
+	must(SHOW(SYSCALL, .numbers = { 42 }));
+	must(write_file(TRACING "/events/swguard/enable", "0"));
+	must(write_file(INSTANCE "/events/swguard/enable", "0"));
+
+	ASSERT_EQ(0, probes("-gone"));
+	/* The kernel clears the buffers that it has marked whenever a module goes. */
+	must(unload("swg_adopter"));
+	EXPECT_TRUE(file_has(TRACING "/trace", "p_hit: n=42 "));
+	EXPECT_TRUE(file_has(INSTANCE "/trace", "p_hit: n=42 "));
+
+	/* The id waits for a probe with the same name and fields. */
+	ASSERT_EQ(0, probes("other=syscall:umask m=$arg1\ngone=syscall:umask m=$arg1\n"));
+	EXPECT_EQ(id, read_number(event_file("gone", "id")));
+
+	/* The ids go with swguard, so then the entries have to. */
+	modules_unload();
+	EXPECT_FALSE(file_has(TRACING "/trace", "] "));
+	EXPECT_FALSE(file_has(INSTANCE "/trace", "] "));
+	must(rmdir(INSTANCE));
 }
 
 TEST(no_eprobe_can_hold_on_to_the_event)

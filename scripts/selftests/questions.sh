@@ -102,8 +102,8 @@ vfs_write__return_agrees() {
 }
 
 execs_agrees() {
-	both execs sched:sched_process_exec 'filename ~ "/bin/un*"' 'x=/bin/uname; $x; $x'
-	same 's/.* path="(.bin.un[a-z]*)" .*/\1/' 's/.* filename=([^ ]*) .*/\1/'
+	both execs sched:sched_process_exec '' '/bin/uname; timeout 9 uname; find / -maxdepth 0 -exec uname \;'
+	same 's/.* path="([^"]*)" .*/\1/' 's/.* filename=([^ ]*) .*/\1/'
 }
 
 # The recipe has removed its probe. Here the module goes too, and tracefs with all its formats.

@@ -85,6 +85,24 @@ TEST_F(each, never_overshoots_its_limit)
 	}
 }
 
+/* The leader's last sample disables the whole group. */
+TEST_F(each, has_a_member_count_the_hit_that_ends_its_leaders_limit)
+{
+	struct perf_event_attr attr = sampling(PROBE, 10, 0);
+	int leader, member;
+
+	attr.disabled = 1;
+	leader = event_on_self(attr);
+	member = must(event_open_with(sampling(PROBE, 1, 0), 0, -1, leader, 0));
+	must(ioctl(leader, PERF_EVENT_IOC_REFRESH, 1));
+	HIT(TASK, 10);
+	/* On PREEMPT_RT a thread may disable the group. */
+	usleep(100000);
+	HIT(TASK, 90);
+	EXPECT_EQ(10, event_count(leader));
+	EXPECT_EQ(10, event_count(member));
+}
+
 TEST(page_faults_signal_every_overflow)
 {
 	char *pages = mmap(NULL, 1000 * 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a user of release 0.1.0 has stored. The files in released/ are that release's, unchanged. */
+/* What the users of each release have stored. The files in released/ are unchanged from then. */
 
 #include "fixtures.h"
 
@@ -47,11 +47,13 @@ TEST_F(each, has_records_that_a_version_1_reader_understands)
 	EXPECT_TRUE(payload_is_right(&record));
 }
 
-/* perf.data carries the offsets, which depend on the kernel. A reader relies on all the rest. */
-TEST(the_trace_event_has_its_fields)
+/*
+ * perf.data carries the offsets, which depend on the kernel. A reader relies on all the rest.
+ * Returns how many fields the release had.
+ */
+static int compare_format(struct __test_metadata *_metadata, const char *probe, const char *saved)
 {
-	char *now = read_file(TRACING "/events/swguard/swguard_hit/format");
-	char *then = read_file("/tests/0.1.0/swguard_hit"), *line;
+	char *now = read_file(event_file(probe, "format")), *then = read_file(saved), *line;
 	int fields = 0;
 
 	for (; (line = strsep(&then, "\n")) && *line; fields++) {
@@ -62,7 +64,12 @@ TEST(the_trace_event_has_its_fields)
 		now = strstr(now, "size:");
 		EXPECT_EQ(0, strncmp(now, size, strcspn(size, ";") + 1));
 	}
-	EXPECT_EQ(11, fields);
+	return fields;
+}
+
+TEST(the_trace_event_has_its_fields)
+{
+	EXPECT_EQ(11, compare_format(_metadata, "swguard", "/tests/0.1.0/swguard_hit"));
 }
 
 TEST(a_saved_list_loads_whole_and_counts)
@@ -80,6 +87,35 @@ TEST(a_saved_list_loads_whole_and_counts)
 	EXPECT_EQ(3, stats("kretprobe_swg_target").admitted);
 	EXPECT_EQ(3, stats("function_swg_inner").admitted);
 	EXPECT_EQ(3, stats("tracepoint_swg_tick").admitted);
+	probes_reset();
+	sources_add();
+}
+
+TEST(a_saved_list_with_fields_loads_whole_and_filters)
+{
+	char *saved = read_file("/tests/0.2.0/probes");
+
+	NEED_TRACEPOINTS();
+	probes_reset();
+	ASSERT_EQ(0, probes("%s", saved));
+	EXPECT_STREQ(saved, read_file(PROBES));
+	if (has_own_events())
+		trace_start("facts");
+	for (int n = -1; n < 2; n++) {
+		must(SHOW(CLIENT, .numbers = { n }, .result = n, .texts = { "a \"text\"" }));
+		must(SHOW(&sources[SWGUARD_KIND_SYSCALL], .numbers = { n }, .texts = { "x.conf" }));
+	}
+	EXPECT_EQ(1, stats("facts").admitted);
+	EXPECT_EQ(2, stats("facts").filtered);
+	EXPECT_EQ(1, stats("failed").admitted);
+	EXPECT_EQ(3, stats("shown").admitted);
+	EXPECT_EQ(2, stats("conf").admitted);
+	EXPECT_EQ(3, stats("pasted").admitted);
+	if (has_own_events()) {
+		EXPECT_EQ(9, compare_format(_metadata, "facts", "/tests/0.2.0/facts_hit"));
+		EXPECT_NE(NULL, strstr(trace_take(),
+				       "n=-1 b=2 mask=0x3 s=\"a \\\"text\\\"\" bad=(fault) at=0x0 level=task "));
+	}
 	probes_reset();
 	sources_add();
 }

@@ -327,7 +327,7 @@ TEST(an_interrupt_that_lands_in_perfs_sample_is_sampled)
 
 /*
  * Frame pointers skip the caller of a function that is interrupted before it has made its frame.
- * A breakpoint does that every time, and x86 runs its handler at NMI level. arm64 runs it at the
+ * A breakpoint does that every time, and x86 runs its handler as an NMI. arm64 runs it at the
  * level of perf's sample, where perf's recursion context withholds ours.
  */
 TEST(a_hit_in_the_prologue_of_perfs_software_sample_is_sampled)
@@ -351,7 +351,7 @@ TEST(a_hit_in_the_prologue_of_perfs_software_sample_is_sampled)
 	event_on_self(attr);
 	ours = ring_on_self(sampling("inside", 1, PERF_SAMPLE_CALLCHAIN), 16);
 	hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 10);
-	EXPECT_EQ(10 - nested, stats("inside").level[TASK]);
+	EXPECT_EQ(10, stats("inside").level[TASK]);
 	EXPECT_EQ(nested, ring_drain(&ours));
 	EXPECT_EQ(10 - nested, stats("inside").unsampled);
 	ring_close(&ours);

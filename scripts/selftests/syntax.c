@@ -105,6 +105,10 @@ TEST_F(file, has_no_hit_path_that_can_be_probed)
 		"swguard_emit_finish_direct",
 		"swguard_kprobe_hit_with_fields",
 		"swguard_kretprobe_enter",
+		"swguard_kretprobe_call",
+		"swguard_call_open_slowly",
+		"swguard_emit_under_breakpoint",
+		"swguard_fetch_whole",
 		"swguard_tracepoint_hit_with_fields",
 		"swguard_function_hit_with_fields",
 		"swguard_syscall_argument",
@@ -151,6 +155,18 @@ TEST_F(file, joins_a_line_that_writes_have_cut)
 	EXPECT_EQ(-1, write(fd, NULL + getpagesize(), 1));
 	EXPECT_EQ(0, close(fd));
 	EXPECT_LISTED("one=syscall:umask\ntwo=syscall:getsid\n");
+}
+
+TEST_F(file, removes_the_probes_whose_names_match_a_glob)
+{
+	ASSERT_EQ(0, probes("sched_a=syscall:umask\nsched_b=syscall:umask\nc1=syscall:umask\n"));
+	EXPECT_EQ(0, probes("sched_new=syscall:umask\n - SCHED_*\nsched_a=sysret:umask\n"));
+	EXPECT_LISTED("c1=syscall:umask\nsched_a=sysret:umask\n");
+	EXPECT_EQ(-ENOENT, probes("-c?\n-nobody*\n"));
+	EXPECT_EQ(-ENOENT, probes("-clien?"));
+	EXPECT_EQ(0, probes("-[a-c]*"));
+	EXPECT_LISTED("sched_a=sysret:umask\n");
+	EXPECT_EQ(0, probes("-*\n-*\n"));
 }
 
 TEST_F(file, keeps_a_probe_that_an_event_uses)

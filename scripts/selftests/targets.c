@@ -252,31 +252,110 @@ TEST(an_address_must_be_in_code_that_stays)
 			TH_LOG("%#llx", wrong[i]);
 	}
 	EXPECT_EQ(-EINVAL, probes("p=kprobe:_text+0x7ffffff0"));
+}
 
-	/* In a module, it picks one copy, and does not outlast it. */
+static u64 first_function_of(const char *module)
+{
+	char *symbols = read_file("/proc/kallsyms"), *line, type, name[64];
+	u64 address, lowest = -1ULL;
+
+	while ((line = strsep(&symbols, "\n")))
+		if (strstr(line, text("[%s]", module)) &&
+		    sscanf(line, "%llx %c %63s", &address, &type, name) == 3 &&
+		    (type == 't' || type == 'T') && address < lowest)
+			lowest = address;
+	return lowest;
+}
+
+TEST(an_address_in_a_module_picks_one_copy_and_follows_it)
+{
+	u64 address;
+
+	twins_reset();
 	must(load("swg_a", ""));
-	wrong[0] = symbol_address("swg_help");
+	address = symbol_address("swg_help");
 	must(load("swg_b", ""));
-	ASSERT_EQ(0, probes("p=kprobe:%#llx", wrong[0]));
+	ASSERT_EQ(0, probes("p=kprobe:%#llx", address));
+	EXPECT_TRUE(file_has(PROBES, "p=kprobe:swg_a:swg_help\n"));
+	/* The listing has this form where a module has several functions of the name. */
+	ASSERT_EQ(0, probes("q=kprobe:swg_a:_text+%llu", address - first_function_of("swg_a")));
 	call_twin("swg_a", 2);
 	call_twin("swg_b", 40);
 	must(unload("swg_a"));
+	must(unload("swg_b"));
+	must(load("swg_b", ""));
 	must(load("swg_a", ""));
-	call_twin("swg_a", 40);
-	EXPECT_EQ(2, stats("p").admitted);
-	EXPECT_TRUE(file_has(PROBES, "# p is quiet"));
+	call_twin("swg_a", 3);
+	call_twin("swg_b", 40);
+	EXPECT_EQ(2 + 1 + 3, stats("p").admitted);
+	EXPECT_EQ(2 + 1 + 3, stats("q").admitted);
 }
 
-TEST(a_second_name_of_a_function_finds_it)
+TEST(the_listing_has_no_bare_address)
 {
-	const char *wrapper = config_has("X86_64") ? "__x64_sys_getppid" : "__arm64_sys_getppid";
-	int fd;
+	u64 address = symbol_address("vfs_write"), shared = symbol_address("type_show");
+	const char *listing;
 
 	twins_reset();
-	ASSERT_EQ(0, probes("p=kprobe:%s", wrapper));
-	fd = event_on_self(counting("p", 0));
-	must(hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 6));
-	EXPECT_EQ(6, event_count(fd));
+	ASSERT_LT(1, occurrences(read_file("/proc/kallsyms"), " type_show\n"));
+	for (int again = 0; again < 2; again++)
+		ASSERT_EQ(0, probes("kprobe:%#llx n=$arg3\nr=kretprobe:%#llx\nkprobe:%#llx\n", address,
+				    address, shared));
+	listing = read_file(PROBES);
+	EXPECT_STREQ(text("%s%s%s=kprobe:_text+%llu\n", "# client was created by a module\n",
+			  "kprobe_vfs_write_0x0=kprobe:vfs_write n=$arg3\nr=kretprobe:vfs_write\n",
+			  "kprobe_type_show_0x0", shared - symbol_address("_text")), listing);
+	EXPECT_EQ(0, probes("-*\n%s", listing));
+	EXPECT_STREQ(listing, read_file(PROBES));
+}
+
+TEST(an_old_lists_address_must_still_fit_its_name)
+{
+	u64 read = symbol_address("vfs_read"), write = symbol_address("vfs_write");
+
+	twins_reset();
+	EXPECT_EQ(-EINVAL, probes("kprobe_vfs_read_0x0=kprobe:%#llx", write));
+	EXPECT_EQ(-EINVAL, probes("kretprobe_vfs_read_0x0=kretprobe:0x1000"));
+	EXPECT_EQ(-EINVAL, probes("kprobe_vfs_read_0x0=kprobe:_text+%llu",
+				  write - symbol_address("_text")));
+	EXPECT_EQ(3, occurrences(log_text(), "the code has moved"));
+	EXPECT_EQ(0, probes("kprobe_vfs_read_0x0=kprobe:%#llx", read));
+	EXPECT_EQ(0, probes("kprobe:_text+%#llx", write - symbol_address("_text")));
+}
+
+/* The modules have functions of these names too, which nothing calls. */
+TEST_F(named, is_found_by_any_of_its_names)
+{
+	static const char * const names[] = { "__x64_sys_getppid", "__do_sys_getppid" };
+
+	must(load("swg_a", ""));
+	for (int i = 0; i < ARRAY_SIZE(names); i++) {
+		const char *name = config_has("X86_64") ? names[i] : "__arm64_sys_getppid";
+		int fd;
+
+		ASSERT_EQ(0, probes("p%d=%s:%s", i, KIND, name));
+		fd = event_on_self(counting(text("p%d", i), 0));
+		must(hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 6));
+		EXPECT_EQ(6, event_count(fd)) TH_LOG("%s", name);
+	}
+}
+
+TEST(a_tracepoint_whose_stub_may_be_sealed_counts_or_is_refused)
+{
+	int err;
+
+	NEED_TRACEPOINTS();
+	twins_reset();
+	must(load("swg_sealed", ""));
+	err = probes("p=tracepoint:swg_twin");
+	call_twin("swg_sealed", 3);
+	if (err) {
+		EXPECT_TRUE(err == -EOPNOTSUPP && has_kcfi() && config_has("X86_KERNEL_IBT"));
+		EXPECT_LOGGED("is sealed");
+	} else {
+		EXPECT_EQ(3, stats("p").admitted);
+	}
+	must(unload("swg_sealed"));
 }
 
 static bool is_in(u64 address, const char *function)

@@ -142,6 +142,24 @@ perf_stat_takes_kernel_only() {
 	expect 1 '^12 +swguard/kp/' out
 }
 
+perf_stat_takes_user_only_for_a_system_call() {
+	perf stat -x ' ' -o out -e swguard/sc/u,swguard/sr/u /tests/fire 3
+	expect 2 '^3 +swguard/s[cr]/u' out
+}
+
+# samples_of OPTION...: how many samples perf takes of 1,000 calls.
+samples_of() {
+	perf record -q -B -N -m 256 "$@" taskset 1 /tests/fire 1000
+	perf script -F event | wc -l
+}
+
+perf_record_keeps_every_hit_unless_told_otherwise() {
+	[ "$(samples_of -e swguard/sc/)" = 1000 ]
+	[ "$(samples_of -e swguard/sc/ -c 10)" = 100 ]
+	[ "$(samples_of -e swguard/sc,period=50/)" = 20 ]
+	[ "$(samples_of -e swguard/sc/ -F 10)" -lt 1000 ]
+}
+
 # with_probe LINE COMMAND...: for a probe that is named "extra".
 with_probe() {
 	trap 'echo -extra >/sys/kernel/debug/swguard/probes' EXIT
@@ -199,7 +217,8 @@ perf_reads_what_it_recorded_inside_its_own_samples() {
 	expect 0 . errors
 }
 
-set -- perf_stat_counts perf_stat_takes_kernel_only perf_record_shows_task_address_and_chain \
+set -- perf_stat_counts perf_stat_takes_kernel_only perf_stat_takes_user_only_for_a_system_call \
+	perf_record_keeps_every_hit_unless_told_otherwise perf_record_shows_task_address_and_chain \
 	perf_record_by_frequency perf_record_ends_when_the_trace_event_feeds_itself \
 	perf_record_ends_when_a_probes_own_event_feeds_itself \
 	perf_record_ends_when_every_switch_wakes_it perf_record_ends_when_every_function_wakes_it \

@@ -37,19 +37,46 @@ an_external_suite_keeps_its_results_through_a_panic() {
 # trouble_in LINE...: print what would fail a guest whose log has these lines.
 trouble_in() {
 	printf '%s\n' "$@" >"$WORK/console.log"
-	K_NAME=$DEFAULT_KERNEL GUEST=$WORK guest_find_trouble
+	K_NAME=${K_NAME:-6.1} GUEST=$WORK guest_find_trouble
 }
 
 only_the_kernels_known_faults_are_excused() {
-	local circle=('WARNING: possible circular locking dependency detected' '-> #1 (&pmus_srcu){.+.+}:')
+	local title='WARNING: possible circular locking dependency detected'
+	local wait=('-> #2 (&pmus_srcu){.+.+}:' ' perf_pmu_unregister+0x6c/0x1a0' ' swguard_exit+0x9/0x10 [swguard]')
+	local lock='-> #1 (pmus_lock){+.+.}:' end='other info that might help us debug this:'
 	local dump="WARNING: kernel stack regs at 1234 in sh:1 has bad 'bp' value 5678"
 	local trampoline='1240: ffffffff81000000 (kretprobe_trampoline+0x2a/0x50)'
+	local off='swguard-test: lockdep is off' known=("$title" "${wait[@]}" "$lock" "$end")
 
-	[[ ! $(trouble_in "${circle[@]}" '-> #0 (pmus_lock){+.+.}:' "$dump" "$trampoline") ]]
-	[[ $(trouble_in "${circle[@]}" '-> #0 (event_mutex){+.+.}:') ]]
-	[[ $(trouble_in "${circle[@]}" '-> #2 (swguard_registry_mutex){+.+.}:' '-> #0 (pmus_lock){+.+.}:') ]]
+	[[ ! $(trouble_in "${known[@]}" "$dump" "$trampoline" "$off") ]]
+	[[ $(K_NAME=$DEFAULT_KERNEL trouble_in "${known[@]}") ]]
+	[[ $(trouble_in "$title" "${wait[@]}" '-> #0 (event_mutex){+.+.}:' "$end") ]]
+	[[ $(trouble_in "$title" "${wait[0]}" "$lock" "$end") ]]
+	[[ $(trouble_in "$title" "${wait[@]}" "$lock" '-> #0 (swguard_registry_mutex){+.+.}:' "$end") ]]
+	[[ $(trouble_in "$title" "${wait[@]}" "$lock" ' swguard_pmu_add+0x1/0x9 [swguard]' "$end") ]]
+	[[ $(trouble_in "$title" "${wait[@]}" "$end" "$title" "$lock" "$end") ]]
 	[[ $(trouble_in "$dump" '1240: ffffffffc0000000 (swguard_emit+0x2a/0x50 [swguard])') ]]
 	[[ $(trouble_in "$dump" "$trampoline" 'BUG: and then this') == BUG:* ]]
+}
+
+only_what_a_test_provokes_is_excused() {
+	local from='swguard-test: warnings expected' to='swguard-test: warnings over'
+	local kasan='BUG: KASAN: slab-use-after-free in f+0x1/0x9' off='swguard-test: lockdep is off'
+
+	[[ ! $(trouble_in "$from" 'WARNING: CPU: 0' 'BUG: scheduling while atomic: sh' "$to") ]]
+	[[ $(trouble_in "$from" "$kasan" "$to") == "$kasan"* ]]
+	[[ $(trouble_in "$from" 'UBSAN: shift-out-of-bounds in f.c' "$to") ]]
+	[[ $(trouble_in "$from" "$kasan $to") ]]
+	[[ $(trouble_in "$from" 'WARNING: CPU: 0') ]]
+	[[ $(trouble_in "$from" "$to" 'WARNING: CPU: 0') ]]
+	[[ $(trouble_in "$off") ]]
+	[[ ! $(trouble_in 'swguard-test: lockdep may go off' "$off") ]]
+}
+
+a_skip_fails_on_the_default_kernel_alone() {
+	[[ $(K_NAME=$DEFAULT_KERNEL results_line 5 1 2) == '5 3 0' ]]
+	[[ $(K_NAME=$DEFAULT_KERNEL MAY_SKIP=1 results_line 5 1 2) == '5 1 2' ]]
+	[[ $(K_NAME=stock-6.12 results_line 5 1 2) == '5 1 2' ]]
 }
 
 unset KERNEL KSRC KDIR KIMAGE LLVM ONLY
@@ -59,7 +86,8 @@ TAP_LOG=$BUILD/host-guests-case.log
 set +e
 set -- conform_catches_a_guard_that_only_a_migration_breaks \
 	conform_blames_each_splat_on_what_was_running an_external_suite_keeps_its_results_through_a_panic \
-	only_the_kernels_known_faults_are_excused
+	only_the_kernels_known_faults_are_excused only_what_a_test_provokes_is_excused \
+	a_skip_fails_on_the_default_kernel_alone
 echo "1..$#"
 for case; do
 	tap_case "$case" in_fresh_directory "$case"

@@ -9,6 +9,7 @@
 #include "target_abi.h"
 
 #define PROBES		"/sys/kernel/debug/swguard/probes"
+#define ERROR_LOG	"/sys/kernel/debug/swguard/error_log"
 #define STATS		"/sys/kernel/debug/swguard/stats"
 #define RECURSIONS	"/sys/kernel/debug/swguard/recursions"
 #define TARGET		"/sys/kernel/debug/swg_target"

@@ -258,7 +258,7 @@ void log_clear(void)
 
 const char *log_text(void)
 {
-	static char log[1 << 18];
+	static char log[1 << 22];	/* as large as the guest's log_buf_len */
 
 	log[must(klogctl(SYSLOG_READ_ALL, log, sizeof(log) - 1))] = '\0';
 	return log;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Functions and a tracepoint to probe, fired on request at any level. Does not need swguard.ko. */
 
+#include <linux/binfmts.h>
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -31,11 +32,21 @@ noinline long swg_inner(long flags, long serial, long size, long offset, long fo
 }
 EXPORT_SYMBOL_GPL(swg_inner);
 
+/* The manual's recipes ask pahole about this type. */
+static struct linux_binprm *swg_exec __used;
+
+noinline notrace void swg_untraced(long serial)
+{
+	static long last;
+
+	WRITE_ONCE(last, serial);
+}
+
 noinline long swg_target(long flags, long serial, long size, long offset, long four, long five)
 {
 	long ret = swg_inner(flags, serial, size, offset, four, five);
 
-	OPTIMIZER_HIDE_VAR(ret);	/* no tail call, so that this shows in call chains */
+	swg_untraced(serial);
 	return ret;
 }
 EXPORT_SYMBOL_GPL(swg_target);
@@ -74,11 +85,18 @@ void swg_fault(void)
 }
 EXPORT_SYMBOL_GPL(swg_fault);
 
-noinline long swg_sleeper(void)
+static typeof(swg_sleeper) *sleeper = swg_sleeper;
+
+noinline long swg_sleeper(unsigned long depth)
 {
 	unsigned long today = READ_ONCE(mornings);
 	long err;
 
+	if (depth > 1) {
+		err = READ_ONCE(sleeper)(depth - 1);
+		OPTIMIZER_HIDE_VAR(err);	/* no tail call */
+		return err;
+	}
 	atomic_inc(&sleepers);
 	err = wait_event_killable(bedroom, READ_ONCE(mornings) != today);
 	atomic_dec(&sleepers);
@@ -117,6 +135,25 @@ static int swg_show(void __user *from)
 	err = swguard_run_at(facts->level, swg_show_here, facts);
 	kfree(facts);
 	return err;
+}
+
+static int swg_kprobe_fires(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	swg_fire_here(&(struct swg_fire){ .count = 1 });
+	return 0;
+}
+
+static int swg_fire_in_kprobe(void)
+{
+	struct kprobe kprobe = { .addr = (void *)swg_show_facts, .pre_handler = swg_kprobe_fires };
+	static struct swg_facts facts;
+	int err = register_kprobe(&kprobe);
+
+	if (err)
+		return err;
+	swg_show_here(&facts);
+	unregister_kprobe(&kprobe);
+	return 0;
 }
 
 /* In short bursts, so that no level is held for long. */
@@ -166,8 +203,10 @@ static long swg_ioctl(struct file *file, unsigned int command, unsigned long arg
 		return swg_noise_landings(user);
 	case SWG_SHOW:
 		return swg_show(user);
+	case SWG_IN_KPROBE:
+		return swg_fire_in_kprobe();
 	case SWG_SLEEP:
-		return swg_sleeper();
+		return READ_ONCE(sleeper)(min(arg, 64UL));
 	case SWG_SLEEPERS:
 		return atomic_read(&sleepers);
 	case SWG_WAKE:

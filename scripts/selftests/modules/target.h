@@ -6,7 +6,8 @@
 
 long swg_target(long flags, long serial, long size, long offset, long four, long five);
 long swg_inner(long flags, long serial, long size, long offset, long four, long five);
-long swg_sleeper(void);
+long swg_sleeper(unsigned long depth);
+void swg_untraced(long serial);
 int swg_show_facts(const struct swg_facts *facts, long two, long three, long four, long five,
 		   long six, long seven, long eight);
 

@@ -10,7 +10,8 @@
  * One firing is swg_target(flags, serial, size, offset, 4, 5), which returns
  * serial + 1. It passes the same on to swg_inner(), and that fires the
  * tracepoint swg_tick, from which the client emits size bytes. So does the
- * adopter, if it is loaded, under its own guard.
+ * adopter, if it is loaded, under its own guard. swg_target() then calls
+ * swg_untraced(serial), where a kprobe has to be a breakpoint or a jump.
  */
 #define FIRE_IRQS_OFF	0x01	/* all firings, with interrupts off */
 #define FIRE_RECURSE	0x02	/* the client fires again while it holds the guard */
@@ -79,10 +80,11 @@ struct swg_typed {
 #define SWG_NOISE	_IOW('s', 2, struct swg_noise)
 #define SWG_TOTALS	_IOR('s', 3, struct swg_totals)
 #define SWG_LANDINGS	_IO('s', 4)	/* since the last time, into a struct swg_landings */
-#define SWG_SLEEP	_IO('s', 5)	/* in swg_sleeper(), until SWG_WAKE */
+#define SWG_SLEEP	_IO('s', 5)	/* in swg_sleeper(), so many calls deep, until SWG_WAKE */
 #define SWG_SLEEPERS	_IO('s', 6)	/* returns how many there are */
 #define SWG_WAKE	_IO('s', 7)
 #define SWG_SHOW	_IOW('s', 8, struct swg_facts)
+#define SWG_IN_KPROBE	_IO('s', 9)	/* one firing, from the handler of a kprobe */
 
 /* The client's data begins with any byte. The rest follows from it, and from the level. */
 static inline __u8 swg_data_byte(__u8 first, unsigned int level, unsigned int i)

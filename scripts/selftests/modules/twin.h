@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The body of two modules that use the same names for different things. Writing N
+ * The body of three modules that use the same names for different things. Writing N
  * to the parameter "call" makes N calls of swg_help(), and init makes one.
  */
 
@@ -63,6 +63,19 @@ static int swg_copied(int n)
 	return calls += 3 * n;
 }
 
+/* Two names of one function in x86's vmlinux. kallsyms gives only one of them for its address. */
+static noinline __used int swg_first_name(int n) __asm__("__do_sys_getppid");
+static int swg_first_name(int n)
+{
+	return calls += 5 * n;
+}
+
+static noinline __used int swg_second_name(int n) __asm__("__x64_sys_getppid");
+static int swg_second_name(int n)
+{
+	return calls += 7 * n;
+}
+
 static int swg_call(const char *text, const struct kernel_param *unused)
 {
 	int n, err = kstrtoint(text, 0, &n);
@@ -101,5 +114,5 @@ static void __exit __used swg_twin_exit(void)
 module_init(swg_twin_init);
 module_exit(swg_twin_exit);
 
-MODULE_DESCRIPTION("One of two modules with the same symbols, for swguard's selftests");
+MODULE_DESCRIPTION("One of three modules with the same symbols, for swguard's selftests");
 MODULE_LICENSE("GPL");

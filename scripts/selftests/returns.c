@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A kretprobe follows as many open calls as there are, and knows where each returns to. */
+
+#include <pthread.h>
+#include <sched.h>
+
+#include "fixtures.h"
+
+#define KPROBES		"/sys/kernel/debug/kprobes/list"
+#define FIRST_POOLS	3072	/* instances, in the two pools that an idle probe has */
+
+static struct {
+	pthread_t threads[4000];
+	int count, target, gate[2];
+	long depth;
+} crowd;
+
+static void *sleep_deeply(void *unused)
+{
+	char byte;
+
+	must(read(crowd.gate[0], &byte, 1));
+	must(ioctl(crowd.target, SWG_SLEEP, crowd.depth));
+	return NULL;
+}
+
+/* Make threads that wait at a gate. */
+static void crowd_gather(int count, long depth)
+{
+	pthread_attr_t attr;
+
+	crowd.count = count;
+	crowd.depth = depth;
+	crowd.target = must(open(TARGET, O_RDONLY));
+	must(pipe(crowd.gate));
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, 128 << 10);
+	for (int i = 0; i < count; i++)
+		must(-pthread_create(&crowd.threads[i], &attr, sleep_deeply, NULL));
+}
+
+/* Let them all go at once, and return when all are asleep in swg_sleeper(). */
+static void crowd_enter(void)
+{
+	close(crowd.gate[1]);
+	while (ioctl(crowd.target, SWG_SLEEPERS) < crowd.count)
+		sched_yield();
+}
+
+static void crowd_leave(void)
+{
+	must(ioctl(crowd.target, SWG_WAKE));
+	for (int i = 0; i < crowd.count; i++)
+		must(-pthread_join(crowd.threads[i], NULL));
+	close(crowd.target);
+}
+
+/* Put the crowd on one CPU, whose keeper then cannot run until the crowd sleeps. */
+static void crowd_outrank_the_keeper(void)
+{
+	struct sched_param highest = { 99 };
+	cpu_set_t first;
+
+	CPU_ZERO(&first);
+	CPU_SET(0, &first);
+	must(pin(0));
+	must(sched_setscheduler(0, SCHED_FIFO, &highest));
+	for (int i = 0; i < crowd.count; i++) {
+		must(-pthread_setaffinity_np(crowd.threads[i], sizeof(first), &first));
+		must(-pthread_setschedparam(crowd.threads[i], SCHED_FIFO, &highest));
+	}
+}
+
+static int nr_pools(void)
+{
+	return occurrences(read_file(KPROBES), "swguard_decoy_traced");
+}
+
+TEST(thousands_of_threads_arrive_at_once_and_the_memory_goes_with_them)
+{
+	struct perf_event_attr attr;
+	int fd;
+
+	probes_reset();
+	log_clear();
+	ASSERT_EQ(0, probes("p=kretprobe:swg_sleeper"));
+	EXPECT_EQ(2, nr_pools());
+	attr = counting("p", 0);
+	fd = must(event_open(attr, -1, 0));
+	crowd_gather(FIRST_POOLS + 200, 1);
+	crowd_outrank_the_keeper();
+	crowd_enter();
+	crowd_leave();
+	EXPECT_EQ(crowd.count, event_count(fd));
+	EXPECT_EQ(0, stats("p").missed);
+	EXPECT_EQ(0, occurrences(log_text(), "swguard: "));
+
+	for (int i = 0; i < 600 && nr_pools() > 2; i++)
+		usleep(100000);
+	EXPECT_EQ(2, nr_pools());
+}
+
+TEST(recursion_outgrows_the_pools_and_each_call_keeps_its_own_arguments)
+{
+	probes_reset();
+	ASSERT_EQ(0, probes("all=kretprobe:swg_sleeper\n%s",
+			    "seventh=kretprobe:swg_sleeper n=$arg1 if n == 7\n"));
+	crowd_gather(200, 40);
+	crowd_enter();
+	/* Long enough for the keeper to free any pool that it takes for idle. */
+	sleep(4);
+	crowd_leave();
+	EXPECT_EQ(200 * 40, stats("all").admitted);
+	EXPECT_EQ(200, stats("seventh").admitted);
+	EXPECT_EQ(200 * 39, stats("seventh").filtered);
+}
+
+static bool is_logged_soon(const char *words)
+{
+	for (int i = 0; i < 600 && !strstr(log_text(), words); i++)
+		usleep(100000);
+	return occurrences(log_text(), words) == 1;
+}
+
+TEST(a_call_that_finds_no_instance_is_counted_and_logged)
+{
+	struct stats row;
+
+	probes_reset();
+	log_clear();
+	ASSERT_EQ(0, probes("p=kretprobe:swg_sleeper"));
+	crowd_gather(300, 60);
+	crowd_outrank_the_keeper();
+	crowd_enter();
+	crowd_leave();
+	row = stats("p");
+	EXPECT_LT(0, row.missed);
+	EXPECT_EQ(300 * 60, row.admitted + row.missed);
+	EXPECT_TRUE(is_logged_soon("probe p has missed calls for which the kernel had no instance"));
+}
+
+TEST(a_call_inside_a_kprobes_handler_is_counted_and_logged)
+{
+	probes_reset();
+	log_clear();
+	ASSERT_EQ(0, probes("p=kretprobe:swg_target"));
+	must(target_ioctl(SWG_IN_KPROBE, NULL));
+	EXPECT_EQ(1, stats("p").missed);
+	EXPECT_TRUE(is_logged_soon("probe p has missed calls inside the handler of a kprobe"));
+
+	/* The count stays once the function's module has gone. */
+	ASSERT_EQ(0, unload("swg_client"));
+	ASSERT_EQ(0, unload("swg_target"));
+	EXPECT_EQ(1, stats("p").missed);
+}
+
+TEST(a_call_that_outlives_its_probe_counts_for_no_other)
+{
+	probes_reset();
+	ASSERT_EQ(0, probes("kept=kretprobe:swg_sleeper\nold=kretprobe:swg_sleeper\n"));
+	crowd_gather(3, 1);
+	crowd_enter();
+	ASSERT_EQ(0, probes("-old"));
+	ASSERT_EQ(0, probes("new=kretprobe:swg_sleeper"));
+	crowd_leave();
+	EXPECT_EQ(3, stats("kept").admitted);
+	EXPECT_EQ(0, stats("new").admitted);
+}
+
+TEST(maxactive_is_listed_and_limits_nothing)
+{
+	probes_reset();
+	ASSERT_EQ(0, probes("r2:p swg_sleeper ns=$duration"));
+	EXPECT_TRUE(file_has(PROBES, "p=kretprobe:swg_sleeper maxactive=2 ns=$duration\n"));
+	crowd_gather(20, 1);
+	crowd_enter();
+	crowd_leave();
+	EXPECT_EQ(20, stats("p").admitted);
+}
+
+/* swg_call() calls swg_relay(), which jumps to swg_help(). */
+static u64 address_returned_to(const char *probe)
+{
+	struct ring ring = ring_on_self(sampling(probe, 1, SAMPLE_BASICS), 1);
+	struct sample sample = { };
+
+	must(write_file("/sys/module/swg_a/parameters/call", "1"));
+	ring_next(&ring, &sample);
+	ring_close(&ring);
+	return sample.ip == sample.record.addr ? sample.ip : 0;
+}
+
+TEST(the_function_graph_tracer_does_not_hide_the_caller)
+{
+	static const char * const lines = "relay=kretprobe:swg_relay\nhelp=kretprobe:swg_help n=$arg1\n";
+	u64 relay, help;
+
+	NEED(config_has("FUNCTION_GRAPH_TRACER"), "the kernel has no function-graph tracer");
+	probes_reset();
+	must(load("swg_a", ""));
+	ASSERT_EQ(0, probes("%s", lines));
+	relay = address_returned_to("relay");
+	help = address_returned_to("help");
+	EXPECT_GT(1024, relay - symbol_address("swg_call"));
+
+	must(write_file(TRACING "/set_ftrace_filter", ":mod:swg_a"));
+	must(write_file(TRACING "/current_tracer", "function_graph"));
+	/* Whichever was registered last hooks a call first. */
+	for (int order = 0; order < 2; order++) {
+		EXPECT_EQ(relay, address_returned_to("relay"));
+		EXPECT_EQ(help, address_returned_to("help"));
+		probes_reset();
+		must(probes("%s", lines));
+	}
+	must(write_file(TRACING "/current_tracer", "nop"));
+	must(write_file(TRACING "/set_ftrace_filter", "\n"));
+	must(unload("swg_a"));
+}
+
+static void prepare(void)
+{
+	unload("swg_a");
+}
+
+SELFTEST_MAIN(prepare)
