@@ -356,6 +356,10 @@ static __always_inline unsigned long swguard_kretprobe_caller(struct kretprobe_i
 
 /* perf */
 
+/* Whether the kernel has the drivers of Intel's PEBS and of AMD's IBS. */
+#define SWGUARD_HAS_PEBS	IS_ENABLED(CONFIG_CPU_SUP_INTEL)
+#define SWGUARD_HAS_IBS	(IS_ENABLED(CONFIG_CPU_SUP_AMD) && IS_ENABLED(CONFIG_X86_LOCAL_APIC))
+
 #ifdef CONFIG_PERF_EVENTS
 
 static inline bool swguard_attr_has_extra_config(const struct perf_event_attr *attr)

@@ -21,8 +21,7 @@ static bool withholds_under(struct kunit *test, const char *function)
 
 static void a_driver_that_has_fetched_a_call_chain_withholds_a_sample(struct kunit *test)
 {
-	if (!IS_ENABLED(CONFIG_CPU_SUP_INTEL) || !IS_ENABLED(CONFIG_CPU_SUP_AMD) ||
-	    !IS_ENABLED(CONFIG_X86_LOCAL_APIC))
+	if (!SWGUARD_HAS_PEBS || !SWGUARD_HAS_IBS)
 		kunit_skip(test, "the kernel lacks the drivers of PEBS and IBS");
 	KUNIT_EXPECT_TRUE(test, withholds_under(test, "intel_pmu_drain_pebs_nhm"));
 	KUNIT_EXPECT_TRUE(test, withholds_under(test, "intel_pmu_drain_pebs_icl"));

@@ -3,8 +3,8 @@
  * Where kretprobes and the function-graph tracer keep the return addresses that they have replaced.
  * The kernel's functions that recover one are not exported, so these read the current task's lists.
  *
- * Both mark a saved address with a key for the call: on x86 its place on the stack, and on arm64 the
- * caller's frame pointer. The calls of a chain of tail calls share a key. Each function below
+ * Both mark a saved address with a key for the call: on x86 its place on the stack, and on arm64
+ * the caller's frame pointer. The calls of a chain of tail calls share a key. Each function below
  * returns the address that was saved first under the key, or 0.
  */
 #ifndef _SWGUARD_COMPAT_RETURN_HOOKS_H
@@ -52,7 +52,8 @@ static __always_inline unsigned long swguard_saved_by_kretprobe(unsigned long ke
 static __always_inline unsigned long swguard_saved_by_graph_tracer(unsigned long key)
 {
 #if defined(CONFIG_FUNCTION_GRAPH_TRACER) && defined(HAVE_GRAPH_RETP)
-	const void *at = current->ret_stack, *top = current->ret_stack + current->curr_ret_stack + 1;
+	const void *top = current->ret_stack + current->curr_ret_stack + 1;
+	const void *at = current->ret_stack;
 	const struct ftrace_ret_stack *call;
 
 	for (; at && at + sizeof(*call) <= top; at += sizeof(long)) {

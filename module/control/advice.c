@@ -27,7 +27,7 @@ static const char *swguard_advice_name_clash(const struct swguard_probe *probe)
 	return NULL;
 }
 
-/* Whether a field starts from an argument, by its number or at a function's entry by its register. */
+/* Whether a field starts from an argument, by its number or at an entry by its register. */
 static bool swguard_advice_fetches_arguments(const struct swguard_probe *probe)
 {
 	unsigned int i;

@@ -25,7 +25,8 @@ static size_t swguard_caret_by_count(const struct swguard_command *command, cons
 	if (command->wrong < command->tail)
 		marks = command->wrong - command->clean;
 	else
-		marks = command->head_length + swguard_caret_count_marks(command->tail, command->wrong);
+		marks = command->head_length +
+			swguard_caret_count_marks(command->tail, command->wrong);
 	for (; at < len && (marks || swguard_parse_is_blank(line[at])); at++)
 		marks -= !swguard_parse_is_blank(line[at]);
 	return at;

@@ -36,7 +36,7 @@ static DEFINE_MUTEX(errors_mutex);	/* protects the two below */
 static struct swguard_error errors[ERRORS_MAX];
 static unsigned int nr_errors;
 
-/* Copy as much of a user's text as fits, escaped, and a NUL. Returns how many characters that is. */
+/* Copy as much of a user's text as fits, escaped, and a NUL. Returns its length in characters. */
 static size_t swguard_error_escape(char *to, size_t size, const char *text, size_t len)
 {
 	size_t characters = 0, n, taken;

@@ -19,7 +19,7 @@
 
 enum { SOURCE_NONE, SOURCE_HAS_MORE, SOURCE_ENDED };
 
-/* A file that the writer has read exactly as far as it has written is the one that it is copying. */
+/* A file that the writer has read exactly as far as it has written is the one that it copies. */
 static int swguard_write_judge_source(const void *written, struct file *file, unsigned int fd)
 {
 	loff_t size = i_size_read(file_inode(file)), pos = READ_ONCE(file->f_pos);

@@ -274,7 +274,8 @@ static int swguard_parse_probe(struct swguard_command *command, const char **cau
 				    "this glob makes a probe for each match, so it takes no NAME=");
 	}
 	err = name ? swguard_parse_name(command->name, name, cause) :
-		     swguard_parse_default_name(command->name, command->kind, &command->target, cause);
+		     swguard_parse_default_name(command->name, command->kind, &command->target,
+						cause);
 	err = err ?: swguard_parse_tail(command, cause);
 	if (!err)
 		command->wrong = command->clean;
@@ -289,7 +290,7 @@ static int swguard_parse_removal(struct swguard_command *command, const char **c
 
 	command->wrong = *command->tail ? command->tail : text;
 	if (*command->tail)
-		return swguard_fail_at(cause, -EINVAL, command->tail, "a line has one name or glob");
+		return swguard_fail_at(cause, -EINVAL, command->tail, "expected one name or glob");
 	if (!swguard_syntax_is_glob(text)) {
 		command->verb = SWGUARD_REMOVE;
 		return swguard_parse_name(command->name, text, cause);
@@ -300,7 +301,7 @@ static int swguard_parse_removal(struct swguard_command *command, const char **c
 			return swguard_fail(cause, -ENAMETOOLONG,
 					    "the glob is longer than 63 characters");
 		if (!swguard_is_word(text[i]) && !strchr("*?[]!-", text[i]))
-			return swguard_fail(cause, -EINVAL, "this glob is matched against names alone");
+			return swguard_fail(cause, -EINVAL, "this glob can match only names");
 		command->name[i] = tolower(text[i]);
 	}
 	command->name[i] = '\0';

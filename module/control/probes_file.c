@@ -98,7 +98,7 @@ static int swguard_probes_file_consume(struct file *file, const char *text, size
 	writer->written += count;
 	while (whole && !(text[whole - 1] && strchr(SWGUARD_LINE_ENDS, text[whole - 1])))
 		whole--;
-	/* A line that does not fit is too long, however it ends, so let the parser reject it now. */
+	/* A line that does not fit is too long, however it ends, so have the parser reject it. */
 	if (len - whole > sizeof(writer->tail) ||
 	    (whole < len && count && swguard_write_is_last(file, count, writer->written, kept)))
 		whole = len;

@@ -104,8 +104,8 @@ bool __hit_path swguard_context_may_hold(const struct swguard_probe *probe, int 
 
 	hash_for_each_possible_rcu_notrace(created, known, site_node, swguard_probe_token(probe))
 		if (known == probe)
-			return local64_read(&raw_cpu_ptr(known->cpu)->count[SWGUARD_ADMITTED + level]);
-	return false;
+			break;
+	return known && local64_read(&raw_cpu_ptr(known->cpu)->count[SWGUARD_ADMITTED + level]);
 }
 
 /* The probe is about to be freed, and a slot may still be held in its name. */

@@ -111,7 +111,7 @@ static void swguard_refusal_log_forget_one(unsigned long *addr, struct module *m
 		cmpxchg(addr, old, SWGUARD_REFUSAL_UNLOADED);
 }
 
-/* Code is about to be freed. Its addresses would later be shown as those of whatever comes there. */
+/* Code is about to be freed. Its addresses would be shown as those of whatever comes there. */
 void swguard_refusal_log_forget(struct module *mod, bool only_init)
 {
 	int i, frame;

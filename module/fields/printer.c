@@ -44,7 +44,8 @@ struct swguard_printer *swguard_printer_get(const char *name, const struct swgua
 	struct swguard_printer *printer;
 
 	list_for_each_entry(printer, &retired, node) {
-		if (!strcmp(printer->name, name) && swguard_fields_equal(&printer->fields, fields)) {
+		if (!strcmp(printer->name, name) &&
+		    swguard_fields_equal(&printer->fields, fields)) {
 			list_del(&printer->node);
 			return printer;
 		}

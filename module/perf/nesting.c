@@ -16,7 +16,6 @@
 #include <linux/stacktrace.h>
 
 #include "compat.h"
-#include "compat/pmu_drivers.h"
 #include "core/module_list.h"
 #include "core/suite_exports.h"
 #include "core/symbols.h"
@@ -45,7 +44,7 @@ enum swguard_role {
 	SWGUARD_OUTPUT
 };
 
-/* The compiler may inline a function that is not @needed, without harm to the check. */
+/* A function that is not "needed" can be inlined or absent without harm to the check. */
 static struct swguard_perf_function {
 	const char *name;
 	enum swguard_role role;
@@ -58,7 +57,12 @@ static struct swguard_perf_function {
 	{ "perf_swevent_event", SWGUARD_SOFTWARE },
 	{ "perf_event_overflow", SWGUARD_HARDWARE, true },
 	{ "perf_event_output", SWGUARD_OUTPUT, true },
-	SWGUARD_EARLY_CHAIN_FUNCTIONS(SWGUARD_OUTPUT)
+	/* These drivers fetch a sample's call chain themselves, before they call perf's core. */
+	{ "intel_pmu_drain_pebs_core", SWGUARD_OUTPUT, SWGUARD_HAS_PEBS },
+	{ "intel_pmu_drain_pebs_nhm", SWGUARD_OUTPUT, SWGUARD_HAS_PEBS },
+	{ "intel_pmu_drain_pebs_icl", SWGUARD_OUTPUT, SWGUARD_HAS_PEBS },
+	{ "intel_pmu_drain_arch_pebs", SWGUARD_OUTPUT },
+	{ "perf_ibs_handle_irq", SWGUARD_OUTPUT, SWGUARD_HAS_IBS },
 };
 
 #define PERF_FUNCTIONS_END	(perf_functions + ARRAY_SIZE(perf_functions))
@@ -160,7 +164,8 @@ void swguard_nesting_init(void)
 		up = symbol.start + symbol.size;
 	}
 	for (function = perf_functions; function < PERF_FUNCTIONS_END; function++) {
-		if (!function->size && swguard_symbol_at(swguard_symbol_find(function->name), &symbol))
+		if (!function->size &&
+		    swguard_symbol_at(swguard_symbol_find(function->name), &symbol))
 			swguard_nesting_match_symbol(&symbol);
 		if (function->needed && !function->size)
 			pr_warn("%s() was not found, so a sample with a call chain can corrupt one of perf's own\n",

@@ -33,7 +33,7 @@ static ssize_t swguard_sysfs_show_name(struct device *dev, struct device_attribu
 {
 	struct swguard_sysfs_name *file = container_of(attr, struct swguard_sysfs_name, attr);
 
-	return sysfs_emit(page, "probe=%u," SWGUARD_EVERY_HIT_TERM "=1\n", READ_ONCE(file->id));
+	return sysfs_emit(page, "probe=%u,%s=1\n", READ_ONCE(file->id), SWGUARD_EVERY_HIT_TERM);
 }
 
 int swguard_sysfs_add_name(struct swguard_probe *probe)

@@ -53,8 +53,10 @@ unsigned long swguard_address_of(const struct swguard_target *target)
 
 	if (!*target->symbol)
 		return target->number;
-	base = *target->module ? swguard_address_of_module(swguard_module_list_find(target->module)) :
-				 swguard_address_of_vmlinux(target->symbol);
+	if (*target->module)
+		base = swguard_address_of_module(swguard_module_list_find(target->module));
+	else
+		base = swguard_address_of_vmlinux(target->symbol);
 	return base ? base + target->number : 0;
 }
 

@@ -151,7 +151,8 @@ static void swguard_pools_shrink(struct swguard_pool_set *set, unsigned long thr
 	unsigned int rest = set->nr_pools - 1, i;
 	const struct swguard_pool *next_spare = set->pools[rest - 1];
 
-	if (rest >= POOLS_MIN && !READ_ONCE(next_spare->used) && !swguard_pool_nr_open(next_spare) &&
+	if (rest >= POOLS_MIN && !READ_ONCE(next_spare->used) &&
+	    !swguard_pool_nr_open(next_spare) &&
 	    swguard_pools_capacity(rest) >= swguard_pools_wanted(set, threads))
 		swguard_pools_drop_spare(set);
 	/* Have new calls go back to the small pools, so that the large ones empty. */
@@ -169,7 +170,7 @@ static void swguard_follower_report(struct swguard_follower *follower)
 		return;
 	follower->reported = true;
 	pr_warn("probe %s has missed calls %s; stats has their number\n", follower->probe->name,
-		starved ? "for which the kernel had no instance" : "inside the handler of a kprobe");
+		starved ? "for lack of an instance" : "inside the handler of a kprobe");
 }
 
 /* The keepers' job. If memory is short now, the next second tries again. */
@@ -196,7 +197,8 @@ static struct swguard_pool_set *swguard_pool_set_for(const struct kretprobe *mod
 	struct swguard_pool_set *set;
 
 	list_for_each_entry(set, &sets, node)
-		if (set->model.handler == model->handler && set->model.data_size == model->data_size)
+		if (set->model.handler == model->handler &&
+		    set->model.data_size == model->data_size)
 			return set;
 	set = kzalloc(sizeof(*set), GFP_KERNEL);
 	if (!set)
@@ -256,7 +258,8 @@ static struct swguard_follower *swguard_follower_alloc(const struct kretprobe *m
  *
  * Return: The follower, or an ERR_PTR().
  */
-struct swguard_follower *swguard_follower_get(struct swguard_probe *probe, const struct kprobe *entry,
+struct swguard_follower *swguard_follower_get(struct swguard_probe *probe,
+					      const struct kprobe *entry,
 					      const struct kretprobe *model)
 {
 	int err = swguard_keeper_get(swguard_pools_tend);

@@ -124,14 +124,17 @@ static __always_inline struct swguard_probe *swguard_call_close(struct kretprobe
 	if (unlikely(!kretprobe))
 		return NULL;
 	raw_cpu_dec(*container_of(kretprobe, struct swguard_pool, kretprobe)->open);
-	return likely(READ_ONCE(call->follower->live_id) == call->id) ? call->follower->probe : NULL;
+	if (unlikely(READ_ONCE(call->follower->live_id) != call->id))
+		return NULL;
+	return call->follower->probe;
 }
 
 /*
  * The callers of these hold swguard_registry_mutex. If the kprobe has ever been enabled, an RCU
  * grace period has to pass between the second call and the third.
  */
-struct swguard_follower *swguard_follower_get(struct swguard_probe *probe, const struct kprobe *entry,
+struct swguard_follower *swguard_follower_get(struct swguard_probe *probe,
+					      const struct kprobe *entry,
 					      const struct kretprobe *model);
 
 static inline void swguard_follower_stop(struct swguard_follower *follower)

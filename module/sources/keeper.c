@@ -5,11 +5,15 @@
  * Each CPU has a keeper of real-time priority, and a handler that runs low wakes that of its own
  * CPU. So a burst of calls stops on each CPU that it has reached, until there is room for it. One
  * thread for the whole machine would be outrun by the other CPUs, and a worker would wait its turn
- * behind the burst. A keeper also runs when many threads have been made, and a worker once a second.
+ * behind the burst. A keeper also runs after many forks, and a worker does its job once a second.
+ *
+ * These are no smpboot threads. A CPU that goes down waits for those, under the hotplug lock that
+ * registering a kretprobe takes.
  */
 
+#include <linux/cpu.h>
+#include <linux/kthread.h>
 #include <linux/sched/signal.h>
-#include <linux/smpboot.h>
 #include <linux/workqueue.h>
 
 #include "compat.h"
@@ -51,7 +55,7 @@ void __hit_path swguard_keeper_wake(void)
 {
 	struct swguard_keeper *keeper = raw_cpu_ptr(&keepers);
 
-	/* A CPU that is coming up for the first time has no keeper yet. */
+	/* A CPU that has just been plugged in has no keeper yet. */
 	if (READ_ONCE(keeper->asked) || !READ_ONCE(keeper->task))
 		return;
 	WRITE_ONCE(keeper->asked, true);
@@ -82,37 +86,68 @@ unsigned long swguard_keeper_threads(void)
 	return threads + HEADROOM(threads);
 }
 
-static void swguard_keeper_create(unsigned int cpu)
+static int swguard_keeper_run(void *data)
 {
-	sched_set_fifo(per_cpu(keepers, cpu).task);
+	struct swguard_keeper *keeper = data;
+
+	for (;;) {
+		/* Pairs with the barrier in wake_up_process(), for a request and for a stop. */
+		set_current_state(TASK_IDLE);
+		if (kthread_should_stop())
+			break;
+		if (!READ_ONCE(keeper->asked)) {
+			schedule();
+			continue;
+		}
+		__set_current_state(TASK_RUNNING);
+		keeper_job(swguard_keeper_threads(), false);
+		WRITE_ONCE(keeper->asked, false);
+	}
+	__set_current_state(TASK_RUNNING);
+	return 0;
 }
 
-static int swguard_keeper_should_run(unsigned int cpu)
+/* Give each CPU a keeper, and bring back any that had to leave its CPU. */
+static int swguard_keeper_place_all(void)
 {
-	return READ_ONCE(per_cpu(keepers, cpu).asked);
-}
+	struct task_struct *task;
+	int cpu;
 
-static void swguard_keeper_run(unsigned int cpu)
-{
-	keeper_job(swguard_keeper_threads(), false);
-	WRITE_ONCE(per_cpu(keepers, cpu).asked, false);
-}
+	for_each_present_cpu(cpu) {
+		struct swguard_keeper *keeper = per_cpu_ptr(&keepers, cpu);
 
-static struct smp_hotplug_thread threads = {
-	.store = &keepers.task,
-	.create = swguard_keeper_create,
-	.thread_should_run = swguard_keeper_should_run,
-	.thread_fn = swguard_keeper_run,
-	.thread_comm = KBUILD_MODNAME "/%u",
-};
+		if (!keeper->task) {
+			task = kthread_run(swguard_keeper_run, keeper, KBUILD_MODNAME "/%d", cpu);
+			if (IS_ERR(task))
+				return PTR_ERR(task);
+			sched_set_fifo(task);
+			WRITE_ONCE(keeper->task, task);
+		}
+		cpus_read_lock();
+		if (cpu_online(cpu))
+			set_cpus_allowed_ptr(keeper->task, cpumask_of(cpu));
+		cpus_read_unlock();
+	}
+	return 0;
+}
 
 static void swguard_keeper_tick(struct work_struct *work)
 {
+	swguard_keeper_place_all();
 	keeper_job(swguard_keeper_threads(), true);
 	queue_delayed_work(system_power_efficient_wq, to_delayed_work(work), HZ);
 }
 
 static DECLARE_DELAYED_WORK(tick, swguard_keeper_tick);
+
+static int swguard_keeper_watch_forks(void)
+{
+	struct tracepoint *found = swguard_tracepoint_find("sched_process_fork");
+	int err = found ? tracepoint_probe_register(found, swguard_keeper_count_fork, NULL) : 0;
+
+	forks = err ? NULL : found;
+	return err;
+}
 
 int swguard_keeper_get(swguard_keeper_fn job)
 {
@@ -123,19 +158,13 @@ int swguard_keeper_get(swguard_keeper_fn job)
 	keeper_job = job;
 	for_each_possible_cpu(cpu)
 		per_cpu(keepers, cpu).waker = IRQ_WORK_INIT_HARD(swguard_keeper_wake_now);
-	err = smpboot_register_percpu_thread(&threads);
-	if (err) {
-		users--;
-		return err;
-	}
-	queue_delayed_work(system_power_efficient_wq, &tick, HZ);
-	forks = IS_ENABLED(CONFIG_TRACEPOINTS) ? swguard_tracepoint_find("sched_process_fork") : NULL;
-	if (IS_ENABLED(CONFIG_TRACEPOINTS) && forks)
-		err = tracepoint_probe_register(forks, swguard_keeper_count_fork, NULL);
-	if (err) {
-		forks = NULL;
+	err = swguard_keeper_place_all();
+	if (!err && IS_ENABLED(CONFIG_TRACEPOINTS))
+		err = swguard_keeper_watch_forks();
+	if (err)
 		swguard_keeper_put();
-	}
+	else
+		queue_delayed_work(system_power_efficient_wq, &tick, HZ);
 	return err;
 }
 
@@ -148,9 +177,15 @@ void swguard_keeper_put(void)
 	if (IS_ENABLED(CONFIG_TRACEPOINTS) && forks) {
 		tracepoint_probe_unregister(forks, swguard_keeper_count_fork, NULL);
 		tracepoint_synchronize_unregister();
+		forks = NULL;
 	}
 	cancel_delayed_work_sync(&tick);
-	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu(keepers, cpu).waker);
-	smpboot_unregister_percpu_thread(&threads);
+	for_each_possible_cpu(cpu) {
+		struct swguard_keeper *keeper = per_cpu_ptr(&keepers, cpu);
+
+		irq_work_sync(&keeper->waker);
+		if (keeper->task)
+			kthread_stop(keeper->task);
+		keeper->task = NULL;
+	}
 }

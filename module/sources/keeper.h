@@ -7,7 +7,7 @@
 /* The keepers' job. @threads is the result of swguard_keeper_threads(). */
 typedef void (*swguard_keeper_fn)(unsigned long threads, bool second_is_over);
 
-/* The keepers exist while they have a user. The callers of these two hold swguard_registry_mutex. */
+/* The keepers exist while they have a user. The callers of these hold swguard_registry_mutex. */
 int swguard_keeper_get(swguard_keeper_fn job);
 void swguard_keeper_put(void);
 

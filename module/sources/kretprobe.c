@@ -39,7 +39,9 @@ static int __hit_path swguard_kretprobe_call(struct kprobe *kprobe, struct pt_re
 
 static int __hit_path swguard_kretprobe_call_in_patch(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	return swguard_livepatch_repeats_at(kprobe, regs) ? 0 : swguard_kretprobe_call(kprobe, regs);
+	if (swguard_livepatch_repeats_at(kprobe, regs))
+		return 0;
+	return swguard_kretprobe_call(kprobe, regs);
 }
 
 static int __hit_path swguard_kretprobe_claim(struct kretprobe_instance *ri, struct pt_regs *regs)
@@ -149,7 +151,9 @@ static int swguard_kretprobe_parse(struct swguard_target *target, char *text, co
 /* Only the kernel knows whether an address near the start of a function counts as its entry. */
 static int swguard_kretprobe_check_address(kprobe_opcode_t *addr)
 {
-	struct kretprobe trial = { .kp.addr = addr, .kp.flags = KPROBE_FLAG_DISABLED, .maxactive = 1 };
+	struct kretprobe trial = {
+		.kp.addr = addr, .kp.flags = KPROBE_FLAG_DISABLED, .maxactive = 1
+	};
 	int err = register_kretprobe(&trial);
 
 	if (!err)
@@ -163,7 +167,8 @@ static int swguard_kretprobe_register(struct swguard_kprobe_site *site)
 	struct swguard_probe *probe = site->hook.probe;
 	struct swguard_kretprobe_entry *entry;
 	struct kretprobe model = {
-		.handler = probe->fields ? swguard_kretprobe_hit_with_fields : swguard_kretprobe_hit,
+		.handler = probe->fields ? swguard_kretprobe_hit_with_fields :
+					   swguard_kretprobe_hit,
 		.entry_handler = swguard_kretprobe_claim,
 		.data_size = sizeof(struct swguard_open_call),
 	};

@@ -33,7 +33,8 @@ static void row(const char *work, const char *(*nth)(int n), int count, long goa
 	before = heap();
 	have_probes("kretprobe", nth, count);
 	taken = heap() - before;
-	printf("| %-42s | %5ld | %5ld %s |\n", work, taken, goal, judge(taken > 0 && taken <= goal));
+	printf("| %-42s | %5ld | %5ld %s |\n", work, taken, goal,
+	       judge(taken > 0 && taken <= goal));
 }
 
 void report_memory(void)

@@ -108,7 +108,9 @@ TEST(nor_while_swguard_loads)
 /* The second of two hits in one system call would make perf warn. */
 TEST(sigtrap_does_not_go_with_exclude_kernel)
 {
-	struct perf_event_attr attrs[] = { sampling("sc", 1, 0), own_event("swguard", PERF_SAMPLE_IP) };
+	struct perf_event_attr attrs[] = {
+		sampling("sc", 1, 0), own_event("swguard", PERF_SAMPLE_IP)
+	};
 
 	NEED(!kernel_lacks("PERF_PENDING_WORK"), "the kernel has no sigtrap");
 	for (int i = 0; i < ARRAY_SIZE(attrs); i++) {

@@ -161,8 +161,8 @@ TEST(a_sample_inside_bpfs_output_leaves_that_whole)
 {
 	const u64 type = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW;
 	struct perf_event_attr attr = {
-		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_BPF_OUTPUT,
-		.sample_period = 1, .sample_type = type,
+		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_BPF_OUTPUT, .sample_period = 1, .sample_type = type,
 	};
 	struct bpf_object *object;
 	struct bpf_program *program = load_program(&object, "output");
@@ -172,8 +172,8 @@ TEST(a_sample_inside_bpfs_output_leaves_that_whole)
 	ASSERT_NE(NULL, program);
 	must(pin(cpu));
 	theirs = ring_map(must(event_open(attr, -1, cpu)), type, 16);
-	must(bpf_map_update_elem(bpf_object__find_map_fd_by_name(object, "events"), &cpu, &theirs.fd,
-				 0));
+	must(bpf_map_update_elem(bpf_object__find_map_fd_by_name(object, "events"), &cpu,
+				 &theirs.fd, 0));
 	ASSERT_NE(NULL, bpf_program__attach(program));
 	ASSERT_EQ(0, probes("inside=function:perf_output_sample"));
 	ours[0] = ring_on_self(sampling("inside", 1, type), 16);

@@ -16,7 +16,8 @@ FIXTURE_SETUP(untraced)
 	probes_reset();
 	must(pin(0));
 	optimise_kprobes(variant->jump);
-	must(probes("plain=kprobe:swg_untraced\np=kprobe:swg_untraced n=$arg1:u8 c=$comm if n < 9\n"));
+	must(probes("plain=kprobe:swg_untraced"));
+	must(probes("p=kprobe:swg_untraced n=$arg1:u8 c=$comm if n < 9"));
 	for (int i = 0; variant->jump && i < 600 && !file_has(KPROBES, "[OPTIMIZED]"); i++)
 		usleep(100000);
 	ASSERT_EQ(variant->jump, file_has(KPROBES, "[OPTIMIZED]"));

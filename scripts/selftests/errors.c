@@ -80,11 +80,14 @@ TEST_F(error_log, keeps_the_last_eight)
 
 TEST_F(error_log, shows_a_line_as_text)
 {
+	static const char * const line = "x=syscall:read\tc=$comm if c == '\xc3\x9b\x9b' \033[2J";
+	static const char * const shown =
+		COMMAND "x=syscall:read c=$comm if c == '\xc3\x9b\\x9b' \\x1b[2J\n"
+		"                                                  ^\n";
+
 	log_clear();
-	EXPECT_EQ(-EINVAL, probes("\xef\xbb\xbfx=syscall:read\tc=$comm if c == '\xc3\x9b\x9b' \033[2J"));
-	EXPECT_TRUE(file_has(ERROR_LOG, COMMAND "x=syscall:read c=$comm if c == '\xc3\x9b\\x9b' \\x1b[2J\n"
-			     "                                                  ^\n"))
-		TH_LOG("%s", read_file(ERROR_LOG));
+	EXPECT_EQ(-EINVAL, probes("\xef\xbb\xbf%s", line));
+	EXPECT_TRUE(file_has(ERROR_LOG, shown)) TH_LOG("%s", read_file(ERROR_LOG));
 	EXPECT_LOGGED("'\xc3\x9b\\x9b' \\x1b[2J\": ");
 }
 

@@ -123,15 +123,15 @@ TEST(a_filter_sees_a_whole_path_and_misses_a_longer_string)
 	static const char * const line = "syscall:getppid p=$arg1:ustring if";
 	static const int lengths[] = { 254, 255, 256, 300, 2048, PATH_MAX - 1, PATH_MAX };
 	size_t size = 2 * PATH_MAX + getpagesize();
-	char *end = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *end = mmap(NULL, 2 * size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	size -= size % getpagesize();
 	end = (char *)memset(end, 'x', size) + size;
 	must(munmap(end, size));
 	strcpy(end - sizeof(".conf"), ".conf");
 	probes_reset();
-	ASSERT_EQ(0, probes("ends=%s p ~ 'y*' || p ~ '*.conf'\nnot=%s !(p ~ '*.conf')\nis=%s p == '%s'\n",
-			    line, line, line, end - 1 - 300));
+	ASSERT_EQ(0, probes("ends=%s p ~ 'y*' || p ~ '*.conf'", line));
+	ASSERT_EQ(0, probes("not=%s !(p ~ '*.conf')\nis=%s p == '%s'\n", line, line, end - 301));
 	for (int i = 0; i < ARRAY_SIZE(lengths); i++)
 		syscall(SYS_getppid, end - 1 - lengths[i]);
 	EXPECT_EQ(6, stats("ends").admitted);

@@ -93,6 +93,7 @@ TEST(a_saved_list_loads_whole_and_counts)
 
 TEST(a_saved_list_with_fields_loads_whole_and_filters)
 {
+	const char *entry = "n=-1 b=2 mask=0x3 s=\"a \\\"text\\\"\" bad=(fault) at=0x0 level=task ";
 	char *saved = read_file("/tests/0.2.0/probes");
 
 	NEED_TRACEPOINTS();
@@ -113,8 +114,7 @@ TEST(a_saved_list_with_fields_loads_whole_and_filters)
 	EXPECT_EQ(3, stats("pasted").admitted);
 	if (has_own_events()) {
 		EXPECT_EQ(9, compare_format(_metadata, "facts", "/tests/0.2.0/facts_hit"));
-		EXPECT_NE(NULL, strstr(trace_take(),
-				       "n=-1 b=2 mask=0x3 s=\"a \\\"text\\\"\" bad=(fault) at=0x0 level=task "));
+		EXPECT_EQ(0, strncmp(entry, trace_take(), strlen(entry)));
 	}
 	probes_reset();
 	sources_add();

@@ -115,6 +115,36 @@ TEST(recursion_outgrows_the_pools_and_each_call_keeps_its_own_arguments)
 	EXPECT_EQ(200 * 39, stats("seventh").filtered);
 }
 
+static int cycle_a_cpu(void *unused)
+{
+	while (!set_online(1, false) && !set_online(1, true) && access("/tmp/stop", F_OK))
+		;
+	return set_online(1, true);
+}
+
+/* Adding a pool takes the lock under which a CPU goes down. */
+TEST(the_pools_grow_while_cpus_come_and_go)
+{
+	struct stats row;
+	pid_t cycler;
+
+	NEED_CPUS(2);
+	NEED(config_has("HOTPLUG_CPU"), "the kernel has no CPU hotplug");
+	cycler = spawn(cycle_a_cpu, NULL);
+	for (int round = 0; round < 3; round++) {
+		probes_reset();
+		ASSERT_EQ(0, probes("p=kretprobe:swg_sleeper"));
+		crowd_gather(100, 60);
+		crowd_enter();
+		crowd_leave();
+		row = stats("p");
+		EXPECT_EQ(100 * 60, row.admitted + row.missed);
+	}
+	close(must(creat("/tmp/stop", 0600)));
+	EXPECT_EQ(0, reap(cycler));
+	must(unlink("/tmp/stop"));
+}
+
 static bool is_logged_soon(const char *words)
 {
 	for (int i = 0; i < 600 && !strstr(log_text(), words); i++)
@@ -136,7 +166,7 @@ TEST(a_call_that_finds_no_instance_is_counted_and_logged)
 	row = stats("p");
 	EXPECT_LT(0, row.missed);
 	EXPECT_EQ(300 * 60, row.admitted + row.missed);
-	EXPECT_TRUE(is_logged_soon("probe p has missed calls for which the kernel had no instance"));
+	EXPECT_TRUE(is_logged_soon("probe p has missed calls for lack of an instance"));
 }
 
 TEST(a_call_inside_a_kprobes_handler_is_counted_and_logged)
@@ -192,7 +222,7 @@ static u64 address_returned_to(const char *probe)
 
 TEST(the_function_graph_tracer_does_not_hide_the_caller)
 {
-	static const char * const lines = "relay=kretprobe:swg_relay\nhelp=kretprobe:swg_help n=$arg1\n";
+	const char *lines = "relay=kretprobe:swg_relay\nhelp=kretprobe:swg_help n=$arg1\n";
 	u64 relay, help;
 
 	NEED(config_has("FUNCTION_GRAPH_TRACER"), "the kernel has no function-graph tracer");

@@ -299,8 +299,8 @@ TEST(the_listing_has_no_bare_address)
 	twins_reset();
 	ASSERT_LT(1, occurrences(read_file("/proc/kallsyms"), " type_show\n"));
 	for (int again = 0; again < 2; again++)
-		ASSERT_EQ(0, probes("kprobe:%#llx n=$arg3\nr=kretprobe:%#llx\nkprobe:%#llx\n", address,
-				    address, shared));
+		ASSERT_EQ(0, probes("kprobe:%#llx n=$arg3\nr=kretprobe:%#llx\nkprobe:%#llx\n",
+				    address, address, shared));
 	listing = read_file(PROBES);
 	EXPECT_STREQ(text("%s%s%s=kprobe:_text+%llu\n", "# client was created by a module\n",
 			  "kprobe_vfs_write_0x0=kprobe:vfs_write n=$arg3\nr=kretprobe:vfs_write\n",
