@@ -149,7 +149,7 @@ perf_stat_takes_user_only_for_a_system_call() {
 
 # samples_of OPTION...: how many samples perf takes of 1,000 calls.
 samples_of() {
-	perf record -q -B -N -m 256 "$@" taskset 1 /tests/fire 1000
+	perf record -q -B -N -m 256 -o perf.data "$@" taskset 1 /tests/fire 1000
 	perf script -F event | wc -l
 }
 
