@@ -81,6 +81,8 @@ struct swguard_open_call {
 	u64 saved[];
 };
 
+#define swguard_call_of(ri)	((struct swguard_open_call *)(ri)->data)
+
 /* The follower whose call is looking for an instance. kprobes runs no handler inside another. */
 DECLARE_PER_CPU(struct swguard_follower *, swguard_opening);
 
@@ -107,7 +109,7 @@ static __always_inline void swguard_call_open(struct swguard_follower *follower,
 /* A pool's entry handler begins with this. */
 static __always_inline struct swguard_open_call *swguard_call_claim(struct kretprobe_instance *ri)
 {
-	struct swguard_open_call *call = (struct swguard_open_call *)ri->data;
+	struct swguard_open_call *call = swguard_call_of(ri);
 
 	call->follower = raw_cpu_read(swguard_opening);
 	call->id = call->follower->id;
@@ -115,18 +117,16 @@ static __always_inline struct swguard_open_call *swguard_call_claim(struct kretp
 	return call;
 }
 
-/* A pool's return handler begins with this. Returns the call's probe, or NULL if that has gone. */
-static __always_inline struct swguard_probe *swguard_call_close(struct kretprobe_instance *ri)
+/* A pool's return handler begins with this. Returns false if the call's probe has gone. */
+static __always_inline bool swguard_call_close(struct kretprobe_instance *ri)
 {
-	const struct swguard_open_call *call = (const struct swguard_open_call *)ri->data;
+	const struct swguard_open_call *call = swguard_call_of(ri);
 	struct kretprobe *kretprobe = get_kretprobe(ri);
 
 	if (unlikely(!kretprobe))
-		return NULL;
+		return false;
 	raw_cpu_dec(*container_of(kretprobe, struct swguard_pool, kretprobe)->open);
-	if (unlikely(READ_ONCE(call->follower->live_id) != call->id))
-		return NULL;
-	return call->follower->probe;
+	return likely(READ_ONCE(call->follower->live_id) == call->id);
 }
 
 /*

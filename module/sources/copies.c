@@ -12,6 +12,7 @@ struct swguard_copies_search {
 	swguard_symbol_visitor visit;
 	void *data;
 	bool may_look_up;
+	bool as_ftrace;
 };
 
 static int swguard_copies_visit(const struct swguard_symbol *symbol, void *data)
@@ -21,14 +22,18 @@ static int swguard_copies_visit(const struct swguard_symbol *symbol, void *data)
 	/* Looking a name up can register a kprobe on whatever has that name. */
 	if (search->may_look_up && swguard_hazard_ends_its_mapping(symbol))
 		search->may_look_up = false;
+	if (search->as_ftrace && !symbol->mod)
+		search->may_look_up = false;
 	return search->visit(symbol, search->data);
 }
 
-int swguard_copies_each(struct module *only, const char *name, swguard_symbol_visitor visit,
-			void *data)
+static int swguard_copies_find(struct module *only, const char *name, swguard_symbol_visitor visit,
+			       void *data, bool as_ftrace)
 {
 	struct swguard_copies_search search = {
-		visit, data, !only && !swguard_syntax_is_glob(name) && !swguard_hazard_by_name(name)
+		.visit = visit, .data = data, .as_ftrace = as_ftrace,
+		.may_look_up = !only && !swguard_syntax_is_glob(name) &&
+			       !swguard_hazard_by_name(name),
 	};
 	int err = swguard_symbols_each(only, name, swguard_copies_visit, &search);
 	static struct swguard_symbol other;	/* under swguard_registry_mutex */
@@ -37,6 +42,22 @@ int swguard_copies_each(struct module *only, const char *name, swguard_symbol_vi
 	    !swguard_symbols_in_vmlinux_text(other.start) || !strcmp(other.name, name))
 		return err;
 	return visit(&other, data);
+}
+
+int swguard_copies_each(struct module *only, const char *name, swguard_symbol_visitor visit,
+			void *data)
+{
+	return swguard_copies_find(only, name, visit, data, false);
+}
+
+/*
+ * If the name is the first of a function in vmlinux, look no further, as ftrace's filter does not.
+ * A lookup takes millions of instructions, which is much for a probe that needs no kprobe.
+ */
+int swguard_copies_each_as_ftrace(struct module *only, const char *name,
+				  swguard_symbol_visitor visit, void *data)
+{
+	return swguard_copies_find(only, name, visit, data, true);
 }
 
 static int swguard_copies_count_one(const struct swguard_symbol *symbol, void *count)

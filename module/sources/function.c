@@ -239,7 +239,8 @@ static int swguard_function_attach_each(struct swguard_probe *probe, struct modu
 					const char **cause)
 {
 	struct swguard_function_search search = { probe, LIST_HEAD_INIT(search.hooks) };
-	int err = swguard_copies_each(only, probe->target.symbol, swguard_function_visit, &search);
+	int err = swguard_copies_each_as_ftrace(only, probe->target.symbol, swguard_function_visit,
+						&search);
 	struct swguard_hook *hook, *next;
 
 	if (!err && list_empty(&search.hooks))

@@ -68,7 +68,7 @@ static int __hit_path swguard_kretprobe_enter(struct kretprobe_instance *ri, str
 	return 0;
 }
 
-#define saved_by(ri)	((long)((struct swguard_open_call *)(ri)->data)->saved)
+#define saved_by(ri)	((long)swguard_call_of(ri)->saved)
 
 /* The function-graph tracer hooked the call before we did, so the call returns to that tracer. */
 static noinline int __hit_path swguard_kretprobe_hit_traced(struct kretprobe_instance *ri,
@@ -88,11 +88,13 @@ static noinline int __hit_path swguard_kretprobe_hit_traced(struct kretprobe_ins
 static __always_inline int swguard_kretprobe_return(struct kretprobe_instance *ri,
 						    struct pt_regs *regs, bool with_fields)
 {
-	struct swguard_probe *probe = swguard_call_close(ri);
-	unsigned long ip = swguard_kretprobe_caller(ri, regs);
+	struct swguard_probe *probe;
+	unsigned long ip;
 
-	if (unlikely(!probe))
+	if (!swguard_call_close(ri))
 		return 0;
+	probe = swguard_call_of(ri)->follower->probe;
+	ip = swguard_kretprobe_caller(ri, regs);
 	if (IS_ENABLED(CONFIG_FUNCTION_GRAPH_TRACER) && unlikely(ip == swguard_graph_trampoline))
 		return swguard_kretprobe_hit_traced(ri, regs, probe);
 	if (with_fields)

@@ -91,6 +91,6 @@ void report_costs(void)
 	cost = cost_of_probe("kretprobe:" BENCH_FUNCTION, 0, 0, 0);
 	table_row("kretprobe", floor, cost, "perf event", perf_kprobe(true), 0);
 	table_row("kretprobe", floor, cost, "BPF kretprobe", cost_of_peer("kretprobe", true),
-		  0.75);
+		  0.76);
 	report_reads();
 }
