@@ -4,44 +4,75 @@
  *
  * While a CPU is in a BPF program or a map operation, the kernel skips both the program and the
  * sample of any event that has a program, and tells nobody. It goes by bpf_prog_active, which is
- * not exported. So we submit a trial entry for a trace event that has an empty list of programs and
- * one stopped perf event. Nothing runs or counts, but perf_tp_event() writes the event's type into
- * the entry if it gets that far.
+ * not exported. So we submit a trial entry for a trace event that has no perf events, and a program
+ * of our own that marks the entry.
  */
 
-#include <linux/bpf.h>
+#include <linux/filter.h>
+#include <linux/slab.h>
 #include <linux/trace_events.h>
 
 #include "core/hit.h"
 #include "perf/bpf_busy.h"
 
-static long no_programs[DIV_ROUND_UP(sizeof(struct bpf_prog_array) +
-				     sizeof(struct bpf_prog_array_item), sizeof(long))];
+/**
+ * struct swguard_trial_entry - what the program is given
+ * @regs: the kernel stores this at the start of any entry, for a program
+ * @ran: set by the program
+ */
+struct swguard_trial_entry {
+	struct pt_regs *regs;
+	u32 ran;
+};
 
-static struct trace_event_call trial_call = { .event.type = U16_MAX };
-static struct perf_event stopped_event = { .hw.state = PERF_HES_STOPPED };
-static struct hlist_head trial_events = { .first = &stopped_event.hlist_entry };
+static const struct bpf_insn marking[] = {
+	BPF_ST_MEM(BPF_W, BPF_REG_1, offsetof(struct swguard_trial_entry, ran), 1),
+	BPF_MOV64_IMM(BPF_REG_0, 0),
+	BPF_EXIT_INSN(),
+};
+
+static struct bpf_prog_array *programs;
+static struct trace_event_call trial_call;
+static HLIST_HEAD(no_events);
 
 /* The caller holds the guard. */
 bool __hit_path swguard_bpf_is_busy(void)
 {
 	int rctx = perf_swevent_get_recursion_context();
-	union {
-		struct trace_entry entry;
-		struct pt_regs *regs;	/* which the kernel stores here for a program */
-	} trial = { };
+	struct swguard_trial_entry trial = { };
 
 	/* Without that context there is no output, whatever BPF is doing. */
 	if (rctx < 0)
 		return false;
-	perf_trace_run_bpf_submit(&trial, sizeof(trial), rctx, &trial_call, 0, NULL, &trial_events,
+	perf_trace_run_bpf_submit(&trial, sizeof(trial), rctx, &trial_call, 0, NULL, &no_events,
 				  NULL);
-	return !trial.entry.type;
+	return !trial.ran;
 }
 
-/* perf looks at the PMU of an event before it sees that the event is stopped. */
-void swguard_bpf_busy_init(struct pmu *pmu)
+int swguard_bpf_busy_init(void)
 {
-	stopped_event.pmu = pmu;
-	RCU_INIT_POINTER(trial_call.prog_array, (struct bpf_prog_array *)no_programs);
+	struct bpf_prog *prog;
+	int err = 0;
+
+	/* An empty item ends the array. */
+	programs = kzalloc(struct_size(programs, items, 2), GFP_KERNEL);
+	prog = programs ? bpf_prog_alloc(bpf_prog_size(ARRAY_SIZE(marking)), 0) : NULL;
+	if (!prog) {
+		kfree(programs);
+		return -ENOMEM;
+	}
+	prog->type = BPF_PROG_TYPE_TRACEPOINT;
+	prog->len = ARRAY_SIZE(marking);
+	memcpy(prog->insnsi, marking, sizeof(marking));
+	programs->items[0].prog = bpf_prog_select_runtime(prog, &err);
+	RCU_INIT_POINTER(trial_call.prog_array, programs);
+	if (err)
+		swguard_bpf_busy_uninit();
+	return err;
+}
+
+void swguard_bpf_busy_uninit(void)
+{
+	bpf_prog_free(programs->items[0].prog);
+	kfree(programs);
 }

@@ -2,14 +2,16 @@
 #ifndef _SWGUARD_PERF_BPF_BUSY_H
 #define _SWGUARD_PERF_BPF_BUSY_H
 
-#include <linux/perf_event.h>
+#include <linux/types.h>
 
 #ifdef CONFIG_BPF_EVENTS
 bool swguard_bpf_is_busy(void);
-void swguard_bpf_busy_init(struct pmu *pmu);
+int swguard_bpf_busy_init(void);
+void swguard_bpf_busy_uninit(void);
 #else
 static inline bool swguard_bpf_is_busy(void) { return false; }
-static inline void swguard_bpf_busy_init(struct pmu *pmu) { }
+static inline int swguard_bpf_busy_init(void) { return 0; }
+static inline void swguard_bpf_busy_uninit(void) { }
 #endif
 
 #endif /* _SWGUARD_PERF_BPF_BUSY_H */

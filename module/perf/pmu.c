@@ -280,16 +280,19 @@ static struct pmu swguard_pmu = {
 
 int swguard_pmu_init(void)
 {
-	int err;
+	int err = swguard_bpf_busy_init();
 
+	if (err)
+		return err;
 	format_attr_every_hit.attr.name = SWGUARD_EVERY_HIT_TERM;
 	if (SWGUARD_CAN_SAMPLE) {
-		swguard_bpf_busy_init(&swguard_pmu);
 		swguard_nesting_init();
 		swguard_storm_init();
 	}
 	err = perf_pmu_register(&swguard_pmu, KBUILD_MODNAME, -1);
-	if (!err)
+	if (err)
+		swguard_bpf_busy_uninit();
+	else
 		swguard_sysfs_init(swguard_pmu.dev);
 	return err;
 }
@@ -299,4 +302,5 @@ void swguard_pmu_uninit(void)
 	perf_pmu_unregister(&swguard_pmu);
 	if (SWGUARD_CAN_SAMPLE)
 		swguard_storm_uninit();
+	swguard_bpf_busy_uninit();
 }

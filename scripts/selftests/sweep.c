@@ -87,9 +87,13 @@ static int covered(const char * const *must_reach)
 		}
 		reached += landed(code[i].offset);
 	}
-	for (; *must_reach; must_reach++)
-		if (!landed(symbol_address(*must_reach) - base))
+	for (; *must_reach; must_reach++) {
+		u64 offset = symbol_address(*must_reach) - base;
+
+		must(offset < NOISE_SPAN ? 0 : -ERANGE);
+		if (!landed(offset))
 			return -1;
+	}
 	/* A landing inside an instruction would mean that the disassembly is off. */
 	for (int i = 0; i < NOISE_SPAN; i++)
 		everywhere += landed(i);

@@ -31,7 +31,7 @@ struct swg_fire {
 
 /* A timer on the caller's CPU that fires from its interrupt. */
 #define NOISE_NMI	0x1	/* and again from an NMI */
-#define NOISE_SPAN	32768
+#define NOISE_SPAN	65536	/* more than the size of the hit path of swguard.ko */
 
 struct swg_noise {
 	__u32 min_ns, spread_ns;	/* a min_ns of 0 stops it */
