@@ -152,21 +152,25 @@ static bool is_logged_soon(const char *words)
 	return occurrences(log_text(), words) == 1;
 }
 
+/* The pools provide for each thread to have 32 open calls. This one has far more than all need. */
 TEST(a_call_that_finds_no_instance_is_counted_and_logged)
 {
+	const int nr_probes = 400;
+	char lines[nr_probes * 32], *end = lines;
 	struct stats row;
 
 	probes_reset();
 	log_clear();
-	ASSERT_EQ(0, probes("p=kretprobe:swg_sleeper"));
-	crowd_gather(300, 60);
-	crowd_outrank_the_keeper();
-	crowd_enter();
-	crowd_leave();
-	row = stats("p");
+	for (int i = 0; i < nr_probes; i++)
+		end += sprintf(end, "p%d=kretprobe:swg_sleeper\n", i);
+	ASSERT_EQ(0, probes("%s", lines));
+	must(target_ioctl(SWG_DIVE, NULL));
+	row = stats("p0");
+	EXPECT_LT(0, row.admitted);
 	EXPECT_LT(0, row.missed);
-	EXPECT_EQ(300 * 60, row.admitted + row.missed);
-	EXPECT_TRUE(is_logged_soon("probe p has missed calls for lack of an instance"));
+	EXPECT_EQ(SWG_DEPTH_MAX, row.admitted + row.missed);
+	EXPECT_TRUE(is_logged_soon("probe p0 has missed calls for lack of an instance"));
+	probes_reset();
 }
 
 TEST(a_call_inside_a_kprobes_handler_is_counted_and_logged)

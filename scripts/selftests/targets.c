@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A probe counts what its target names: every copy of it, and nothing else. */
 
+#include <ctype.h>
+
 #include "twins.h"
 
 #define KPROBES		"/sys/kernel/debug/kprobes/list"
@@ -254,6 +256,7 @@ TEST(an_address_must_be_in_code_that_stays)
 	EXPECT_EQ(-EINVAL, probes("p=kprobe:_text+0x7ffffff0"));
 }
 
+/* ftrace keeps the init function in kallsyms after its memory has been freed. */
 static u64 first_function_of(const char *module)
 {
 	char *symbols = read_file("/proc/kallsyms"), *line, type, name[64];
@@ -262,7 +265,7 @@ static u64 first_function_of(const char *module)
 	while ((line = strsep(&symbols, "\n")))
 		if (strstr(line, text("[%s]", module)) &&
 		    sscanf(line, "%llx %c %63s", &address, &type, name) == 3 &&
-		    (type == 't' || type == 'T') && address < lowest)
+		    tolower(type) == 't' && !strstr(name, "init") && address < lowest)
 			lowest = address;
 	return lowest;
 }

@@ -5,6 +5,7 @@
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/stop_machine.h>
 #include <linux/uaccess.h>
 #include <linux/wait.h>
 #include <swguard/kunit.h>
@@ -97,10 +98,17 @@ noinline long swg_sleeper(unsigned long depth)
 		OPTIMIZER_HIDE_VAR(err);	/* no tail call */
 		return err;
 	}
+	if (irqs_disabled())
+		return 0;
 	atomic_inc(&sleepers);
 	err = wait_event_killable(bedroom, READ_ONCE(mornings) != today);
 	atomic_dec(&sleepers);
 	return err;
+}
+
+static int swg_dive(void *unused)
+{
+	return READ_ONCE(sleeper)(SWG_DEPTH_MAX);
 }
 
 noinline int swg_show_facts(const struct swg_facts *facts, long two, long three, long four,
@@ -206,7 +214,9 @@ static long swg_ioctl(struct file *file, unsigned int command, unsigned long arg
 	case SWG_IN_KPROBE:
 		return swg_fire_in_kprobe();
 	case SWG_SLEEP:
-		return READ_ONCE(sleeper)(min(arg, 64UL));
+		return READ_ONCE(sleeper)(min(arg, SWG_DEPTH_MAX));
+	case SWG_DIVE:
+		return stop_machine(swg_dive, NULL, NULL);
 	case SWG_SLEEPERS:
 		return atomic_read(&sleepers);
 	case SWG_WAKE:

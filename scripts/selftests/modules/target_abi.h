@@ -85,6 +85,9 @@ struct swg_typed {
 #define SWG_WAKE	_IO('s', 7)
 #define SWG_SHOW	_IOW('s', 8, struct swg_facts)
 #define SWG_IN_KPROBE	_IO('s', 9)	/* one firing, from the handler of a kprobe */
+#define SWG_DIVE	_IO('s', 10)	/* swg_sleeper() at its deepest, while no other task runs */
+
+#define SWG_DEPTH_MAX	64UL
 
 /* The client's data begins with any byte. The rest follows from it, and from the level. */
 static inline __u8 swg_data_byte(__u8 first, unsigned int level, unsigned int i)

@@ -45,7 +45,7 @@ STACK_FRAME_NON_STANDARD(swg_rare);
 
 #if SWGUARD_KCFI
 /* The function's kCFI preamble also has a name that ends in .cold. */
-int swg_rare_preamble(int n) __asm__("__cfi_swg_relay.cold");
+extern char swg_rare_preamble[] __asm__("__cfi_swg_relay.cold");
 STACK_FRAME_NON_STANDARD(swg_rare_preamble);
 #endif
 
