@@ -60,7 +60,7 @@ TEST_F(names, out_of_ftraces_reach_are_refused_by_name_under_kcfi_alone)
 {
 	NEED_TRACEPOINTS();
 	EXPECT_EQ(has_kcfi() ? -EOPNOTSUPP : 0, probes("tracepoint:cpu_idle"));
-	EXPECT_EQ(has_kcfi(), !!strstr(log_text(), "compiled without"));
+	EXPECT_EQ(has_kcfi(), !!strstr(log_text(), "has no ftrace"));
 	ASSERT_EQ(0, probes("-*\ntracepoint:[cs][pw][ug]_[it][di][lc][ek]\n"));
 	EXPECT_TRUE(file_has(PROBES, "=tracepoint:swg_tick\n"));
 	EXPECT_EQ(!has_kcfi(), file_has(PROBES, "=tracepoint:cpu_idle\n"));

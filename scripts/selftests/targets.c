@@ -330,9 +330,11 @@ TEST(an_old_lists_address_must_still_fit_its_name)
 TEST_F(named, is_found_by_any_of_its_names)
 {
 	static const char * const names[] = { "__x64_sys_getppid", "__do_sys_getppid" };
+	/* clang leaves out the second name. */
+	int nr_names = symbol_find(names[1]) ? 2 : 1;
 
 	must(load("swg_a", ""));
-	for (int i = 0; i < ARRAY_SIZE(names); i++) {
+	for (int i = 0; i < nr_names; i++) {
 		const char *name = config_has("X86_64") ? names[i] : "__arm64_sys_getppid";
 		int fd;
 
