@@ -353,7 +353,10 @@ TEST(a_tracepoint_whose_stub_may_be_sealed_counts_or_is_refused)
 	twins_reset();
 	must(load("swg_sealed", ""));
 	err = probes("p=tracepoint:swg_twin");
+	/* A lone callback is called directly, and so goes unchecked. */
+	must(write_file(TRACING "/events/swg_sealed/enable", "1"));
 	call_twin("swg_sealed", 3);
+	must(write_file(TRACING "/events/swg_sealed/enable", "0"));
 	if (err) {
 		EXPECT_TRUE(err == -EOPNOTSUPP && has_kcfi() && config_has("X86_KERNEL_IBT"));
 		EXPECT_LOGGED("is sealed");
