@@ -90,7 +90,8 @@ void report_costs(void)
 	floor = cost_of_empty(HOOK_KRETPROBE);
 	cost = cost_of_probe("kretprobe:" BENCH_FUNCTION, 0, 0, 0);
 	table_row("kretprobe", floor, cost, "perf event", perf_kprobe(true), 0);
+	/* The goal is 495 instructions where BPF takes 654. */
 	table_row("kretprobe", floor, cost, "BPF kretprobe", cost_of_peer("kretprobe", true),
-		  0.76);
+		  495.0 / 654);
 	report_reads();
 }
