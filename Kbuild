@@ -14,32 +14,31 @@ endif
 CFLAGS_module/main.o += -DSWGUARD_VERSION='"$(shell cat $(swguard-src)VERSION)"'
 ccflags-y += -I$(swguard-src)module -I$(obj)/module
 
-swguard-core-y := cause context emit module_list probe record refusal_log registry symbols
-
-swguard-sources-y := caller created syntax
-swguard-sources-$(CONFIG_TRACEPOINTS) += tracepoint
-swguard-sources-$(CONFIG_KPROBES) += address copies decoy hazard kprobe kprobe_site off_switches
-swguard-sources-$(CONFIG_KRETPROBES) += call_pools keeper kretprobe
-swguard-sources-$(CONFIG_LIVEPATCH) += livepatch
-swguard-sources-$(CONFIG_FTRACE_SYSCALLS) += syscall syscall_name syscall_table sysret
-swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += function traceable
-ifeq ($(CONFIG_FTRACE_SYSCALLS)$(CONFIG_KPROBES),yy)
-swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += syscall_wrapper
-endif
-# "make lint" has sparse check this file on a kernel without kCFI.
-ifneq ($(CONFIG_CFI_CLANG)$(CONFIG_CFI)$(SWGUARD_LINT),)
-swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += tracepoint_stub
-endif
-
-swguard-fields-y := entry fetch filter_parse hit_event parse typed
-ifdef CONFIG_PERF_EVENTS
-swguard-fields-$(CONFIG_KPROBE_EVENTS) += event_mutex format printer probe_event
-endif
+swguard-borrowed-y := kallsyms
+swguard-core-y := cause context module_list probe record refusal_log registry symbols
+swguard-fields-y := entry fetch filter_parse parse typed
+swguard-trace-y := hit_event
+swguard-emit-y := emit gets refusal
 
 ifdef CONFIG_PERF_EVENTS
+swguard-borrowed-$(CONFIG_BPF_EVENTS) += bpf_busy
+swguard-borrowed-$(CONFIG_EVENT_TRACING) += perf_frames
+swguard-borrowed-$(CONFIG_KPROBE_EVENTS) += event_mutex
 swguard-perf-y := event pmu sysfs
 swguard-perf-$(CONFIG_EVENT_TRACING) += nesting sample storm
-swguard-perf-$(CONFIG_BPF_EVENTS) += bpf_busy
+swguard-trace-$(CONFIG_EVENT_TRACING) += perf_users
+swguard-trace-$(CONFIG_KPROBE_EVENTS) += fire format printer probe_event
+endif
+
+swguard-sources-y := caller created syntax
+swguard-sources-$(CONFIG_TRACEPOINTS) += probe_list tracepoint tracepoint_search
+swguard-sources-$(CONFIG_KPROBES) += address copies decoy hazard kprobe kprobe_site off_switches
+swguard-sources-$(CONFIG_KRETPROBES) += call_pools kretprobe refill
+swguard-sources-$(CONFIG_LIVEPATCH) += livepatch
+swguard-sources-$(CONFIG_FTRACE_SYSCALLS) += syscall syscall_name syscall_table sysret
+swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += call_site call_table function function_glob
+ifeq ($(CONFIG_FTRACE_SYSCALLS)$(CONFIG_KPROBES),yy)
+swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += syscall_wrapper
 endif
 
 swguard-control-y := advice attach caret create error_log kind_list kprobe_events module_notifier \
@@ -51,8 +50,8 @@ swguard-control-$(CONFIG_KPROBE_EVENTS) += orphans
 endif
 
 obj-$(CONFIG_SWGUARD) += swguard.o
-swguard-y := module/main.o \
-	$(foreach d,core sources fields perf control,$(swguard-$(d)-y:%=module/$(d)/%.o))
+swguard-y := module/main.o $(foreach d,borrowed core fields perf trace emit sources control, \
+	$(swguard-$(d)-y:%=module/$(d)/%.o))
 
 # A function probe on our own code would recurse before it reached the guard.
 $(foreach o,$(filter-out %/decoy.o,$(swguard-y)),$(eval CFLAGS_REMOVE_$(o) += $(CC_FLAGS_FTRACE)))

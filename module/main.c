@@ -5,7 +5,6 @@
 #include <linux/init.h>
 #include <linux/module.h>
 
-#include "compat.h"
 #include "control/attach.h"
 #include "control/debugfs.h"
 #include "control/module_notifier.h"
@@ -14,10 +13,10 @@
 #include "core/context.h"
 #include "core/symbols.h"
 #include "fields/fetch.h"
-#include "fields/hit_event.h"
+#include "trace/hit_event.h"
 #include "perf/pmu.h"
 #include "sources/caller.h"
-#include "sources/tracepoint.h"
+#include "sources/kinds.h"
 
 static char *probes;
 module_param(probes, charp, 0400);
@@ -47,8 +46,8 @@ static int __init swguard_init(void)
 	if (err)
 		goto err_notifier;
 	/*
-	 * This comes last. A perf event can be opened on any probe, and would outlive
-	 * a failed load.
+	 * This comes last. A perf event can be opened on any probe, and would outlive a failed
+	 * load.
 	 */
 	err = swguard_load_probes();
 	if (err)
@@ -94,8 +93,7 @@ static void __exit swguard_exit(void)
 }
 
 /*
- * In a built-in swguard, the PMU gets a sysfs directory only once perf's
- * device_initcall() has run.
+ * In a built-in swguard, the PMU gets a sysfs directory only once perf's device_initcall() has run.
  */
 late_initcall(swguard_init);
 module_exit(swguard_exit);

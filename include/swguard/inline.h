@@ -1,34 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The usual case of the gets and the put in <swguard/swguard.h>, inline. That header includes this
- * one, and nothing here is for use by name.
+ * The inline part of the gets in <swguard/swguard.h>. Nothing here is for use by name.
  *
- * The usual case is a free slot and no output to run. In any other case, the inline code changes
- * nothing and calls the exported function of the same name, which starts from the beginning.
+ * The usual case is a free slot and no output to run. In any other case this code changes nothing,
+ * and its caller starts again in the exported function.
  */
 #ifndef _SWGUARD_INLINE_H
 #define _SWGUARD_INLINE_H
 
+#include <linux/jump_label.h>
 #include <asm/local64.h>
-#include <swguard/compat.h>
 #include <swguard/guard.h>
 
+/* The shared guard. A slot holds the address of a probe, or a code address with this bit set. */
+DECLARE_SWGUARD(__swguard_shared);
+#define __SWGUARD_TOKEN_IS_CODE	1UL
+
 /*
- * These are the first members of a probe and of its state on one CPU. Built modules have the
- * offsets in their code, so the two structures never change.
+ * A watched get counts inline, and so depends on the first members of a probe and of its per-CPU
+ * state. The number in the key's name is the version of these two structures. Every watched get
+ * refers to the key, so a module that was built for another version fails to load.
  */
 struct __swguard_probe_cpu {
-	const void *perf_events;	/* not NULL while perf needs to see each hit */
+	unsigned long extra_work;	/* 0 if a hit only has to be counted */
 	local64_t admitted[SWGUARD_NR_LEVELS];
 };
 
 struct __swguard_probe {
 	struct __swguard_probe_cpu __percpu *cpu;
-	const void *event;		/* not NULL if the probe has a trace event of its own */
 };
 
-/* A slot's token is the address of a probe, or an address in the holder's code with this bit. */
-#define __SWGUARD_TOKEN_IS_CODE	1UL
+DECLARE_STATIC_KEY_FALSE(__swguard_hit_event_v2);
+#define __swguard_hit_event_key		__swguard_hit_event_v2
+
+/* Whether the trace event swguard:swguard_hit is enabled. */
+#define __swguard_hit_event_is_on()	static_branch_unlikely(&__swguard_hit_event_key)
 
 /* Take the slot if it is free. If @watched, @token is a probe, whose hit must need no output. */
 static __always_inline bool __swguard_take_if_usual(struct swguard __percpu *guard, int level,
@@ -38,12 +44,10 @@ static __always_inline bool __swguard_take_if_usual(struct swguard __percpu *gua
 	struct __swguard_probe_cpu *cpu = watched ? raw_cpu_ptr(watcher->cpu) : NULL;
 	unsigned long unusual = raw_cpu_read(guard->holder[level]);
 
-	if (watched) {
+	if (watched)
 		/* An interrupt can change this. Either value is right, as it is only tested. */
-		unusual |= (unsigned long)data_race(cpu->perf_events);
-		unusual |= (unsigned long)watcher->event;
-	}
-	if (unlikely(unusual) || (watched && __swguard_hit_event_enabled()))
+		unusual |= data_race(cpu->extra_work);
+	if (unlikely(unusual) || (watched && __swguard_hit_event_is_on()))
 		return false;
 	__swguard_take(guard, level, token);
 	if (watched)
@@ -68,41 +72,6 @@ static __always_inline int __swguard_get_if_usual(struct swguard __percpu *guard
 	}
 	preempt_enable_notrace();
 	return -1;
-}
-
-static __always_inline int __swguard_get_shared(unsigned long ip)
-{
-	int rctx = -1;
-
-	/* Only the exported function knows whether a built-in swguard has started. */
-	if (!IS_BUILTIN(CONFIG_SWGUARD))
-		rctx = __swguard_get_if_usual(&__swguard_shared, ip | __SWGUARD_TOKEN_IS_CODE,
-					      false);
-	return likely(rctx >= 0) ? rctx : swguard_get_recursion_context();
-}
-
-static __always_inline int __swguard_get_shared_for(struct swguard_probe *probe)
-{
-	int rctx = __swguard_get_if_usual(&__swguard_shared, (unsigned long)probe, false);
-
-	return likely(rctx >= 0) ? rctx : swguard_get_recursion_context_for(probe);
-}
-
-static __always_inline int __swguard_get_watched(struct swguard __percpu *guard,
-						 struct swguard_probe *probe)
-{
-	int rctx = __swguard_get_if_usual(guard, (unsigned long)probe, true);
-
-	return likely(rctx >= 0) ? rctx : swguard_get_watched(guard, probe);
-}
-
-static __always_inline void __swguard_put_shared(int rctx)
-{
-	/* Spelled out so that the checks of the common level are against constants. */
-	if (likely(rctx == SWGUARD_TASK) ? !__swguard_try_put(&__swguard_shared, SWGUARD_TASK) :
-					   !__swguard_try_put(&__swguard_shared, rctx))
-		return;
-	swguard_put_recursion_context(rctx);
 }
 
 #endif /* _SWGUARD_INLINE_H */

@@ -14,6 +14,7 @@
 #include <linux/types.h>
 #include <swguard/field.h>
 #include <swguard/guard.h>
+#include <swguard/inline.h>
 #include <swguard/record.h>
 
 #define SWGUARD_SCRATCH_SIZE	2048
@@ -144,10 +145,40 @@ void swguard_emit_held(struct swguard_probe *probe, int rctx, const void *data, 
  */
 int swguard_get_watched(struct swguard __percpu *guard, struct swguard_probe *probe);
 
-/* The shared guard itself, for the inline code, and so that SWGUARD_DEBUG can track its holds. */
-DECLARE_SWGUARD(__swguard_shared);
+static __always_inline int __swguard_get_shared(unsigned long ip)
+{
+	int rctx = -1;
 
-#include <swguard/inline.h>
+	/* Only the exported function knows whether a built-in swguard has started. */
+	if (!IS_BUILTIN(CONFIG_SWGUARD))
+		rctx = __swguard_get_if_usual(&__swguard_shared, ip | __SWGUARD_TOKEN_IS_CODE,
+					      false);
+	return likely(rctx >= 0) ? rctx : swguard_get_recursion_context();
+}
+
+static __always_inline int __swguard_get_shared_for(struct swguard_probe *probe)
+{
+	int rctx = __swguard_get_if_usual(&__swguard_shared, (unsigned long)probe, false);
+
+	return likely(rctx >= 0) ? rctx : swguard_get_recursion_context_for(probe);
+}
+
+static __always_inline int __swguard_get_watched(struct swguard __percpu *guard,
+						 struct swguard_probe *probe)
+{
+	int rctx = __swguard_get_if_usual(guard, (unsigned long)probe, true);
+
+	return likely(rctx >= 0) ? rctx : swguard_get_watched(guard, probe);
+}
+
+static __always_inline void __swguard_put_shared(int rctx)
+{
+	/* Spelled out so that the checks of the common level are against constants. */
+	if (likely(rctx == SWGUARD_TASK) ? !__swguard_try_put(&__swguard_shared, SWGUARD_TASK) :
+					   !__swguard_try_put(&__swguard_shared, rctx))
+		return;
+	swguard_put_recursion_context(rctx);
+}
 
 #ifdef __SWGUARD_TRACKED
 #define swguard_get_recursion_context() \

@@ -19,7 +19,7 @@
 #include <linux/kthread.h>
 
 #include "../helper/run_at.h"
-#include "compat.h"
+#include "compat/base.h"
 #include "motion.h"
 #include "stepper.h"
 

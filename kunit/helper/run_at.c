@@ -4,7 +4,7 @@
 #include <linux/interrupt.h>
 #include <linux/module.h>
 
-#include "compat.h"
+#include "compat/base.h"
 #include "nmi.h"
 #include "run_at.h"
 

@@ -9,6 +9,7 @@
 
 #if defined(CONFIG_X86) && defined(CONFIG_EVENT_TRACING) && defined(CONFIG_KPROBES)
 
+#include "borrowed/perf_frames.h"
 #include "perf/nesting.h"
 
 static bool withholds_under(struct kunit *test, const char *function)

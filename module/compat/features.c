@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Vendors backport interfaces, so a version number proves nothing. Each block
- * is compiled on its own, and TRY_X becomes HAVE_X in features.h if it compiles.
+ * Vendors backport interfaces, so a version number proves nothing. Each block is compiled on its
+ * own, and TRY_X becomes HAVE_X in features.h if it compiles.
  */
 
 #ifdef TRY_BASELINE
@@ -92,12 +92,31 @@ int try = offsetof(struct perf_event, pending_work);
 
 #ifdef TRY_PERF_DIRECT
 #include <linux/perf_event.h>
-int try(struct perf_event *event, struct perf_sample_data *data, struct perf_raw_record *raw)
+int try(struct perf_event *event)
+{
+	return (*this_cpu_ptr(event->pmu->cpu_pmu_context))->pmu_disable_count;
+}
+#endif
+
+#ifdef TRY_PERF_SAVE_RAW
+#include <linux/perf_event.h>
+void try(struct perf_sample_data *data, struct perf_raw_record *raw)
+{
+	perf_sample_save_raw_data(data, raw);
+}
+#endif
+
+#ifdef TRY_PERF_SAVE_RAW_FOR_EVENT
+#include <linux/perf_event.h>
+void try(struct perf_event *event, struct perf_sample_data *data, struct perf_raw_record *raw)
 {
 	perf_sample_save_raw_data(data, event, raw);
-	return current->perf_recursion[0] +
-	       (*this_cpu_ptr(event->pmu->cpu_pmu_context))->pmu_disable_count;
 }
+#endif
+
+#ifdef TRY_PERF_SAMPLE_FLAGS
+#include <linux/perf_event.h>
+int try = offsetof(struct perf_sample_data, sample_flags);
 #endif
 
 #ifdef TRY_PERF_CONTEXT_PMU

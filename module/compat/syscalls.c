@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Only ever preprocessed: lists the architecture's table of system calls as
- * CALL(function, number), from whichever header this kernel keeps that table in.
+ * Only ever preprocessed: lists the architecture's table of system calls as CALL(function, number),
+ * from whichever header this kernel keeps that table in.
  */
 
 #include <asm/unistd.h>

@@ -7,7 +7,9 @@
 #include <linux/debug_locks.h>
 #include <linux/hrtimer.h>
 
-#include "compat.h"
+#include "compat/modules.h"
+#include "compat/perf.h"
+#include "compat/tracepoint.h"
 
 /* Where KUnit cannot skip, the case passes, and the runner turns this line into a skip. */
 #ifndef kunit_skip

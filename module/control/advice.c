@@ -2,14 +2,14 @@
 /* Log lines about a new probe that is valid, but may not do what its author expects. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include "compat/event_lookup.h"
-#include "compat/wrappers.h"
+#include "arch/syscall.h"
+#include "borrowed/event_search.h"
 #include "control/advice.h"
 #include "control/attach.h"
 #include "core/module_list.h"
 #include "core/registry.h"
 #include "core/symbols.h"
-#include "fields/probe_event.h"
+#include "trace/probe_event.h"
 #include "perf/sysfs.h"
 #include "sources/syntax.h"
 
@@ -30,10 +30,11 @@ static const char *swguard_advice_name_clash(const struct swguard_probe *probe)
 /* Whether a field starts from an argument, by its number or at an entry by its register. */
 static bool swguard_advice_fetches_arguments(const struct swguard_probe *probe)
 {
+	const struct swguard_fields *fields = probe->kind->retval_base ? NULL : probe->fields;
 	unsigned int i;
 
-	for (i = 0; probe->fields && !probe->kind->retval && i < probe->fields->nr_fetches; i++)
-		if (probe->fields->fetches[i].base == SWGUARD_BASE_CONTEXT && !probe->target.number)
+	for (i = 0; fields && i < fields->nr_fetches; i++)
+		if (fields->fetches[i].base == SWGUARD_BASE_CONTEXT && !probe->target.number)
 			return true;
 	return probe->target.nr_args;
 }
@@ -47,7 +48,7 @@ static void swguard_advice_on_wrappers(const struct swguard_probe *probe)
 	    !(native || str_has_prefix(symbol, SWGUARD_WRAPPER_TWIN_PREFIX)))
 		return;
 	pr_warn("probe %s is on a wrapper, whose one argument points at the user's registers: %s:%s has the call's arguments\n",
-		probe->name, probe->kind->retval ? "sysret" : "syscall",
+		probe->name, probe->kind->retval_base ? "sysret" : "syscall",
 		native ? symbol + native : "*");
 }
 

@@ -21,6 +21,7 @@
 #include "core/module_list.h"
 #include "core/registry.h"
 #include "core/symbols.h"
+#include "sources/call_site.h"
 #include "sources/livepatch.h"
 
 /* Hooks that wait to be detached. Under swguard_registry_mutex. */
@@ -35,8 +36,7 @@ static bool swguard_attach_is_home_module(const struct swguard_probe *probe, str
 }
 
 /*
- * If none of a new probe's hooks is in vmlinux, record the names of the modules that
- * they are in.
+ * If none of a new probe's hooks is in vmlinux, record the names of the modules that they are in.
  */
 static int swguard_attach_set_home_modules(struct swguard_probe *probe)
 {
@@ -122,8 +122,16 @@ static bool swguard_attach_involves_patch(const struct swguard_probe *probe, str
 	return swguard_is_livepatch(mod);
 }
 
+static void swguard_attach_give_up(struct swguard_probe *probe, struct module *mod,
+				   const char *cause)
+{
+	swguard_attach_drop_in(probe, mod, false);
+	probe->why_unhooked = "off: it could not be attached to its module, and the log says why";
+	pr_err("probe %s does not count in module %s: %s\n", probe->name, module_name(mod), cause);
+}
+
 /* Attach an existing probe in a module that is being loaded, if the rules above say so. */
-void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mod)
+static void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mod)
 {
 	bool belongs = swguard_attach_belongs_in(probe, mod);
 	const char *cause = "the kernel is locked down";
@@ -144,13 +152,24 @@ void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mo
 	if (probe->target.form == SWGUARD_BY_FTRACE_GLOB && !list_empty(&probe->hooks))
 		return;
 
-	err = swguard_probe_locked_down(probe) ?: swguard_attach_in(probe, mod, &cause) ?:
-	      swguard_attach_start(probe, &cause);
-	if (!err || (err == -ENOENT && !belongs))
-		return;
-	swguard_attach_drop_in(probe, mod, false);
-	probe->why_unhooked = "off: it could not be attached to its module, and the log says why";
-	pr_err("probe %s does not count in module %s: %s\n", probe->name, module_name(mod), cause);
+	err = swguard_probe_locked_down(probe) ?: swguard_attach_in(probe, mod, &cause);
+	if (err && (err != -ENOENT || belongs))
+		swguard_attach_give_up(probe, mod, cause);
+}
+
+/* All probes are attached before any is started, so that ftrace is changed once. */
+void swguard_attach_all_to_new_module(struct module *mod)
+{
+	struct swguard_probe *probe;
+	const char *cause;
+
+	swguard_for_each_probe(probe)
+		swguard_attach_to_new_module(probe, mod);
+	swguard_for_each_probe(probe)
+		if (!list_empty(&probe->hooks) &&
+		    list_last_entry(&probe->hooks, struct swguard_hook, node)->mod == mod &&
+		    swguard_attach_start(probe, &cause))
+			swguard_attach_give_up(probe, mod, cause);
 }
 
 static u64 swguard_attach_missed_by(struct swguard_hook *hook)
@@ -169,9 +188,17 @@ u64 swguard_attach_missed(struct swguard_probe *probe)
 	return missed;
 }
 
+static void swguard_attach_drop(struct swguard_hook *hook)
+{
+	if (hook->probe->kind->drop)
+		hook->probe->kind->drop(hook);
+	list_move_tail(&hook->node, &dropped);
+}
+
 void swguard_attach_drop_all(struct swguard_probe *probe)
 {
-	list_splice_tail_init(&probe->hooks, &dropped);
+	while (!list_empty(&probe->hooks))
+		swguard_attach_drop(list_first_entry(&probe->hooks, struct swguard_hook, node));
 }
 
 /* Drop the probe's hooks in a module, or only in its init code. Returns whether there were any. */
@@ -183,7 +210,7 @@ bool swguard_attach_drop_in(struct swguard_probe *probe, struct module *mod, boo
 	list_for_each_entry_safe(hook, next, &probe->hooks, node) {
 		if (hook->mod != mod || (only_init && !hook->in_init))
 			continue;
-		list_move_tail(&hook->node, &dropped);
+		swguard_attach_drop(hook);
 		any = true;
 	}
 	return any;
@@ -207,6 +234,7 @@ static void swguard_attach_detach_some(void)
 	}
 	if (!kind)
 		return;
+	swguard_call_sites_flush();
 	kind->detach(&batch);
 	list_for_each_entry_safe(hook, next, &batch, node) {
 		hook->probe->missed_by_old_hooks += swguard_attach_missed_by(hook);
@@ -231,8 +259,8 @@ static void swguard_attach_flush_later(struct work_struct *work)
 static DECLARE_WORK(flush_later, swguard_attach_flush_later);
 
 /*
- * Detach and free all dropped hooks. That can take seconds, so if @killable is set and the task
- * has been killed, the rest is left to a worker.
+ * Detach and free all dropped hooks. That can take seconds, so if @killable is set and the task has
+ * been killed, the rest is left to a worker.
  */
 void swguard_attach_flush(bool killable)
 {

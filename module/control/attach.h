@@ -7,13 +7,13 @@
 /* The callers of all but swguard_attach_uninit() hold swguard_registry_mutex. */
 int swguard_attach(struct swguard_probe *probe, const char **cause);
 int swguard_attach_start(struct swguard_probe *probe, const char **cause);
-void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mod);
+void swguard_attach_all_to_new_module(struct module *mod);
 bool swguard_attach_is_waiting(const struct swguard_probe *probe);
 u64 swguard_attach_missed(struct swguard_probe *probe);
 
 /*
- * Detaching has two steps, so that many hooks can share one grace period. Dropping a hook takes
- * it off its probe's list. Its handler still runs, until swguard_attach_flush() detaches it.
+ * Detaching has two steps, so that many hooks can share one grace period. Dropping a hook takes it
+ * off its probe's list. Its handler may still run until swguard_attach_flush() detaches it.
  */
 void swguard_attach_drop_all(struct swguard_probe *probe);
 bool swguard_attach_drop_in(struct swguard_probe *probe, struct module *mod, bool only_init);

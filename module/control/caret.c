@@ -16,7 +16,7 @@ static size_t swguard_caret_count_marks(const char *from, const char *to)
 	return marks;
 }
 
-/* Tidying takes out only blanks, so the word comes after as many other bytes in both. */
+/* The parser removes only blanks, so as many other bytes precede the word in both copies. */
 static size_t swguard_caret_by_count(const struct swguard_command *command, const char *line,
 				     size_t len)
 {

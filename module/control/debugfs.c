@@ -7,11 +7,19 @@
 #include <linux/security.h>
 #include <linux/seq_file.h>
 
-#include "compat.h"
+#include "compat/base.h"
 #include "control/debugfs.h"
 #include "control/error_log.h"
 #include "control/probes_file.h"
 #include "control/stats.h"
+
+struct swguard_file {
+	const char *name;
+	umode_t mode;
+	const struct file_operations *ops;
+	int (*show)(struct seq_file *m, void *unused);
+	void (*truncate)(void);
+};
 
 static struct dentry *directory;
 
@@ -20,8 +28,7 @@ static int swguard_debugfs_may_open(void)
 {
 #ifdef MODULE
 	/*
-	 * If our init fails, the kernel frees the module even while an open file holds
-	 * a reference.
+	 * If our init fails, the kernel frees the module even while an open file holds a reference.
 	 */
 	if (READ_ONCE(THIS_MODULE->state) != MODULE_STATE_LIVE)
 		return -ENOENT;
@@ -34,30 +41,24 @@ static int swguard_debugfs_open_probes(struct inode *inode, struct file *file)
 	return swguard_debugfs_may_open() ?: swguard_probes_file_open(file);
 }
 
-static int swguard_debugfs_open_stats(struct inode *inode, struct file *file)
+/* For every file but "probes". */
+static int swguard_debugfs_open(struct inode *inode, struct file *file)
 {
-	return swguard_debugfs_may_open() ?: single_open(file, swguard_stats_show, NULL);
-}
-
-static int swguard_debugfs_open_recursions(struct inode *inode, struct file *file)
-{
-	return swguard_debugfs_may_open() ?: single_open(file, swguard_stats_show_recursions, NULL);
-}
-
-/* As in tracefs, truncating the file clears it, and what is written is ignored. */
-static int swguard_debugfs_open_error_log(struct inode *inode, struct file *file)
-{
+	const struct swguard_file *which = inode->i_private;
 	int err = swguard_debugfs_may_open();
 
-	if (!err && (file->f_mode & FMODE_WRITE) && (file->f_flags & O_TRUNC))
-		swguard_error_log_clear();
-	return err ?: single_open(file, swguard_error_log_show, NULL);
+	if (!err && which->truncate && (file->f_mode & FMODE_WRITE) && (file->f_flags & O_TRUNC))
+		which->truncate();
+	return err ?: single_open(file, which->show, NULL);
 }
 
-static ssize_t swguard_debugfs_ignore(struct file *file, const char __user *buf, size_t count,
-				      loff_t *pos)
+/* As in tracefs, what is written to error_log is ignored. */
+static ssize_t swguard_debugfs_write(struct file *file, const char __user *buf, size_t count,
+				     loff_t *pos)
 {
-	return count;
+	const struct swguard_file *which = file_inode(file)->i_private;
+
+	return which->truncate ? count : -EINVAL;
 }
 
 static const struct file_operations probes_ops = {
@@ -70,46 +71,26 @@ static const struct file_operations probes_ops = {
 	.release = swguard_probes_file_release,
 };
 
-static const struct file_operations stats_ops = {
+static const struct file_operations report_ops = {
 	.owner = THIS_MODULE,
-	.open = swguard_debugfs_open_stats,
+	.open = swguard_debugfs_open,
 	.read = seq_read,
 	.llseek = seq_lseek,
+	.write = swguard_debugfs_write,
 	.release = single_release,
 };
 
-static const struct file_operations recursions_ops = {
-	.owner = THIS_MODULE,
-	.open = swguard_debugfs_open_recursions,
-	.read = seq_read,
-	.llseek = seq_lseek,
-	.release = single_release,
-};
-
-static const struct file_operations error_log_ops = {
-	.owner = THIS_MODULE,
-	.open = swguard_debugfs_open_error_log,
-	.read = seq_read,
-	.llseek = seq_lseek,
-	.write = swguard_debugfs_ignore,
-	.release = single_release,
-};
-
-static const struct {
-	const char *name;
-	umode_t mode;
-	const struct file_operations *ops;
-} files[] = {
+static struct swguard_file files[] = {
 	{ "probes", 0600, &probes_ops },
-	{ "error_log", 0600, &error_log_ops },
-	{ "stats", 0400, &stats_ops },
-	{ "recursions", 0400, &recursions_ops },
+	{ "error_log", 0600, &report_ops, swguard_error_log_show, swguard_error_log_clear },
+	{ "stats", 0400, &report_ops, swguard_stats_show },
+	{ "recursions", 0400, &report_ops, swguard_stats_show_recursions },
 };
 
 /*
- * debugfs_create_file() wraps a file in a proxy that does not call ->flush(), which "probes"
- * needs. The unsafe variant is safe here: the files are removed only as swguard unloads, and an
- * open file keeps it from unloading.
+ * debugfs_create_file() wraps a file in a proxy that does not call ->flush(), which "probes" needs.
+ * The unsafe variant is safe here: the files are removed only as swguard unloads, and an open file
+ * keeps it from unloading.
  */
 int swguard_debugfs_init(void)
 {
@@ -126,7 +107,7 @@ int swguard_debugfs_init(void)
 	if (err)
 		return err;
 	for (i = 0; i < ARRAY_SIZE(files); i++) {
-		file = debugfs_create_file_unsafe(files[i].name, files[i].mode, dir, NULL,
+		file = debugfs_create_file_unsafe(files[i].name, files[i].mode, dir, &files[i],
 						  files[i].ops);
 		err = swguard_debugfs_error(file);
 		if (err) {

@@ -18,16 +18,10 @@
 
 #define COMMAND		"  Command: "
 
-/**
- * struct swguard_error - one refusal
- * @ns: when it was, on the clock of the kernel's log
- * @column: how many characters of @line come before the wrong word
- * @cause: the reason, escaped
- * @line: the line, escaped
- */
+/* One refused line. Both texts are escaped. */
 struct swguard_error {
-	u64 ns;
-	size_t column;
+	u64 ns;		/* on the clock of the kernel's log */
+	size_t column;	/* how many characters come before the wrong word */
 	char cause[SWGUARD_CAUSE_MAX];
 	char line[SWGUARD_LINE_MAX + 1];
 };

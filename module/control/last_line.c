@@ -55,14 +55,10 @@ static bool swguard_write_stdin_flows(void)
 	return flows;
 }
 
-/**
- * swguard_write_is_last() - whether a write that has no newline at its end ends the list
- * @file: the open file "probes"
- * @count: the length of the write
- * @written: how much has been written to @file, this write included
- * @continues_line: the write before this one ended in the middle of a line too
- *
- * Return: True if the writer has copied a file to its end, or is a command such as printf.
+/*
+ * Whether a write without a newline at its end ends the list: the writer has copied a file to its
+ * end, or is a command such as printf. @written includes this write. @continues_line is set if the
+ * write before it ended in the middle of a line too.
  */
 bool swguard_write_is_last(struct file *file, size_t count, loff_t written, bool continues_line)
 {

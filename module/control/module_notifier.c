@@ -8,7 +8,7 @@
 
 #include <linux/notifier.h>
 
-#include "compat.h"
+#include "compat/modules.h"
 #include "control/attach.h"
 #include "control/module_notifier.h"
 #include "core/hook.h"
@@ -75,7 +75,6 @@ static void swguard_notifier_unhook(struct module *mod, bool early, bool only_in
 
 static int swguard_notifier_hook(struct module *mod)
 {
-	struct swguard_probe *probe;
 	int err = swguard_module_list_add(mod) ?: swguard_livepatch_look();
 
 	if (err) {
@@ -84,12 +83,10 @@ static int swguard_notifier_hook(struct module *mod)
 		return err;
 	}
 	/*
-	 * A glob's filter may still hold an unloaded module's addresses, which this
-	 * one may reuse.
+	 * A glob's filter may still hold an unloaded module's addresses, which this one may reuse.
 	 */
 	swguard_notifier_rematch_globs();
-	swguard_for_each_probe(probe)
-		swguard_attach_to_new_module(probe, mod);
+	swguard_attach_all_to_new_module(mod);
 	swguard_attach_flush(false);
 	return 0;
 }
@@ -103,9 +100,9 @@ static int swguard_notifier_early(struct notifier_block *nb, unsigned long state
 	if (state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 	/*
-	 * If a load was killed while swguard_notifier_late() waited for the mutex, the module
-	 * was never listed, and its MODULE_STATE_GOING must not wait for the mutex in turn.
-	 * The acquire pairs with the release in swguard_notifier_init().
+	 * If a load was killed while swguard_notifier_late() waited for the mutex, the module was
+	 * never listed, and its MODULE_STATE_GOING must not wait for the mutex in turn. The acquire
+	 * pairs with the release in swguard_notifier_init().
 	 */
 	if (smp_load_acquire(&module_list_ready) && !swguard_module_list_has(mod))
 		return NOTIFY_DONE;
@@ -117,10 +114,10 @@ static int swguard_notifier_early(struct notifier_block *nb, unsigned long state
 }
 
 /*
- * This runs after the kernel's own notifiers, so tracepoints and kprobes already know a module
- * that is coming. A kprobe in a module that is going also has to wait until now. If an optimised
- * kprobe is unregistered just before kprobes_module_callback() runs, the kernel leaks it half
- * unoptimised, and warns at the next kprobe on that address.
+ * This runs after the kernel's own notifiers, so tracepoints and kprobes already know a module that
+ * is coming. A kprobe in a module that is going also has to wait until now. If an optimised kprobe
+ * is unregistered just before kprobes_module_callback() runs, the kernel leaks it half unoptimised,
+ * and warns at the next kprobe on that address.
  */
 static int swguard_notifier_late(struct notifier_block *nb, unsigned long state, void *data)
 {

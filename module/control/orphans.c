@@ -4,17 +4,18 @@
  *
  * swguard_probe_destroy() cannot fail or wait, because its caller may be unloading. But the kernel
  * removes no trace event that is in use. So such an event stays as an orphan, which nothing fires,
- * and goes when its last user has switched it off. If the module is loaded again before that, its
- * new probe takes the orphan over, and whoever is recording goes on recording.
+ * and is removed when its last user has disabled it. If the module is loaded again before that, its
+ * new probe takes the orphan over, and a recording continues.
  */
 
 #include <linux/slab.h>
 
+#include "borrowed/event_marks.h"
 #include "control/orphans.h"
 #include "core/cause.h"
 #include "core/registry.h"
 #include "fields/fields.h"
-#include "fields/probe_event.h"
+#include "trace/probe_event.h"
 
 static void swguard_orphans_work(struct work_struct *work);
 
@@ -74,7 +75,7 @@ void swguard_orphans_add(struct swguard_probe *probe)
 	}
 	refcount_inc(&event->probe->refs);
 	list_add(&event->orphan_node, &orphans);
-	/* A user who is still there when the next call has event_mutex sees this on leaving. */
+	/* If the event is still in use, disabling it queues the reaper, which removes it. */
 	WRITE_ONCE(event->when_off, &reaper);
 	swguard_orphans_reap();
 }
@@ -89,14 +90,10 @@ static struct swguard_probe_event *swguard_orphans_find(const char *name)
 	return NULL;
 }
 
-/**
- * swguard_orphans_make_way() - deal with any orphan that has the name of a new probe's event
- * @probe: the new probe, whose trace event has not been added
- * @cause: set after an error
- *
- * Return: 0 if there is no such orphan any more. If @probe has taken it over, probe->event is one
- *         that has been added, and the caller must then publish the probe. -EBUSY if the orphan is
- *         in use and has other fields, or another errno if it could not be removed.
+/*
+ * Adopt or remove any orphan that has the name of a new probe's event. After an adoption,
+ * probe->event is in tracefs already, and the caller must publish the probe. Returns -EBUSY if the
+ * orphan is in use and has other fields.
  */
 int swguard_orphans_make_way(struct swguard_probe *probe, const char **cause)
 {
@@ -120,7 +117,7 @@ int swguard_orphans_make_way(struct swguard_probe *probe, const char **cause)
 			    "a destroyed probe of this name had other fields, and its trace event is still in use");
 }
 
-/* An event in use would pin the module, so every orphan can go now. */
+/* An event in use would pin the module, so every orphan can be removed now. */
 void swguard_orphans_uninit(void)
 {
 	mutex_lock(&swguard_registry_mutex);

@@ -223,8 +223,8 @@ static int swguard_parse_tail(struct swguard_command *command, const char **caus
 }
 
 /*
- * tracefs lists an event for the entry and the exit of each system call. They are
- * not tracepoints, so rewrite such a target as the syscall: or sysret: that means the same.
+ * tracefs lists an event for the entry and the exit of each system call. They are not tracepoints,
+ * so rewrite such a target as the syscall: or sysret: that means the same.
  */
 static void swguard_parse_syscall_event(const char **kind, char **text)
 {

@@ -9,16 +9,12 @@
 
 #define SWGUARD_EVENT_NAME_TAKEN "a probe with fields cannot be named swguard: swguard_hit is taken"
 
-/**
- * enum swguard_verb - what a line asks for
- * @SWGUARD_NOTHING: nothing; the line is blank or a comment
- * @SWGUARD_ADD: add one probe
- * @SWGUARD_ADD_EACH: add a probe for each match of a glob
- * @SWGUARD_REMOVE: "-NAME"
- * @SWGUARD_REMOVE_EACH: "-GLOB"
- */
 enum swguard_verb {
-	SWGUARD_NOTHING, SWGUARD_ADD, SWGUARD_ADD_EACH, SWGUARD_REMOVE, SWGUARD_REMOVE_EACH
+	SWGUARD_NOTHING,	/* the line is blank or a comment */
+	SWGUARD_ADD,
+	SWGUARD_ADD_EACH,	/* add a probe for each match of a glob */
+	SWGUARD_REMOVE,		/* -NAME */
+	SWGUARD_REMOVE_EACH,	/* -GLOB */
 };
 
 /**

@@ -27,15 +27,10 @@ static bool swguard_place_has_default_name(const struct swguard_command *command
 	       !strcmp(name, command->name);
 }
 
-/**
- * swguard_place_settle() - check and rewrite a target of the form SWGUARD_BY_ADDRESS
- * @command: a parsed line that adds such a probe
- * @cause: set after an error
- *
- * A bare address is replaced by a target that names the same place. If no function is there, the
- * address stays, and attaching the probe will refuse it.
- *
- * Return: 0; -EINVAL if the probe's name tells that the address once meant other code; or -ENOMEM.
+/*
+ * Replace a bare address by a target that names the same place. If no function is there, the
+ * address stays, and attaching the probe will refuse it. Returns -EINVAL if the probe's name shows
+ * that the address once meant other code.
  */
 int swguard_place_settle(struct swguard_command *command, const char **cause)
 {
@@ -52,7 +47,7 @@ int swguard_place_settle(struct swguard_command *command, const char **cause)
 		return swguard_fail(cause, -EINVAL, MOVED);
 
 	err = *target->symbol ? -ENOENT :
-	      swguard_address_describe(text, bare.number, !!command->kind->retval);
+	      swguard_address_describe(text, bare.number, command->kind->retval_base);
 	if (err == -ENOMEM)
 		return swguard_fail(cause, err, "out of memory");
 	if (!err) {

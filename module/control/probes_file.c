@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The file "probes". A read lists the probes. A write is carried out as one transaction, except
- * for a line that may not have ended yet, which waits for the next write or the last close.
+ * The file "probes". A read lists the probes. A write is carried out as one transaction, except for
+ * a line that may not have ended yet, which waits for the next write or the last close.
  */
 
 #include <linux/mm.h>
@@ -121,8 +121,7 @@ ssize_t swguard_probes_file_write(struct file *file, const char __user *buf, siz
 	if (mutex_lock_killable(&writer->mutex))
 		return -EINTR;
 	/*
-	 * If this write fails, the kept start of a line is dropped too, or close()
-	 * would apply it.
+	 * If this write fails, the kept start of a line is dropped too, or close() would apply it.
 	 */
 	kept = writer->len;
 	writer->len = 0;
@@ -152,8 +151,8 @@ out:
 
 /*
  * Whether the file is being closed because a signal has killed the process. PF_SIGNALED cannot
- * tell, as it is also set in the other threads of a process that calls exit(). The low 7 bits of
- * an exit code are the number of the fatal signal.
+ * tell, as it is also set in the other threads of a process that calls exit(). The low 7 bits of an
+ * exit code are the number of the fatal signal.
  */
 static bool swguard_probes_file_writer_was_killed(void)
 {
@@ -188,8 +187,7 @@ int swguard_probes_file_release(struct inode *inode, struct file *file)
 	struct swguard_probes_writer *writer = writer_of(file);
 
 	/*
-	 * If the last two descriptors were closed at once, each ->flush() may have
-	 * seen the other.
+	 * If the last two descriptors were closed at once, each ->flush() may have seen the other.
 	 */
 	swguard_probes_file_finish(writer);
 	kfree(writer);

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The step at which a transaction takes effect: its probes and their trace events become visible,
- * and the removed ones go.
+ * and the removed ones are withdrawn.
  *
  * If any of those probes has a trace event, the whole step runs under the tracing core's
- * event_mutex. So nobody can switch an event on after we have found it unused.
+ * event_mutex. So an event cannot be enabled after we have found it unused.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/sched/signal.h>
 
-#include "compat/event_lookup.h"
+#include "borrowed/event_marks.h"
 #include "control/orphans.h"
 #include "control/publish.h"
 #include "core/cause.h"
 #include "core/registry.h"
-#include "fields/probe_event.h"
+#include "trace/probe_event.h"
 
 #define NO_EVENT	"its trace event cannot be added"
 #define EVENT_IS_ON	"its trace event is enabled, has a trigger, or is open in perf"
@@ -177,13 +177,9 @@ static int swguard_publish_probes_and_events(struct swguard_change *change)
 	return 0;
 }
 
-/**
- * swguard_publish() - make a change take effect, whole or not at all
- * @change: the change, whose added probes have been attached
- *
- * Return: 0; -EBUSY if a removed probe, or the name of a new trace event, is in use; or another
- *         errno if a trace event cannot be added. After an error, @change has the cause and the
- *         probe.
+/*
+ * Make a change whose added probes have been attached take effect, whole or not at all. Returns
+ * -EBUSY if a removed probe, or the name of a new trace event, is in use.
  */
 int swguard_publish(struct swguard_change *change)
 {

@@ -4,16 +4,10 @@
 
 #include "core/probe.h"
 
-/**
- * struct swguard_change - a change to the set of probes
- * @added: the new probes, through batch_node
- * @removed: the published probes that are to go, through batch_node
- * @cause: the reason for the last error
- * @failed_probe: the probe at which the change failed
- */
+/* A change to the set of probes. */
 struct swguard_change {
-	struct list_head added, removed;
-	const char *cause;
+	struct list_head added, removed;	/* probes, through batch_node */
+	const char *cause;			/* of the last error */
 	struct swguard_probe *failed_probe;
 };
 

@@ -29,7 +29,7 @@
 #include "core/registry.h"
 #include "core/suite_exports.h"
 #include "fields/fetch.h"
-#include "fields/probe_event.h"
+#include "trace/probe_event.h"
 #include "fields/typed.h"
 #include "perf/sysfs.h"
 
@@ -84,7 +84,7 @@ static int swguard_transaction_yield(struct swguard_transaction *txn)
 	return 0;
 }
 
-/* Release a probe that is not in the registry's list. Its hooks go when the transaction ends. */
+/* Release a probe that is not in the registry's list. Its hooks are detached at the end. */
 static void swguard_transaction_discard(struct swguard_probe *probe)
 {
 	list_del(&probe->batch_node);
@@ -110,9 +110,9 @@ static void swguard_transaction_end(struct swguard_transaction *txn)
 static int swguard_transaction_give_fields(struct swguard_probe *probe,
 					   const struct swguard_fields *fields)
 {
-	probe->fields = kmemdup(fields, sizeof(*fields), GFP_KERNEL);
-	if (!probe->fields || swguard_fetch_prepare(fields))
+	if (swguard_probe_set_fields(probe, fields, sizeof(*fields)) || swguard_fetch_prepare(fields))
 		return -ENOMEM;
+	probe->filter = fields->nr_comparisons ? probe->fields->comparisons : NULL;
 	return SWGUARD_CAN_ADD_EVENTS ? swguard_probe_event_alloc(probe) : 0;
 }
 
@@ -222,7 +222,8 @@ static int swguard_transaction_commit(struct swguard_transaction *txn)
 	}
 	list_for_each_entry(probe, &txn->change.added, batch_node) {
 		txn->change.failed_probe = probe;
-		err = swguard_attach_start(probe, &txn->change.cause);
+		err = swguard_attach_start(probe, &txn->change.cause) ?:
+		      swguard_transaction_yield(txn);
 		if (err)
 			return err;
 	}

@@ -16,8 +16,8 @@ struct swguard_probe_type {
 };
 
 /*
- * Each of these takes swguard_registry_mutex, and takes effect whole or not at all. A fatal
- * signal makes the first two fail with -EINTR.
+ * Each of these takes swguard_registry_mutex, and takes effect whole or not at all. A fatal signal
+ * makes the first two fail with -EINTR.
  */
 int swguard_transaction_apply(const char *text, size_t len, const char *ends);
 struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind, const char *name,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * An errno is too little to tell a user what is wrong with a probe. So a function
- * that can fail takes a "const char **cause", and points it at a sentence for the log.
+ * An errno is too little to tell a user what is wrong with a probe. So a function that can fail
+ * takes a "const char **cause", and points it at a sentence for the log.
  */
 #ifndef _SWGUARD_CORE_CAUSE_H
 #define _SWGUARD_CORE_CAUSE_H
@@ -19,8 +19,8 @@ static inline int swguard_fail(const char **cause, int err, const char *why)
 }
 
 /*
- * Format a cause into a static buffer. The caller holds swguard_registry_mutex. There
- * are two buffers, used in turn, so the previous cause may be one of the arguments.
+ * Format a cause into a static buffer. The caller holds swguard_registry_mutex. There are two
+ * buffers, used in turn, so the previous cause may be one of the arguments.
  */
 __printf(1, 2) const char *swguard_cause(const char *fmt, ...);
 

@@ -1,23 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The shared recursion contexts: get, put and the scratch buffers.
+ * The shared guard, which every probe emits through, and its buffers. Because all probes share it,
+ * no probe can fire inside the handler of any other at the same level.
  *
- * <swguard/guard.h> implements a guard, with one slot for each level of each CPU. This
- * file has the one instance that every probe emits through, and that other modules reach
- * with swguard_get_recursion_context(). Because the instance is shared, no probe can fire
- * inside the handler of any other at the same level, however the two are connected.
- *
- * Every hit is refused if the slot is held, but a hit takes the slot only once it has to call
- * code that could be probed. So a hit that only counts never causes a refusal.
- *
- * Holding a slot gives three things:
- *  - Preemption is off, so the holder stays on its CPU, and is an RCU reader.
- *  - The slot's buffers are the holder's alone. An interrupt runs at another level and
- *    uses other buffers, so a record can be built with interrupts on.
- *  - The slot names its holder, so a refused hit can log what it ran into.
- *
- * The probes' own way through the guard is inline, in core/emit.h. The exported functions
- * below are documented in <swguard/swguard.h>.
+ * A holder has preemption off, and so stays on its CPU and is an RCU reader. The slot's buffers are
+ * the holder's alone: an interrupt runs at another level and uses other buffers, so a record can be
+ * built with interrupts on. The gets are in emit/, because they report their refusals to perf.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -31,9 +19,6 @@
 DEFINE_SWGUARD(__swguard_shared);
 EXPORT_PER_CPU_SYMBOL_GPL(__swguard_shared);
 
-/* Held while a refusal is reported. See swguard_refusal_begin(). */
-DEFINE_SWGUARD(swguard_reporting_guard);
-
 struct swguard_buffers __percpu *swguard_buffers __read_mostly;
 
 static DEFINE_PER_CPU(struct swguard_probe_cpu, swguard_direct_cpu);
@@ -45,27 +30,7 @@ struct swguard_probe swguard_direct_probe = {
 	.hooks = LIST_HEAD_INIT(swguard_direct_probe.hooks),
 };
 
-static noinline void __hit_path swguard_context_refused(void)
-{
-	swguard_refusal_end(swguard_refusal_begin(&__swguard_shared, &swguard_direct_probe,
-						  __swguard_level()));
-}
-
 /* The parentheses keep the macro of the same name, which is the inline form, from expanding. */
-int __hit_path (swguard_get_recursion_context)(void)
-{
-	int rctx;
-
-	/* Built into the kernel, this can be called before our initcall has made the buffers. */
-	if (IS_BUILTIN(CONFIG_SWGUARD) && !READ_ONCE(swguard_buffers))
-		return -1;
-	rctx = __swguard_get(&__swguard_shared, swguard_caller_token(_RET_IP_));
-	if (unlikely(rctx < 0))
-		swguard_context_refused();
-	return rctx;
-}
-EXPORT_SYMBOL_GPL(swguard_get_recursion_context);
-
 void __hit_path (swguard_put_recursion_context)(int rctx)
 {
 	const char *fault = __swguard_try_put(&__swguard_shared, rctx);
@@ -140,8 +105,8 @@ int swguard_context_init(void)
 void swguard_context_uninit(void)
 {
 	/*
-	 * Built into the kernel, we get here only if our initcall fails. Other code can still
-	 * call the exported functions after that, and may hold a slot now, so keep the buffers.
+	 * Built into the kernel, we get here only if our initcall fails. Other code can still call
+	 * the exported functions after that, and may hold a slot now, so keep the buffers.
 	 */
 	if (!IS_BUILTIN(CONFIG_SWGUARD))
 		free_percpu(swguard_buffers);

@@ -8,38 +8,26 @@
 
 #include "core/probe.h"
 
-/**
- * struct swguard_hook - one registration of a probe with the kernel
- * @node: in the probe's list of hooks, and later in the list of hooks that wait to be
- *        detached
- * @probe: the probe, of which the hook holds a reference
- * @mod: the module whose code is hooked, or NULL
- * @in_init: the hooked code is freed when the init of @mod ends
- *
- * A probe has a hook for each copy of its function, and no hook while its module is not
- * loaded. Hooks change only under swguard_registry_mutex.
+/*
+ * One registration of a probe with the kernel. A probe has a hook for each copy of its function,
+ * and none while its module is not loaded. Hooks change only under swguard_registry_mutex.
  */
 struct swguard_hook {
-	struct list_head node;
-	struct swguard_probe *probe;
-	struct module *mod;
-	bool in_init;
+	struct list_head node;		/* in the probe's list, and then in that of dropped hooks */
+	struct swguard_probe *probe;	/* holds a reference */
+	struct module *mod;		/* whose code is hooked, or NULL */
+	bool in_init;			/* that code is freed when the module's init ends */
+	bool uses_kprobe;		/* stops counting if kprobes are disabled in debugfs */
 };
 
-/*
- * A kind embeds the hook in a structure of its own. The whole structure is allocated and
- * freed through a pointer to the hook, so the hook has to come first.
- */
+/* A kind embeds the hook in a structure of its own, which is freed through the hook's address. */
 #define SWGUARD_ASSERT_HOOK_IS_FIRST(type, member)	static_assert(offsetof(type, member) == 0)
 
-/*
- * Allocate the kind's hook structure, zeroed. The kind registers it with the kernel, and
- * then calls swguard_hook_add() if that worked, or kfree() if it did not.
- */
-static inline struct swguard_hook *swguard_hook_alloc(struct swguard_probe *probe,
-						      struct module *mod, bool in_init)
+/* Allocate the kind's structure, zeroed. It is freed by kfree() until swguard_hook_add(). */
+static inline void *swguard_hook_alloc(size_t size, struct swguard_probe *probe, struct module *mod,
+				       bool in_init)
 {
-	struct swguard_hook *hook = kzalloc(probe->kind->hook_size, GFP_KERNEL);
+	struct swguard_hook *hook = kzalloc(size, GFP_KERNEL);
 
 	if (hook)
 		*hook = (struct swguard_hook){ .probe = probe, .mod = mod, .in_init = in_init };

@@ -4,8 +4,8 @@
 #define _SWGUARD_CORE_LIMITS_H
 
 /*
- * Enough for a probe on the entry and the exit of every system call. It bounds the memory
- * that a careless glob can take, and the walk of the registry when a perf event is opened.
+ * Enough for a probe on the entry and the exit of every system call. It bounds the memory that a
+ * careless glob can take, and the walk of the registry when a perf event is opened.
  */
 #define SWGUARD_PROBES_MAX	1024
 

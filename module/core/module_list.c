@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Our own list of the loaded modules. The kernel exports neither its list nor find_module(). */
 
-#include <linux/kobject.h>
 #include <linux/string.h>
 
+#include "borrowed/module_kset.h"
 #include "core/hit.h"
 #include "core/module_list.h"
 
@@ -50,8 +50,8 @@ bool swguard_module_list_has(struct module *mod)
 }
 
 /*
- * Whether the address is in any module. The caller may have preemption off in place of holding
- * the mutex, because the kernel waits for an RCU grace period before it frees a module.
+ * Whether the address is in any module. The caller may have preemption off in place of holding the
+ * mutex, because the kernel waits for an RCU grace period before it frees a module.
  */
 bool __hit_path swguard_module_list_contains(unsigned long addr)
 {
@@ -64,54 +64,21 @@ bool __hit_path swguard_module_list_contains(unsigned long addr)
 	return false;
 }
 
-#if defined(CONFIG_MODULES) && defined(CONFIG_SYSFS)
-
-/* Returns the first module in /sys/module that is not in our list yet, or NULL. */
-static struct module *swguard_module_list_next_unknown(struct kset *kset)
+static bool swguard_module_list_lacks(struct module *mod)
 {
-	struct module *mod, *found = NULL;
-	struct kobject *kobj;
-
-	spin_lock(&kset->list_lock);
-	list_for_each_entry(kobj, &kset->list, entry) {
-		mod = container_of(kobj, struct module_kobject, kobj)->mod;
-		/*
-		 * Skip a module in MODULE_STATE_GOING. Its notifiers may have run before we
-		 * registered ours, and then nothing would take it off our list.
-		 */
-		if (mod && mod->state != MODULE_STATE_GOING && !swguard_module_list_has(mod)) {
-			found = mod;
-			break;
-		}
-	}
-	spin_unlock(&kset->list_lock);
-	return found;
+	return !swguard_module_list_has(mod);
 }
 
 /* List the modules that were loaded before swguard. Our module notifiers are registered already. */
 int swguard_module_list_init(void)
 {
-#ifdef MODULE
-	struct kset *kset = THIS_MODULE->mkobj.kobj.kset;
-#else
-	struct kset *kset = module_kset;
-#endif
 	struct module *mod;
 	int err = 0;
 
-	while (!err && (mod = swguard_module_list_next_unknown(kset)))
+	while (!err && (mod = swguard_module_kset_find(swguard_module_list_lacks)))
 		err = swguard_module_list_add(mod);
 	return err;
 }
-
-#else
-
-int swguard_module_list_init(void)
-{
-	return 0;
-}
-
-#endif
 
 void swguard_module_list_uninit(void)
 {

@@ -7,8 +7,8 @@
 
 /*
  * The modules that are loaded. control/module_notifier.c changes the list, always under
- * swguard_registry_mutex, and removes a module before the kernel frees the module's memory.
- * So a holder of the mutex can look inside any listed module without a reference.
+ * swguard_registry_mutex, and removes a module before the kernel frees the module's memory. So a
+ * holder of the mutex can look inside any listed module without a reference.
  */
 extern struct xarray swguard_module_list;
 

@@ -4,11 +4,11 @@
 
 #include <linux/percpu.h>
 
-#include "compat.h"
+#include "compat/base.h"
 
 /*
- * Allocate zeroed per-CPU memory that is aligned to 8 bytes. The per-CPU allocator has
- * no fault injection. Calling should_fail() makes /proc/self/fail-nth reach it too.
+ * Allocate zeroed per-CPU memory that is aligned to 8 bytes. The per-CPU allocator has no fault
+ * injection. Calling should_fail() makes /proc/self/fail-nth reach it too.
  */
 static inline void __percpu *swguard_alloc_percpu(size_t size)
 {

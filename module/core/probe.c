@@ -7,6 +7,9 @@
 #include "core/percpu.h"
 #include "core/probe.h"
 
+DEFINE_STATIC_KEY_FALSE(__swguard_hit_event_key);
+EXPORT_SYMBOL_GPL(__swguard_hit_event_v2);
+
 static void swguard_probe_free(struct rcu_head *rcu)
 {
 	struct swguard_probe *probe = container_of(rcu, struct swguard_probe, rcu);
@@ -59,6 +62,17 @@ struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const
 	return probe;
 }
 
+/* Give a copy of a struct swguard_fields to a probe that is not attached yet. */
+int swguard_probe_set_fields(struct swguard_probe *probe, const void *fields, size_t size)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(probe->cpu, cpu)->extra_work = 1;
+	probe->fields = kmemdup(fields, size, GFP_KERNEL);
+	return probe->fields ? 0 : -ENOMEM;
+}
+
 void swguard_probe_put(struct swguard_probe *probe)
 {
 	if (!refcount_dec_and_test(&probe->refs))
@@ -87,9 +101,9 @@ void swguard_probe_totals(struct swguard_probe *probe, u64 totals[SWGUARD_NR_COU
 }
 
 /*
- * Returns -EPERM if kernel lockdown denies this kind of probe. register_kprobe() and the
- * other registration functions do not check lockdown themselves. The fields of a line can read
- * any of the kernel's memory, so they are denied wherever kprobe events are, whatever the kind.
+ * Returns -EPERM if kernel lockdown denies this kind of probe. register_kprobe() and the other
+ * registration functions do not check lockdown themselves. The fields of a line can read any of the
+ * kernel's memory, so they are denied wherever kprobe events are, whatever the kind.
  */
 int swguard_probe_locked_down(const struct swguard_probe *probe)
 {

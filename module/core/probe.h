@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A probe, its counters, and the rules for its life. */
+/* A probe, its counters, and its lifetime. */
 #ifndef _SWGUARD_CORE_PROBE_H
 #define _SWGUARD_CORE_PROBE_H
 
@@ -9,43 +9,36 @@
 #include <asm/local64.h>
 #include <swguard/swguard.h>
 
+#include "arch/memory.h"
 #include "core/kind.h"
 #include "core/limits.h"
 #include "core/refusal_log.h"
 #include "core/target.h"
 
-/**
- * enum swguard_counter - the index of a probe's counter, behind a column of stats
- * @SWGUARD_ADMITTED: hits that the guard admitted. Add the level to this index.
- * @SWGUARD_REFUSED: hits that the guard refused. Add the level to this index.
- * @SWGUARD_MISSED: hits that a handler had to drop before it could ask the guard, and hits
- *                  whose filter needed a field that could not be fetched
- * @SWGUARD_UNSAMPLED: samples and trace events that were due, and were withheld
- * @SWGUARD_FILTERED: hits that the probe's filter rejected
- * @SWGUARD_NR_COUNTERS: how many counters there are
- */
+/* The index of a probe's counter. Add the level to the first two. */
 enum swguard_counter {
 	SWGUARD_ADMITTED = 0,
 	SWGUARD_REFUSED = SWGUARD_NR_LEVELS,
-	SWGUARD_MISSED = 2 * SWGUARD_NR_LEVELS,
-	SWGUARD_UNSAMPLED,
+	SWGUARD_MISSED = 2 * SWGUARD_NR_LEVELS,	/* dropped before the guard, or a filter faulted */
+	SWGUARD_UNSAMPLED,			/* outputs that were due, and were withheld */
 	SWGUARD_FILTERED,
 	SWGUARD_NR_COUNTERS
 };
 
 /**
  * struct swguard_probe_cpu - a probe's state on one CPU
- * @perf_events: the sampling and live events that perf has scheduled on this CPU. The core
- *               only tests this for NULL. The list belongs to perf/event.c.
+ * @extra_work: 1 if the probe has fields, plus 1 for each event on @perf_events
  * @count: the counters, by enum swguard_counter. Only this CPU writes them.
+ * @perf_events: the sampling and live events that perf has scheduled here. See perf/event.h.
  * @storm: the probe's score in this CPU's loop check. It belongs to perf/storm.c.
  * @storm.check: the number of the check that the score is for
  * @storm.round: the last round of that check in which the probe asked for a wakeup
  * @storm.busy_rounds: in how many rounds of that check the probe asked for a wakeup
  */
 struct swguard_probe_cpu {
-	struct swguard_perf_event *perf_events;
+	unsigned long extra_work;
 	local64_t count[SWGUARD_NR_COUNTERS];
+	struct swguard_perf_event *perf_events;
 	struct {
 		u32 check;
 		u16 round;
@@ -56,10 +49,7 @@ struct swguard_probe_cpu {
 /**
  * struct swguard_probe - a named source of hits: one row of stats, and one event of the PMU
  * @cpu: the counters and perf events of each CPU
- * @event: the trace event of a probe that has fields, or NULL. It belongs to fields/, and is freed
- *         by kfree().
- * @wrapper_key: what sources/syscall_wrapper.c knows the probe's own hits by, or 0
- * @wrapper_key_with_fields: the same, in place of @wrapper_key, if the probe has fields
+ * @event: the trace event of a probe that has fields, or NULL. It is freed by kfree().
  * @site_node: in the RCU list of the probes that share one tracepoint or system call. For a
  *             created probe, in the hash table of core/context.c.
  * @kind: how the probe is attached, and what its hits carry
@@ -68,6 +58,7 @@ struct swguard_probe_cpu {
  * @name: in lower case, and unique among the probes that are not @removing
  * @target: what the probe points at. Its strings are in the probe's own allocation.
  * @fields: the probe's fields and filter, or NULL. It is owned and freed as @event is.
+ * @filter: the first comparison in @fields, or NULL if the probe has no filter
  * @event_owner: the destroyed probe whose trace event this probe has taken over, or NULL. The
  *               event is still that probe's to free, so this probe has a reference to it.
  * @refusals: the probe's rows in the file "recursions"
@@ -96,13 +87,13 @@ struct swguard_probe_cpu {
 struct swguard_probe {
 	struct swguard_probe_cpu __percpu *cpu;
 	struct swguard_probe_event *event;
-	u32 wrapper_key, wrapper_key_with_fields;
 	struct hlist_node site_node;
 	const struct swguard_kind *kind;
 	u32 id;
 	char name[SWGUARD_NAME_MAX + 1];
 	struct swguard_target target;
 	const struct swguard_fields *fields;
+	const struct swguard_comparison *filter;
 	struct swguard_probe *event_owner;
 
 	struct swguard_refusal_log refusals;
@@ -122,11 +113,10 @@ struct swguard_probe {
 	bool removing;
 };
 
-/* The inline code of <swguard/inline.h> reads these members by names of its own. */
+/* Other modules use these offsets. To move one, change the version in <swguard/inline.h>. */
 static_assert(offsetof(struct swguard_probe, cpu) == offsetof(struct __swguard_probe, cpu));
-static_assert(offsetof(struct swguard_probe, event) == offsetof(struct __swguard_probe, event));
-static_assert(offsetof(struct swguard_probe_cpu, perf_events) ==
-	      offsetof(struct __swguard_probe_cpu, perf_events));
+static_assert(offsetof(struct swguard_probe_cpu, extra_work) ==
+	      offsetof(struct __swguard_probe_cpu, extra_work));
 static_assert(offsetof(struct swguard_probe_cpu, count[SWGUARD_ADMITTED]) ==
 	      offsetof(struct __swguard_probe_cpu, admitted));
 
@@ -139,9 +129,9 @@ static __always_inline bool swguard_probe_is_created(const struct swguard_probe 
 }
 
 /* Add one to a counter of this CPU. The caller has preemption off. */
-static __always_inline void swguard_probe_count(struct swguard_probe *probe, int counter)
+static __always_inline void swguard_probe_count(struct swguard_probe *probe, long counter)
 {
-	local64_inc(&raw_cpu_ptr(probe->cpu)->count[counter]);
+	swguard_cpu_local64_inc(&probe->cpu->count[counter]);
 }
 
 static inline const char *swguard_level_name(unsigned int level)
@@ -153,6 +143,7 @@ static inline const char *swguard_level_name(unsigned int level)
 
 struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const char *name,
 					  const struct swguard_target *target);
+int swguard_probe_set_fields(struct swguard_probe *probe, const void *fields, size_t size);
 void swguard_probe_put(struct swguard_probe *probe);
 void swguard_probe_totals(struct swguard_probe *probe, u64 totals[SWGUARD_NR_COUNTERS]);
 int swguard_probe_locked_down(const struct swguard_probe *probe);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Building the record of a hit, in the buffer of the slot that the hit holds. Interrupts
- * stay on meanwhile: an interrupt that makes a record of its own uses another level's buffer.
+ * Building the record of a hit, in the buffer of the slot that the hit holds. Interrupts stay on
+ * meanwhile: an interrupt that makes a record of its own uses another level's buffer.
  */
 
 #include <linux/string.h>

@@ -9,8 +9,8 @@
 #include "core/hit.h"
 
 /*
- * How many bytes to hand to perf for a record with this much payload. perf writes a u32
- * before the record, and needs the two together to be a multiple of 8 bytes.
+ * How many bytes to hand to perf for a record with this much payload. perf writes a u32 before the
+ * record, and needs the two together to be a multiple of 8 bytes.
  */
 static __always_inline size_t swguard_record_size(size_t payload)
 {

@@ -2,9 +2,9 @@
 /*
  * Logging the hits that the shared guard, or a watched guard, refuses.
  *
- * Any level of any CPU can add to a log at any time, so nothing here takes a lock. A
- * refused hit does not hold the guard, so stack_trace_save() is the only call that leaves
- * the module, and the caller says when that call is safe.
+ * Any level of any CPU can add to a log at any time, so nothing here takes a lock. A refused hit
+ * does not hold the guard, so stack_trace_save() is the only call that leaves the module, and the
+ * caller says when that call is safe.
  */
 
 #include <linux/bitops.h>
@@ -14,8 +14,8 @@
 #include "core/hit.h"
 #include "core/refusal_log.h"
 
-/* A stack leaves out swguard_refusal_log_add() and its caller, which only reports refusals. */
-#define OWN_FRAMES	2
+/* A stack leaves out swguard_refusal_log_add(), swguard_emit_refusal() and the refused get. */
+#define OWN_FRAMES	3
 
 static struct swguard_refusal_row rows[SWGUARD_REFUSAL_ROWS_MAX];
 static DECLARE_BITMAP(rows_used, SWGUARD_REFUSAL_ROWS_MAX);
@@ -69,17 +69,10 @@ swguard_refusal_log_row(struct swguard_refusal_log *log, int level, u32 holder_i
 	}
 }
 
-/**
- * swguard_refusal_log_add() - count one refusal
- * @log: the log of the probe that was refused
- * @level: the level of the refused hit
- * @holder_id: the id of the probe that holds the slot, or 0
- * @holder_name: that probe's array of SWGUARD_NAME_MAX + 1 bytes, or NULL
- * @holder_ip: the code that holds the slot if no probe does, or 0
- * @take_stack: whether the unwinder may be called. If it may not, a new row stays without
- *              a stack until a later refusal gives it one.
- *
- * Context: Any.
+/*
+ * Count one refusal. The holder is a probe, given by its id and its whole array "name", or else the
+ * code at @holder_ip. Without @take_stack the unwinder is not called, and a new row gets its stack
+ * from a later refusal.
  */
 void __hit_path swguard_refusal_log_add(struct swguard_refusal_log *log, int level, u32 holder_id,
 					const char *holder_name, unsigned long holder_ip,
@@ -111,7 +104,7 @@ static void swguard_refusal_log_forget_one(unsigned long *addr, struct module *m
 		cmpxchg(addr, old, SWGUARD_REFUSAL_UNLOADED);
 }
 
-/* Code is about to be freed. Its addresses would be shown as those of whatever comes there. */
+/* Code is about to be freed. Its addresses would be symbolised as whatever is loaded there. */
 void swguard_refusal_log_forget(struct module *mod, bool only_init)
 {
 	int i, frame;

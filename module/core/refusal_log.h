@@ -9,15 +9,15 @@
 #include "core/limits.h"
 
 /*
- * A refusal cannot allocate memory, so the rows of all probes come from one static pool.
- * This many take 45 KiB, and are more than anybody reads.
+ * A refusal cannot allocate memory, so the rows of all probes come from one static pool. This many
+ * take 45 KiB, and are more than anybody reads.
  */
 #define SWGUARD_REFUSAL_ROWS_MAX	128
 
 /* Enough frames to reach from the refused hit back to the holder, with a few of its callers. */
 #define SWGUARD_REFUSAL_STACK_DEPTH	32
 
-/* In place of an address whose module has gone. No code is there. */
+/* In place of an address whose module has been unloaded. No code is there. */
 #define SWGUARD_REFUSAL_UNLOADED	2UL
 
 struct module;
@@ -47,14 +47,10 @@ struct swguard_refusal_row {
 	unsigned long stack[SWGUARD_REFUSAL_STACK_DEPTH];
 };
 
-/**
- * struct swguard_refusal_log - the refusals of one probe; all zeroes is an empty log
- * @first: the newest row. Rows are only ever added, until the probe is freed.
- * @unlisted: how many refusals found the pool of rows empty
- */
+/* The refusals of one probe. Rows are only ever added, until the probe is freed. */
 struct swguard_refusal_log {
-	struct swguard_refusal_row *first;
-	atomic64_t unlisted;
+	struct swguard_refusal_row *first;	/* the newest */
+	atomic64_t unlisted;			/* refusals that found the pool of rows empty */
 };
 
 static __always_inline struct swguard_refusal_row *

@@ -52,10 +52,10 @@ void swguard_registry_remove_name(struct swguard_probe *probe)
 }
 
 /*
- * Publish the added probes and withdraw the removed ones in one step, and return NULL. Both
- * lists are linked through batch_node. If a perf event is open on a probe that is to be
- * removed, change nothing and return that probe. A created probe can always be removed,
- * because its module may be unloading, and its events then keep it in memory.
+ * Publish the added probes and withdraw the removed ones in one step, and return NULL. Both lists
+ * are linked through batch_node. If a perf event is open on a probe that is to be removed, change
+ * nothing and return that probe. A created probe can always be removed, because its module may be
+ * unloading, and its events then keep it in memory.
  */
 struct swguard_probe *swguard_registry_commit(struct list_head *added, struct list_head *removed)
 {

@@ -8,8 +8,8 @@
 #include "core/probe.h"
 
 /*
- * This mutex is held while probes are attached and detached. It is never held across a copy
- * to or from user space, and neither a hit nor any callback of perf's takes it.
+ * This mutex is held while probes are attached and detached. It is never held across a copy to or
+ * from user space, and neither a hit nor any callback of perf's takes it.
  */
 extern struct mutex swguard_registry_mutex;
 
@@ -19,8 +19,8 @@ extern struct list_head swguard_registry;
 #define swguard_for_each_probe(probe)	list_for_each_entry(probe, &swguard_registry, node)
 
 /*
- * The callers of these hold the mutex. A probe's name is added before the probe is published,
- * so that later lines of the same transaction can find it, and is removed last of all.
+ * The callers of these hold the mutex. A probe's name is added before the probe is published, so
+ * that later lines of the same transaction can find it, and is removed last of all.
  */
 struct swguard_probe *swguard_registry_find(const char *name, bool removing);
 void swguard_registry_add_name(struct swguard_probe *probe);

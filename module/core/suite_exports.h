@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Our KUnit suites are a module of their own, and call a few internal functions. Those are
- * exported only in a build that has the suites, and only to a module that imports the
- * namespace, so that no other module comes to depend on them.
+ * Our KUnit suites are a module of their own, and call a few internal functions. Those are exported
+ * only in a build that has the suites, and only to a module that imports the namespace, so that no
+ * other module comes to depend on them.
  */
 #ifndef _SWGUARD_CORE_SUITE_EXPORTS_H
 #define _SWGUARD_CORE_SUITE_EXPORTS_H
 
 #include <linux/export.h>
 
-#include "compat.h"
+#include "compat/modules.h"
 
 /* Kbuild defines this if CONFIG_SWGUARD_KUNIT_TEST is m. */
 #ifdef SWGUARD_SUITES_ARE_MODULE

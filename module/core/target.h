@@ -3,21 +3,12 @@
 #ifndef _SWGUARD_CORE_TARGET_H
 #define _SWGUARD_CORE_TARGET_H
 
-/**
- * enum swguard_form - how to read the symbol and the number of a target
- * @SWGUARD_BY_NAME: the symbol is a name, and the number is an offset or a system call
- * @SWGUARD_BY_ADDRESS: the number is an address, or an offset from _text or _stext, which is the
- *                      start of the code of the target's module if it has one
- * @SWGUARD_BY_FTRACE_GLOB: the symbol is a glob. A single probe counts every function
- *                          that ftrace matches, in modules that are loaded later too.
- * @SWGUARD_TO_EXPAND: the symbol is a glob, which is replaced by a probe for each match.
- *                     No probe ever has a target of this form.
- */
+/* How to read the symbol and the number of a target. */
 enum swguard_form {
-	SWGUARD_BY_NAME,
-	SWGUARD_BY_ADDRESS,
-	SWGUARD_BY_FTRACE_GLOB,
-	SWGUARD_TO_EXPAND,
+	SWGUARD_BY_NAME,	/* a name, and an offset or a system-call number */
+	SWGUARD_BY_ADDRESS,	/* an address, or an offset from _text, _stext or a module's code */
+	SWGUARD_BY_FTRACE_GLOB,	/* one probe for all that ftrace matches, in later modules too */
+	SWGUARD_TO_EXPAND,	/* a glob that is replaced by a probe for each match */
 };
 
 /**

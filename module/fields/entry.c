@@ -33,6 +33,8 @@ void swguard_entry_lay_out(struct swguard_fields *fields)
 		end = fetch->place + fetch->size;
 		fetch->mask = GENMASK_ULL(8 * fetch->size - 1, 0);
 	}
+	if (fields->nr_fetches)
+		fetch[-1].last = true;
 	fields->trailer = ALIGN(end, __alignof__(struct swguard_entry_trailer));
 }
 
@@ -81,7 +83,7 @@ static size_t __hit_path swguard_entry_write_text(char *to, size_t room,
 	for (i = 0; i < value->text.len; i += taken, len += n) {
 		size_t left = value->text.len - i;
 
-		/* A character that the cut has split goes whole. */
+		/* Drop a character that the cut has split. */
 		if (value->text.cut && swguard_utf8_length(text + i, left) > left)
 			break;
 		n = swguard_entry_escape(escaped, text + i, left, &taken);
@@ -120,19 +122,15 @@ size_t __hit_path swguard_entry_write_marked(void *entry, const struct swguard_h
 	return end;
 }
 
-/* Write all of an entry of swguard_entry_size() bytes, except its struct trace_entry. */
-void __hit_path swguard_entry_write(void *entry, size_t size, const struct swguard_hit *hit)
+/* swguard_entry_write(), for fields that have been fetched. */
+void __hit_path swguard_entry_write_values(void *entry, size_t size, const struct swguard_hit *hit)
 {
 	const struct swguard_fields *fields = hit->probe->fields;
-	const struct swguard_fetch *fetch = fields->fetches, *end = fetch + fields->nr_fetches;
+	const struct swguard_fetch *fetch = fields->fetches;
 	const struct swguard_values *values = hit->values;
 	const union swguard_value *value = values->of;
 	size_t strings = swguard_entry_fixed_size(fields);
 
-	if (fields->all_direct) {
-		swguard_entry_write_direct(entry, fields, hit->context, hit->ip, hit->level);
-		return;
-	}
 	swguard_entry_begin(entry);
 	do {
 		u64 number = value->number;
@@ -140,8 +138,8 @@ void __hit_path swguard_entry_write(void *entry, size_t size, const struct swgua
 		if (fetch->type == SWGUARD_TYPE_STRING)
 			number = (value->text.len + 1) << 16 | (strings + value->text.at);
 		swguard_entry_put(entry, fetch, number);
-	} while (value++, ++fetch < end);
-	swguard_entry_end(entry, fields, values->faults, hit->level, hit->ip);
+	} while (value++, !fetch++->last);
+	swguard_entry_end(entry, strings, hit)->faults = values->faults;
 	if (!fields->nr_strings)
 		return;
 	memset(entry + size - sizeof(u64), 0, sizeof(u64));

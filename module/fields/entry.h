@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The bytes of one swguard:NAME_hit. After the kernel's struct trace_entry come the probe's
- * fields, each aligned to its size, then a struct swguard_entry_trailer, and then the strings.
+ * The bytes of one swguard:NAME_hit. After the kernel's struct trace_entry come the probe's fields,
+ * each aligned to its size, then a struct swguard_entry_trailer, and then the strings.
  */
 #ifndef _SWGUARD_FIELDS_ENTRY_H
 #define _SWGUARD_FIELDS_ENTRY_H
@@ -21,17 +21,15 @@
 /* What is shown in place of a value whose fetch failed. */
 #define SWGUARD_ENTRY_FAULT	"(fault)"
 
-/**
- * struct swguard_entry_trailer - what every probe's trace event has besides its fields
- * @faults: bit n is set if the fetch of field n failed
- * @level: the level of the hit
- * @addr: where the hit was, as in struct swguard_record
- */
+/* What every probe's trace event has besides its fields. */
 struct swguard_entry_trailer {
-	u16 faults;
-	u8 level;
-	unsigned long addr;
+	u16 faults;		/* bit n is set if the fetch of field n failed */
+	u8 level;		/* the level of the hit */
+	unsigned long addr;	/* where the hit was, as in struct swguard_record */
 } __aligned(sizeof(u64));
+
+static_assert(sizeof(struct swguard_entry_trailer) ==
+	      offsetofend(struct swguard_entry_trailer, addr));
 
 bool swguard_entry_reserves_name(const char *name);
 void swguard_entry_lay_out(struct swguard_fields *fields);
@@ -60,39 +58,43 @@ static __always_inline void swguard_entry_put(void *entry, const struct swguard_
 	__builtin_memcpy(entry + fetch->place, &number, sizeof(number));
 }
 
-static __always_inline void swguard_entry_end(void *entry, const struct swguard_fields *fields,
-					      u16 faults, int level, unsigned long ip)
+static __always_inline struct swguard_entry_trailer *
+swguard_entry_end(void *entry, size_t fixed_size, const struct swguard_hit *hit)
 {
-	struct swguard_entry_trailer *trailer = entry + fields->trailer;
+	struct swguard_entry_trailer *trailer = entry + fixed_size - sizeof(*trailer);
 
-	memset(trailer, 0, sizeof(*trailer));
-	trailer->faults = faults;
-	trailer->level = level;
-	trailer->addr = ip;
+	memset(trailer, 0, offsetof(struct swguard_entry_trailer, addr));
+	trailer->level = hit->level;
+	trailer->addr = hit->ip;
+	return trailer;
 }
 
-/* Write all of an entry but its struct trace_entry, for a probe whose fields are all direct. */
-static __always_inline void swguard_entry_write_direct(void *entry,
-						       const struct swguard_fields *fields,
-						       const void *context, unsigned long ip,
-						       int level)
-{
-	const struct swguard_fetch *fetch = fields->fetches, *end = fetch + fields->nr_fetches;
+/* The caller of each function below holds the guard, and has fetched the hit's fields. */
+void swguard_entry_write_values(void *entry, size_t size, const struct swguard_hit *hit);
+size_t swguard_entry_write_marked(void *entry, const struct swguard_hit *hit);
+size_t swguard_entry_pack(u8 *data, const struct swguard_hit *hit);
 
+/*
+ * Write an entry of swguard_entry_size() bytes, except its struct trace_entry. If the fields are
+ * all direct, they need not have been fetched.
+ */
+static __always_inline void swguard_entry_write(void *entry, size_t size,
+						const struct swguard_fields *fields,
+						const struct swguard_hit *hit)
+{
+	const struct swguard_fetch *fetch = fields->fetches;
+	const void *context = hit->context;
+
+	if (!fields->all_direct) {
+		swguard_entry_write_values(entry, size, hit);
+		return;
+	}
 	swguard_entry_begin(entry);
 	do {
 		swguard_entry_put(entry, fetch, swguard_fetch_from_context(context, fetch->index));
-	} while (++fetch < end);
-	swguard_entry_end(entry, fields, 0, level, ip);
+	} while (!fetch++->last);
+	swguard_entry_end(entry, size, hit);
 }
-
-/*
- * The caller of each function below holds the guard, and has fetched all of the hit's fields.
- * Only swguard_entry_pack() needs that if the fields are all direct.
- */
-void swguard_entry_write(void *entry, size_t size, const struct swguard_hit *hit);
-size_t swguard_entry_write_marked(void *entry, const struct swguard_hit *hit);
-size_t swguard_entry_pack(u8 *data, const struct swguard_hit *hit);
 
 /* Whether the entry's strings are one copy of the scratch buffer, as they are for most hits. */
 static __always_inline bool swguard_entry_copies_strings(const struct swguard_hit *hit)
@@ -111,12 +113,6 @@ static __always_inline size_t swguard_entry_size(const struct swguard_hit *hit)
 	if (swguard_entry_copies_strings(hit))
 		return ALIGN(fixed + hit->values->scratch_used, sizeof(u64));
 	return ALIGN(swguard_entry_write_marked(NULL, hit), sizeof(u64));
-}
-
-/* The registers from which ftrace's option "stacktrace" can unwind, or NULL. */
-static __always_inline struct pt_regs *swguard_hit_kernel_regs(const struct swguard_hit *hit)
-{
-	return hit->probe->kind->has_registers ? swguard_hit_regs(hit) : NULL;
 }
 
 #endif /* _SWGUARD_FIELDS_ENTRY_H */

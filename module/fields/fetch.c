@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Fetching the fields of a hit. This runs with preemption off, at any level, so it reads memory
- * only through the kernel's no-fault calls. A page that is not present is a fault, and is not
- * paged in.
+ * only through the kernel's no-fault calls. A page that is not present is a fault, and is not paged
+ * in.
  */
 
 #include <linux/limits.h>
 #include <linux/uaccess.h>
 
-#include "compat/registers.h"
+#include "arch/memory.h"
 #include "core/percpu.h"
 #include "fields/fetch.h"
 
@@ -163,20 +163,15 @@ static __always_inline bool swguard_fetch_memory(const struct swguard_hit *hit,
 static __always_inline bool swguard_fetch_base(const struct swguard_hit *hit,
 					       const struct swguard_fetch *fetch, u64 *number)
 {
-	const struct swguard_kind *kind = hit->probe->kind;
-
-	if (fetch->base == SWGUARD_BASE_ARG)
-		return kind->argument(hit, fetch->index, number);
-	if (fetch->base == SWGUARD_BASE_CONTEXT)
-		*number = swguard_fetch_from_context(hit->context, fetch->index);
-	else if (fetch->base == SWGUARD_BASE_RETVAL)
-		*number = kind->retval(hit);
-	else if (fetch->base == SWGUARD_BASE_DURATION)
-		*number = kind->duration(hit);
-	else if (fetch->base == SWGUARD_BASE_PID)
-		*number = current->pid;
-	else
+	if (likely(fetch->base <= SWGUARD_BASE_PID))
+		return swguard_fetch_register(fetch->base, fetch->index, hit->context, hit->value,
+					      number);
+	if (fetch->base == SWGUARD_BASE_COMM)
 		*number = (unsigned long)current->comm;
+	else if (fetch->base == SWGUARD_BASE_DURATION)
+		*number = hit->probe->kind->duration(hit);
+	else
+		*number = hit->probe->kind->argument(hit, fetch->index);
 	return true;
 }
 
@@ -186,8 +181,6 @@ void __hit_path swguard_fetch_field(const struct swguard_hit *hit,
 	struct swguard_values *values = hit->values;
 	union swguard_value *value = &values->of[field];
 
-	if (fetch->needs_slot)
-		swguard_context_take(hit->level, hit->probe);
 	values->fetched |= BIT(field);
 	if (unlikely(!swguard_fetch_base(hit, fetch, &value->number) ||
 		     (fetch->depth && !swguard_fetch_memory(hit, fetch, value)))) {

@@ -4,6 +4,7 @@
 
 #include <linux/bits.h>
 
+#include "arch/syscall.h"
 #include "core/context.h"
 #include "core/hit.h"
 #include "core/probe.h"
@@ -87,6 +88,32 @@ static __always_inline u64 swguard_fetch_narrow(const struct swguard_fetch *fetc
 static __always_inline unsigned long swguard_fetch_from_context(const void *context, u16 offset)
 {
 	return *(const unsigned long *)(context + offset);
+}
+
+/* Fetch from a base that needs no slot. Returns false for any other, or if the value is lost. */
+static __always_inline bool swguard_fetch_register(u8 base, u16 index, const void *context,
+						   long value, u64 *number)
+{
+	struct pt_regs *regs = (struct pt_regs *)context;
+
+	if (likely(base == SWGUARD_BASE_CONTEXT))
+		*number = swguard_fetch_from_context(context, index);
+	else if (base == SWGUARD_BASE_NONE || base > SWGUARD_BASE_PID)
+		return false;
+	else if (base == SWGUARD_BASE_PID)
+		*number = current->pid;
+	else if (base == SWGUARD_BASE_SAVED)
+		*number = ((const unsigned long *)value)[index];
+	else if (base == SWGUARD_BASE_RETURN_REG)
+		*number = (long)regs_return_value(regs);
+	else if (base == SWGUARD_BASE_VALUE)
+		*number = value;
+	else if (base == SWGUARD_BASE_CALL_ARG ||
+		 !swguard_syscall_lost_args(syscall_get_nr(current, regs), value))
+		*number = swguard_call_argument(regs, index);
+	else
+		return false;
+	return true;
 }
 
 void swguard_fetch_field(const struct swguard_hit *hit, const struct swguard_fetch *fetch,

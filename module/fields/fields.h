@@ -17,21 +17,6 @@
 
 #include "core/limits.h"
 
-/*
- * Where a fetch starts. SWGUARD_BASE_CONTEXT is a long in the context of the hit: any %REG, and
- * each $argN that has a fixed place there. The next are $argN, $retval, $duration, $pid, $comm.
- * SWGUARD_BASE_DATA is the emitted data of a typed probe, which typed.c fetches.
- */
-enum swguard_base {
-	SWGUARD_BASE_CONTEXT,
-	SWGUARD_BASE_ARG,
-	SWGUARD_BASE_RETVAL,
-	SWGUARD_BASE_DURATION,
-	SWGUARD_BASE_PID,
-	SWGUARD_BASE_COMM,
-	SWGUARD_BASE_DATA,
-};
-
 /* A field's type without its size: uN, sN, xN, symbol, or either sort of string. */
 enum swguard_type {
 	SWGUARD_TYPE_UNSIGNED,
@@ -50,9 +35,9 @@ enum swguard_type {
  * @size: the field's size in the trace event. For a string it is that of a __data_loc.
  * @depth: how many of @offsets are used. A string has at least one, which may be 0.
  * @direct: the field is a number in the context itself, and so is fetched without a call
- * @needs_slot: the fetch can call code that could be probed, or uses the scratch buffer
+ * @last: no field follows
  * @in_user: bit n is set if step n reads user space
- * @index: the offset in the context or the data; for SWGUARD_BASE_ARG, N - 1
+ * @index: the offset in the context or the data; for any other base of $argN, N - 1
  * @length: for SWGUARD_BASE_DATA, how many bytes of the data the field has
  * @name: the offset of the field's name in swguard_fields.strings
  * @place: the field's offset in the trace event
@@ -62,7 +47,7 @@ enum swguard_type {
 struct swguard_fetch {
 	u64 mask, sign;
 	u8 base, type, size, depth;
-	bool direct, needs_slot;
+	bool direct, last;
 	u8 in_user;
 	u16 index, length, name, place;
 	s32 offsets[SWGUARD_DEREFS_MAX];
@@ -85,7 +70,8 @@ enum { SWGUARD_EXIT_PASS = SWGUARD_COMPARISONS_MAX, SWGUARD_EXIT_REJECT };
  * @mask: see enum swguard_test
  * @operand: see enum swguard_test
  * @span: see enum swguard_test
- * @offset: if the field is direct, its offset in the context of a hit
+ * @index: a copy of the field's
+ * @base: a copy of the field's; or SWGUARD_BASE_NONE if the field is read from memory
  * @field: the index of the field in swguard_fields.fetches
  * @test: an enum swguard_test
  * @exits: where the filter goes on if the test is false, and if it is true. An exit always leads
@@ -93,8 +79,8 @@ enum { SWGUARD_EXIT_PASS = SWGUARD_COMPARISONS_MAX, SWGUARD_EXIT_REJECT };
  */
 struct swguard_comparison {
 	u64 mask, operand, span;
-	u16 offset;
-	u8 field, test;
+	u16 index;
+	u8 base, field, test;
 	u8 exits[2];
 };
 
@@ -105,8 +91,6 @@ struct swguard_comparison {
  * @nr_strings: how many of the fields are strings
  * @may_fault: a fetch can fail, so the trace event has the field __faults
  * @all_direct: every field is direct
- * @filter_is_direct: there is a filter, and every field that it compares is direct
- * @filter_fetches: there is a filter, and some field that it compares is not direct
  * @trailer: the offset in the trace event of its struct swguard_entry_trailer
  * @strings_used: how much of @strings is used
  * @fetches: the fields, in the order of the line
@@ -118,7 +102,7 @@ struct swguard_comparison {
  */
 struct swguard_fields {
 	u8 nr_fetches, nr_comparisons, nr_strings;
-	bool may_fault, all_direct, filter_is_direct, filter_fetches;
+	bool may_fault, all_direct;
 	u16 trailer, strings_used;
 	struct swguard_fetch fetches[SWGUARD_FIELDS_MAX];
 	struct swguard_comparison comparisons[SWGUARD_COMPARISONS_MAX];
@@ -145,9 +129,9 @@ static inline int swguard_fields_find(const struct swguard_fields *fields, const
 }
 
 /*
- * Copy a name or a quoted string of the line into fields->strings, and return its offset. It
- * always fits, because in the line each such string is followed by an = or a quote. The names of a
- * typed probe's fields fit because of their limits.
+ * Copy a name or a quoted string of the line into fields->strings, and return its offset. It always
+ * fits, because in the line each such string is followed by an = or a quote. The names of a typed
+ * probe's fields fit because of their limits.
  */
 static inline u16 swguard_fields_keep(struct swguard_fields *fields, const char *text, size_t len)
 {

@@ -30,24 +30,40 @@ static __always_inline bool swguard_filter_test_number(const struct swguard_comp
 	return (number & comparison->mask) - comparison->operand <= comparison->span;
 }
 
-/* Whether a hit passes a filter that has filter_is_direct. This needs no call and no stack. */
-static __always_inline bool swguard_filter_run_direct(const struct swguard_fields *fields,
-						      const void *context)
+/*
+ * Run a filter as far as it needs only registers, without a call or a slot. Returns the hit's
+ * counter, as below; or SWGUARD_MISSED if the filter needs more than registers.
+ */
+static __always_inline enum swguard_counter
+swguard_filter_registers(const struct swguard_probe *probe, const void *context, long value)
 {
-	const struct swguard_comparison *comparison = fields->comparisons;
-	unsigned long number, next;
+	const struct swguard_comparison *comparison = probe->filter;
+	unsigned int next;
+	u64 number;
 
-	for (;; comparison = &fields->comparisons[next]) {
-		number = swguard_fetch_from_context(context, comparison->offset);
-		next = comparison->exits[swguard_filter_test_number(comparison, number)];
-		if (likely(next == SWGUARD_EXIT_REJECT))
-			return false;
+	/* Nothing here changes. READ_ONCE() saves a rejected hit loads, and callers a register. */
+	for (;;) {
+		if (likely(comparison->base == SWGUARD_BASE_CONTEXT))
+			number = swguard_fetch_from_context(context, comparison->index);
+		else if (!swguard_fetch_register(READ_ONCE(comparison->base), comparison->index,
+						 context, value, &number))
+			return SWGUARD_MISSED;
+		if (swguard_filter_test_number(comparison, number)) {
+			if (likely(comparison->exits[1] == SWGUARD_EXIT_REJECT))
+				return SWGUARD_FILTERED;
+			next = READ_ONCE(comparison->exits[1]);
+		} else {
+			if (likely(comparison->exits[0] == SWGUARD_EXIT_REJECT))
+				return SWGUARD_FILTERED;
+			next = READ_ONCE(comparison->exits[0]);
+		}
 		if (next == SWGUARD_EXIT_PASS)
-			return true;
+			return SWGUARD_ADMITTED;
+		comparison = READ_ONCE(probe->filter) + next;
 	}
 }
 
-/* Run any filter. Returns the hit's counter: SWGUARD_ADMITTED, _FILTERED or _MISSED. */
+/* Run all of a filter. Returns the hit's counter: SWGUARD_ADMITTED, _FILTERED or _MISSED. */
 static __always_inline enum swguard_counter swguard_filter_run(const struct swguard_hit *hit)
 {
 	const struct swguard_fields *fields = hit->probe->fields;

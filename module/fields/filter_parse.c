@@ -2,10 +2,10 @@
 /*
  * Parsing a filter, which is spelled as in the kernel's Documentation/trace/events.rst.
  *
- * The result is a list of comparisons, each with two exits. When a comparison is parsed, we do
- * not know yet where its exits lead. So the parser carries sets of open exits, as bit masks, and
- * fills a set in when it meets the && or || that decides it. The parser does not recurse: it
- * keeps two such sets for each open parenthesis.
+ * The result is a list of comparisons, each with two exits. When a comparison is parsed, we do not
+ * know yet where its exits lead. So the parser carries sets of open exits, as bit masks, and fills
+ * a set in when it meets the && or || that decides it. The parser does not recurse: it keeps two
+ * such sets for each open parenthesis.
  */
 
 #include <linux/bitmap.h>
@@ -15,6 +15,7 @@
 
 #include "compat/glob.h"
 #include "core/cause.h"
+#include "core/hit.h"
 #include "core/word.h"
 #include "fields/filter_parse.h"
 
@@ -107,8 +108,8 @@ static const char *swguard_filter_parse_string(struct swguard_filter_parser *par
 
 /*
  * Read a number, extended to 64 bits as the field's value will be. The kernel's filters cut a
- * number down to the size of its field, so that "byte > 4096" means "byte > 0". We refuse that,
- * but let a hexadecimal number set the sign bit of a signed field.
+ * number down to the size of its field, so that "byte > 4096" means "byte > 0". We refuse that, but
+ * let a hexadecimal number set the sign bit of a signed field.
  */
 static const char *swguard_filter_parse_value(struct swguard_filter_parser *parser,
 					      const struct swguard_fetch *fetch, u64 *value)
@@ -161,7 +162,8 @@ static const char *swguard_filter_parse_number(struct swguard_filter_parser *par
 	comparison->mask = op == OP_AND ? low : fetch->mask;
 	comparison->operand = op == OP_AND ? 0 : low;
 	comparison->span = high - low;
-	comparison->offset = fetch->index;
+	comparison->base = fetch->depth ? SWGUARD_BASE_NONE : fetch->base;
+	comparison->index = fetch->index;
 	return NULL;
 }
 
@@ -185,8 +187,6 @@ static const char *swguard_filter_parse_comparison(struct swguard_filter_parser 
 	if (op == NR_OPS)
 		return "expected ==, !=, <, <=, >, >=, & or ~";
 	fields->nr_comparisons++;
-	fields->filter_fetches |= !fields->fetches[field].direct;
-	fields->filter_is_direct = !fields->filter_fetches;
 	if (fields->fetches[field].type == SWGUARD_TYPE_STRING)
 		return swguard_filter_parse_string(parser, comparison, op);
 	return swguard_filter_parse_number(parser, comparison, op);

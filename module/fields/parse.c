@@ -6,7 +6,7 @@
 
 #include <linux/kernel.h>
 
-#include "compat/registers.h"
+#include "arch/registers.h"
 #include "core/cause.h"
 #include "core/word.h"
 #include "fields/entry.h"
@@ -69,8 +69,8 @@ static const char *swguard_fields_parse_base(struct swguard_fetch *fetch, const 
 	if (*text == '%')
 		return swguard_fields_parse_register(fetch, text + 1, kind);
 	if (!strcmp(text, "$retval")) {
-		fetch->base = SWGUARD_BASE_RETVAL;
-		return kind->retval ? NULL : "only a kretprobe or a sysret has $retval";
+		fetch->base = kind->retval_base;
+		return fetch->base ? NULL : "only a kretprobe or a sysret has $retval";
 	}
 	if (!strcmp(text, "$duration")) {
 		fetch->base = SWGUARD_BASE_DURATION;
@@ -222,17 +222,17 @@ static void swguard_fields_shorten(struct swguard_fetch *fetch, const struct swg
 {
 	int offset = -EINVAL;
 
-	if (fetch->base == SWGUARD_BASE_ARG && kind->argument_offset)
-		offset = kind->argument_offset(target, fetch->index);
+	/* syscall:* sees the calls of other ABIs too, whose arguments are in other registers. */
+	if (fetch->base == SWGUARD_BASE_ARG && kind->argument_offset &&
+	    (kind->argument_base != SWGUARD_BASE_CALL_ARG || target->number >= 0))
+		offset = kind->argument_offset(fetch->index);
 	if (offset >= 0) {
 		fetch->base = SWGUARD_BASE_CONTEXT;
 		fetch->index = offset;
+	} else if (fetch->base == SWGUARD_BASE_ARG) {
+		fetch->base = kind->argument_base;
 	}
 	fetch->direct = fetch->base == SWGUARD_BASE_CONTEXT && !fetch->depth;
-	/* An argument that no register carries is read from the stack, by a call. */
-	fetch->needs_slot = fetch->depth || fetch->base == SWGUARD_BASE_DURATION ||
-			    (fetch->base == SWGUARD_BASE_ARG &&
-			     swguard_argument_offset(fetch->index) < 0);
 	if (fetch->type == SWGUARD_TYPE_SIGNED)
 		fetch->sign = BIT_ULL(8 * fetch->size - 1);
 }
@@ -247,27 +247,19 @@ static void swguard_fields_sum_up(struct swguard_fields *fields, const struct sw
 		fields->nr_strings += fetch->type == SWGUARD_TYPE_STRING;
 		fields->may_fault |= fetch->depth && fetch->base != SWGUARD_BASE_COMM;
 		target->timed |= fetch->base == SWGUARD_BASE_DURATION;
-		if (fetch->base == SWGUARD_BASE_ARG) {
+		if (fetch->base == SWGUARD_BASE_ARG)
 			target->nr_args = max_t(u8, target->nr_args, fetch->index + 1);
-			fields->may_fault |= kind->may_lose_args;
-		}
 		swguard_fields_shorten(fetch, kind, target);
+		fields->may_fault |= fetch->base == SWGUARD_BASE_OLD_CALL_ARG;
 		fields->all_direct &= fetch->direct;
 	}
 	swguard_entry_lay_out(fields);
 }
 
-/**
- * swguard_fields_parse() - parse what follows the target in a probe's line
- * @fields: the result
- * @at: points at a text of at most SWGUARD_LINE_MAX bytes, with no blank at either end and, outside
- *      quotes, no two blanks in a row. The text is not empty. After an error, this points at the
- *      word that is wrong.
- * @kind: the probe's kind, which decides what can be fetched
- * @target: the probe's target, in which this notes what the kind has to collect
- * @cause: set to the word that is wrong and the reason, after an error
- *
- * Return: 0, -EINVAL, or -E2BIG for too many fields or comparisons.
+/*
+ * Parse what follows the target in a probe's line, and note in @target what the kind has to save.
+ * *at is a text of 1 to SWGUARD_LINE_MAX bytes, with no blank at either end and, outside quotes, no
+ * two in a row. After an error, it points at the word that is wrong.
  */
 int swguard_fields_parse(struct swguard_fields *fields, const char **at,
 			 const struct swguard_kind *kind, struct swguard_target *target,

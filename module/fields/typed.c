@@ -59,16 +59,7 @@ static int swguard_typed_add(struct swguard_fields *fields, const struct swguard
 	return 0;
 }
 
-/**
- * swguard_typed_describe() - check a module's array of fields, and give it the form of a line's
- * @fields: the result
- * @members: the array
- * @nr_members: its length
- * @cause: set to the field that is wrong and the reason, after an error
- *
- * Context: The caller holds swguard_registry_mutex.
- * Return: 0, -EINVAL, or -E2BIG.
- */
+/* Check a module's array of fields, and give it the form of a line's. Under the registry mutex. */
 int swguard_typed_describe(struct swguard_fields *fields, const struct swguard_field *members,
 			   size_t nr_members, const char **cause)
 {
@@ -120,8 +111,6 @@ void __hit_path swguard_typed_fetch(struct swguard_hit *hit)
 	struct swguard_values *values = hit->values;
 	unsigned int i;
 
-	swguard_values_init(values);
-	values->fetched = U16_MAX;
 	values->needs_marks = true;	/* the other way to write texts copies the scratch buffer */
 	for (i = 0; i < fields->nr_fetches; i++) {
 		const struct swguard_fetch *fetch = &fields->fetches[i];

@@ -7,7 +7,8 @@
 #include <linux/perf_event.h>
 #include <linux/security.h>
 
-#include "compat.h"
+#include "compat/base.h"
+#include "compat/perf.h"
 #include "core/cause.h"
 
 /*
@@ -22,7 +23,7 @@ static inline int swguard_access_check(struct perf_event *event, const char **ca
 	if ((event->attr.sample_type & PERF_SAMPLE_RAW) && security_locked_down(LOCKDOWN_PERF))
 		return swguard_fail(cause, -EPERM, "lockdown denies raw records");
 	/* perf warns if such an event overflows twice before its task is back in user space. */
-	if (event->attr.exclude_kernel && swguard_event_sigtrap_lock(event))
+	if (event->attr.exclude_kernel && swguard_event_has_trap(event))
 		return swguard_fail(cause, -EINVAL, "sigtrap cannot be used with exclude_kernel");
 	return 0;
 }

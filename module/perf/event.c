@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeping a perf event's count and mmap page up to date. event.h has the rules for its life. */
+/* Keeping a perf event's count and mmap page up to date. event.h describes its lifetime. */
 
 #include "perf/event.h"
 
 /*
- * A refused probe inside perf_event_update_userpage() can make the page stale on every try, so
- * the tries need a limit. Interrupts alone hardly ever land in so many writes in a row.
+ * A refused probe inside perf_event_update_userpage() can make the page stale on every try, so the
+ * tries need a limit. Interrupts alone hardly ever land in so many writes in a row.
  */
 #define PUBLISH_TRIES	8
 
@@ -18,9 +18,9 @@ static __always_inline bool swguard_perf_event_is_linked(const struct swguard_pe
 /*
  * Write the count to the event's mmap page.
  *
- * perf_event_update_userpage() must not nest, and the guard lets hits at two levels reach the
- * same event. So an interrupt that finds a write under way only sets pevent->stale, and the
- * interrupted write is then repeated.
+ * perf_event_update_userpage() must not nest, and the guard lets hits at two levels reach the same
+ * event. So an interrupt that finds a write under way only sets pevent->stale, and the interrupted
+ * write is then repeated.
  */
 void __hit_path swguard_perf_event_write_page(struct swguard_perf_event *pevent)
 {
@@ -69,9 +69,9 @@ static __always_inline u64 swguard_perf_event_sum(const struct swguard_perf_even
 }
 
 /*
- * For an event that only counts, add what the probe's counters have gained since the last call.
- * A BPF program or a group's sample can read the event from an NMI that interrupts another
- * read. The cmpxchg makes sure that only one of the two adds each hit.
+ * For an event that only counts, add what the probe's counters have gained since the last call. A
+ * BPF program or a group's sample can read the event from an NMI that interrupts another read. The
+ * cmpxchg makes sure that only one of the two adds each hit.
  */
 static void __hit_path swguard_perf_event_catch_up(struct swguard_perf_event *pevent)
 {
@@ -139,10 +139,12 @@ static void swguard_perf_event_link(struct swguard_perf_event *pevent)
 	WRITE_ONCE(pevent->next, *link);
 	WRITE_ONCE(*link, pevent);
 	(*first)->hint = before;
+	pevent->cpu->extra_work++;
 }
 
 static void swguard_perf_event_unlink(struct swguard_perf_event *pevent)
 {
+	pevent->cpu->extra_work--;
 	WRITE_ONCE(*pevent->link, pevent->next);
 	if (pevent->next)
 		pevent->next->link = pevent->link;

@@ -2,14 +2,14 @@
 /*
  * Our state for one perf event, and how a hit reaches it.
  *
- * An event that only counts costs a hit nothing: it reads the probe's own counters when
- * perf asks. An event that samples or is live has to hear of each hit, so it is linked to
- * the probe's per-CPU list while perf has it scheduled on that CPU.
+ * An event that only counts costs a hit nothing: it reads the probe's own counters when perf asks.
+ * An event that samples or is live has to see each hit, so it is linked to the probe's per-CPU list
+ * while perf has it scheduled on that CPU.
  *
- * perf adds and deletes events by IPI, in the middle of a hit, and calls event->destroy with
- * no grace period. So our state is freed by RCU, an unlinked event keeps its next pointer,
- * and the list is sorted by a fixed rank: however the list is relinked under a hit that walks it,
- * that hit only moves forwards, and meets no event twice.
+ * perf adds and deletes events by IPI, in the middle of a hit, and calls event->destroy with no
+ * grace period. So our state is freed by RCU, an unlinked event keeps its next pointer, and the
+ * list is sorted by a fixed rank: however the list is relinked under a hit that walks it, that hit
+ * only moves forwards, and meets no event twice.
  *
  * The rank is the reverse of the order in which perf adds events: by the age of the group, and then
  * of the event. So a group's members have counted a hit before its leader takes the sample that
@@ -74,21 +74,20 @@ static_assert(SWGUARD_NR_COUNTERS <= BITS_PER_LONG);
 static __always_inline struct swguard_perf_event *
 swguard_perf_event_first(struct swguard_probe *probe)
 {
-	return READ_ONCE(raw_cpu_ptr(probe->cpu)->perf_events);
+	return this_cpu_read(probe->cpu->perf_events);
 }
 
 /*
- * A short cut for the usual hit of a sampled probe: the probe has a single event, and this
- * hit does not end the event's period. Counts such a hit and returns true. In any other case
- * it changes nothing and returns false, and the caller goes on to swguard_perf_event_hit().
+ * Deal with a hit that needs no output from perf: the probe has no event on its list, or a single
+ * sampling event whose period the hit does not end. Otherwise change nothing and return false.
  */
 static __always_inline bool swguard_perf_event_try_count(struct swguard_probe *probe, int level)
 {
 	struct swguard_perf_event *pevent = swguard_perf_event_first(probe);
 	s64 left;
 
-	if (unlikely(!pevent))
-		return false;
+	if (!pevent)
+		return true;
 	left = local64_read(&pevent->sampler.hits_left);
 	if (unlikely(left <= 1 || READ_ONCE(pevent->next) || pevent->live ||
 		     !(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_ADMITTED + level)) ||
@@ -101,8 +100,8 @@ static __always_inline bool swguard_perf_event_try_count(struct swguard_probe *p
 void swguard_perf_event_write_page(struct swguard_perf_event *pevent);
 
 /*
- * After PERF_EVENT_IOC_SET_OUTPUT, an event that was never mapped shares another event's page.
- * It must not write its own count there.
+ * After PERF_EVENT_IOC_SET_OUTPUT, an event that was never mapped shares another event's page. It
+ * must not write its own count there.
  */
 static __always_inline void swguard_perf_event_publish(struct swguard_perf_event *pevent)
 {
@@ -111,9 +110,10 @@ static __always_inline void swguard_perf_event_publish(struct swguard_perf_event
 }
 
 /* Give an admitted hit to each started event on this CPU that wants the hit's level. */
-static __always_inline void swguard_perf_event_hit(struct swguard_hit *hit)
+static __always_inline void swguard_perf_event_hit(struct swguard_probe *probe,
+						   struct swguard_hit *hit)
 {
-	struct swguard_perf_event *pevent = swguard_perf_event_first(hit->probe);
+	struct swguard_perf_event *pevent = swguard_perf_event_first(probe);
 
 	for (; pevent; pevent = READ_ONCE(pevent->next)) {
 		if (!(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_ADMITTED + hit->level)))
@@ -158,7 +158,7 @@ static inline bool swguard_perf_event_try_count(struct swguard_probe *probe, int
 	return true;
 }
 
-static inline void swguard_perf_event_hit(struct swguard_hit *hit) { }
+static inline void swguard_perf_event_hit(struct swguard_probe *probe, struct swguard_hit *hit) { }
 
 static inline void swguard_perf_event_refusal(struct swguard_probe *probe, int level,
 					      bool may_publish)

@@ -9,7 +9,6 @@
 
 bool swguard_nesting_judge(const unsigned long *frames, unsigned int depth, int level);
 bool swguard_nesting_in_sample(const struct swguard_hit *hit);
-void swguard_nesting_init(void);
 
 /*
  * Whether a hit outside an interrupt can lie inside a sample. Only BPF has perf write one there

@@ -9,13 +9,12 @@
 #include <linux/slab.h>
 #include <linux/smp.h>
 
-#include "compat.h"
+#include "borrowed/bpf_busy.h"
+#include "borrowed/perf_frames.h"
 #include "core/cause.h"
 #include "core/registry.h"
 #include "perf/access.h"
-#include "perf/bpf_busy.h"
 #include "perf/event.h"
-#include "perf/nesting.h"
 #include "perf/pmu.h"
 #include "perf/storm.h"
 #include "perf/sysfs.h"
@@ -228,9 +227,9 @@ static void __hit_path swguard_pmu_start(struct perf_event *event, int flags)
 }
 
 /*
- * In two cases we only bring the count up to date, and keep counting, because stopping would
- * lose hits. With PERF_EF_UPDATE, perf is changing the period and starts the event again at
- * once. And newer kernels stop every member of a group whose leader they throttle.
+ * In two cases we only bring the count up to date, and keep counting, because stopping would lose
+ * hits. With PERF_EF_UPDATE, perf is changing the period and starts the event again at once. And
+ * newer kernels stop every member of a group whose leader they throttle.
  */
 static void __hit_path swguard_pmu_stop(struct perf_event *event, int flags)
 {
@@ -256,8 +255,8 @@ static void swguard_pmu_publish_here(void *info)
 }
 
 /*
- * perf has just filled in the page, but from a count that may be out of date. Only the CPU that
- * the event is scheduled on may write the page, and that can change, so ask every CPU.
+ * perf has just filled in the page, but from a count that may be out of date. Only the CPU that the
+ * event is scheduled on may write the page, and that can change, so ask every CPU.
  */
 static void swguard_pmu_event_mapped(struct perf_event *event, struct mm_struct *mm)
 {
@@ -286,7 +285,7 @@ int swguard_pmu_init(void)
 		return err;
 	format_attr_every_hit.attr.name = SWGUARD_EVERY_HIT_TERM;
 	if (SWGUARD_CAN_SAMPLE) {
-		swguard_nesting_init();
+		swguard_perf_frames_init();
 		swguard_storm_init();
 	}
 	err = perf_pmu_register(&swguard_pmu, KBUILD_MODNAME, -1);

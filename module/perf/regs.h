@@ -5,7 +5,8 @@
 
 #include <linux/perf_event.h>
 
-#include "compat.h"
+#include "arch/stack.h"
+#include "compat/kprobes.h"
 #include "core/hit.h"
 #include "core/probe.h"
 
@@ -16,7 +17,7 @@ static __always_inline bool swguard_regs_fit(const struct swguard_hit *hit)
 	       instruction_pointer(swguard_hit_regs(hit)) == hit->ip;
 }
 
-/* For a kind without registers. See __makes_regs in compat.h for how long our frame has to last. */
+/* For a kind without registers. See __makes_regs for how long our frame has to last. */
 static __always_inline struct pt_regs *swguard_regs_above(struct pt_regs *regs,
 							  const struct swguard_hit *hit)
 {

@@ -2,28 +2,25 @@
 /*
  * Handing a sample to perf.
  *
- * perf_event_overflow() is not exported, so we call perf_tp_event() with a list of one event.
- * That function would also count every hit and keep the period, but it costs several times what
- * we do, and with PERF_SAMPLE_PERIOD it samples every hit whatever the period. So sample.h
- * counts hits and keeps the period, and calls this file only when a sample is due. We then set
- * the event up so that perf_swevent_event() counts that one hit and takes one sample. The plainest
- * samples take a shorter way, in direct.h.
- *
- * This leans on how kernel/events/core.c works inside. docs/backporting.md has a table of each
- * assumption, the kernel function behind it, and the test that fails if it stops being true.
+ * perf_tp_event() could count every hit and keep the period, but it costs several times what we do,
+ * and with PERF_SAMPLE_PERIOD it samples every hit whatever the period. So sample.h counts hits and
+ * keeps the period, and calls this file only when a sample is due. We then set the event up so that
+ * perf counts that one hit and takes one sample: borrowed/perf_overflow.h lists what that assumes.
  */
 
 #include <linux/trace_events.h>
 
-#include "compat.h"
+#include "borrowed/bpf_busy.h"
+#include "borrowed/perf_context.h"
+#include "borrowed/perf_overflow.h"
+#include "borrowed/perf_wakeup.h"
 #include "core/probe.h"
 #include "core/record.h"
-#include "perf/bpf_busy.h"
-#include "perf/direct.h"
 #include "perf/nesting.h"
 #include "perf/regs.h"
 #include "perf/sample.h"
-#include "perf/wakeup.h"
+#include "perf/storm.h"
+#include "perf/trap.h"
 
 /* perf_trace_buf_update() takes the start of the raw data for a trace entry, and fills that in. */
 static_assert(offsetof(struct swguard_record, reserved) == 0);
@@ -46,32 +43,11 @@ static void __hit_path swguard_sample_output(struct perf_event *event,
 }
 
 /*
- * Returns whether perf took the sample, and so also added @count to the event. While the PMU is
- * disabled, perf_tp_event_match() drops both without telling the caller. We can tell because
- * __perf_event_account_interrupt() makes hw.interrupts non-zero for each sample that is taken.
- */
-static __always_inline bool swguard_sample_call(struct swguard_sampler *sampler,
-						struct perf_event *event, u64 count,
-						struct swguard_sample *sample)
-{
-	int rctx = perf_swevent_get_recursion_context();
-
-	if (unlikely(rctx < 0))
-		return false;
-	event->hw.interrupts = 0;
-	/* perf_tp_event() puts rctx. perf_swevent_put_recursion_context() is not exported. */
-	perf_tp_event(0, count, sample->raw, sample->raw_size, sample->regs, &sampler->event_list,
-		      rctx, NULL);
-	return event->hw.interrupts;
-}
-
-/*
  * Take a sample by making it look to perf_swevent_event() as if this hit ends a period: that
- * function overflows once hw.period_left is no longer negative, and reports hw.last_period. An
- * NMI can sample the same event in the middle of this, so both are put back as they were.
+ * function overflows once hw.period_left is no longer negative, and reports hw.last_period. An NMI
+ * can sample the same event in the middle of this, so both are put back as they were.
  */
-static noinline bool __hit_path swguard_sample_end_period(struct swguard_sampler *sampler,
-							  struct perf_event *event, u64 period,
+static noinline bool __hit_path swguard_sample_end_period(struct perf_event *event, u64 period,
 							  struct swguard_sample *sample)
 {
 	struct hw_perf_event *hw = &event->hw;
@@ -80,8 +56,8 @@ static noinline bool __hit_path swguard_sample_end_period(struct swguard_sampler
 	bool taken;
 
 	/*
-	 * A BPF program sees the period before swguard_sample_output() can correct it. So pass
-	 * perf the whole period as the count, and first take back the hits that we have counted.
+	 * A BPF program sees the period before swguard_sample_output() can correct it. So pass perf
+	 * the whole period as the count, and first take back the hits that we have counted.
 	 */
 	if (unlikely(swguard_event_has_bpf(event)) && swguard_sample_reports_count(event))
 		recounted = period - 1;
@@ -89,7 +65,8 @@ static noinline bool __hit_path swguard_sample_end_period(struct swguard_sampler
 	local64_set(&hw->period_left, -1);
 	hw->last_period = period;
 
-	taken = swguard_sample_call(sampler, event, 1 + recounted, sample);
+	taken = swguard_perf_overflow(event, 1 + recounted, sample->regs, sample->raw,
+				      sample->raw_size);
 
 	hw->last_period = last_period;
 	local64_set(&hw->period_left, period_left);
@@ -98,28 +75,48 @@ static noinline bool __hit_path swguard_sample_end_period(struct swguard_sampler
 	return taken;
 }
 
+static __always_inline bool swguard_sample_directly(struct swguard_sampler *sampler,
+						    struct perf_event *event, u64 period,
+						    struct swguard_sample *sample)
+{
+	int rctx;
+
+	if (unlikely(swguard_pmu_is_disabled(event->pmu)))
+		return false;
+	rctx = perf_swevent_get_recursion_context();
+	if (unlikely(rctx < 0))
+		return false;
+	/* Of the trace entry that perf_tp_event() would write, only the pid describes the hit. */
+	((struct trace_entry *)sample->raw)->pid = current->pid;
+	local64_inc(&event->count);
+	swguard_direct_sample(event, sampler->output, period, sample->regs, sample->raw,
+			      sample->raw_size);
+	swguard_perf_put_context(rctx, sample->no_record, 0);
+	return true;
+}
+
+/* Returns whether the sample was taken, and the hit counted. @direct allows direct.h. */
 static __always_inline bool swguard_sample_submit(struct swguard_sampler *sampler,
 						  struct perf_event *event, u64 period,
-						  struct swguard_sample *sample, bool limited)
+						  struct swguard_sample *sample, bool direct)
 {
 	/* An interrupt may have stopped the event, or taken it off the CPU, since the hit began. */
 	if (unlikely(READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE || event->hw.state))
 		return false;
-	if (!limited && swguard_direct_suits(event))
-		return swguard_direct_sample(event, sampler->output, period, sample->regs,
-					     sample->raw, sample->raw_size);
+	if (direct && swguard_direct_is_plain(event))
+		return swguard_sample_directly(sampler, event, period, sample);
 	if (unlikely(swguard_event_has_bpf(event)) && swguard_bpf_is_busy())
 		return false;
 	if (sampler->every_hit)
-		return swguard_sample_call(sampler, event, 1, sample);
-	return swguard_sample_end_period(sampler, event, period, sample);
+		return swguard_perf_overflow(event, 1, sample->regs, sample->raw, sample->raw_size);
+	return swguard_sample_end_period(event, period, sample);
 }
 
 /*
  * Take a sample that counts against the limit set by PERF_EVENT_IOC_REFRESH.
  *
- * When event_limit reaches 0, __perf_event_overflow() only queues an irq_work to disable the
- * event. Until that runs, 0 reads as "no limit", so we stop the event ourselves.
+ * When event_limit reaches 0, __perf_event_overflow() only queues an irq_work to disable the event.
+ * Until that runs, 0 reads as "no limit", so we stop the event ourselves.
  */
 static noinline bool __hit_path swguard_sample_within_limit(struct swguard_sampler *sampler,
 							    struct perf_event *event, u64 period,
@@ -135,7 +132,7 @@ static noinline bool __hit_path swguard_sample_within_limit(struct swguard_sampl
 	if ((checks & SWGUARD_SAMPLER_IN_LIMITED) && atomic_read(&event->event_limit) <= 1)
 		return false;
 	WRITE_ONCE(sampler->checks, checks | SWGUARD_SAMPLER_IN_LIMITED);
-	taken = swguard_sample_submit(sampler, event, period, sample, true);
+	taken = swguard_sample_submit(sampler, event, period, sample, false);
 	if (!atomic_read(&event->event_limit)) {
 		WRITE_ONCE(sampler->limit_reached, true);
 		event->pmu->stop(event, 0);
@@ -145,8 +142,8 @@ static noinline bool __hit_path swguard_sample_within_limit(struct swguard_sampl
 }
 
 /*
- * The slow way to take a sample. It is needed if the sample may be part of a storm, may nest in
- * one of perf's own samples, sends SIGTRAP, or counts against a refresh limit.
+ * The slow path of a sample. It is needed if the sample may be part of a storm, may nest in one of
+ * perf's own samples, sends SIGTRAP, or counts against a refresh limit.
  */
 static noinline bool __hit_path swguard_sample_checked(struct swguard_sampler *sampler,
 						       struct perf_event *event, u64 period,
@@ -157,18 +154,20 @@ static noinline bool __hit_path swguard_sample_checked(struct swguard_sampler *s
 	bool limited = atomic_read(&event->event_limit) ||
 		       (READ_ONCE(sampler->checks) & SWGUARD_SAMPLER_IN_LIMITED);
 	bool before = swguard_wakeup_is_pending(event), taken;
+	bool direct = SWGUARD_SAMPLES_DIRECTLY && !swguard_event_has_trap(event);
 
 	/* An event with a refresh limit cannot loop, because it stops at the limit. */
 	may_storm &= !limited;
 	if ((may_storm && !swguard_storm_admit(hit)) ||
 	    swguard_nesting_would_corrupt(&event->attr, hit))
 		return false;
-
-	swguard_wakeup_hold_trap(event, hit->level);
+	if (!limited && swguard_trap_is_needless(event)) {
+		direct = swguard_direct_is_plain(event);
+		if (!direct && swguard_storm_traps_loop())
+			return false;
+	}
 	taken = limited ? swguard_sample_within_limit(sampler, event, period, sample) :
-			  swguard_sample_submit(sampler, event, period, sample, false);
-	swguard_wakeup_release_trap(event, hit->level);
-
+			  swguard_sample_submit(sampler, event, period, sample, direct);
 	if (may_storm && taken)
 		swguard_storm_account(hit,
 				      swguard_wakeup_of(before, swguard_wakeup_is_pending(event),
@@ -182,17 +181,9 @@ static __makes_regs void __hit_path swguard_sample_make_regs(struct swguard_samp
 	sample->regs = swguard_regs_make(&sample->own_regs, hit);
 }
 
-/**
- * swguard_sample_take() - count a hit that ends a period, and sample it
- * @sampler: the event's sampling state
- * @event: the event
- * @hit: the hit
- * @period: the length of the period that has ended
- * @sample: working space
- *
- * If no sample can be taken, the hit still counts in the event, and also in "unsampled".
- *
- * Context: Any, with the hit's slot held. Interrupts are off only for the call into perf.
+/*
+ * Count a hit that ends a period of this length, and sample it. If no sample can be taken, the hit
+ * still counts in the event, and also in "unsampled". @sample is working space.
  */
 void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf_event *event,
 				    struct swguard_hit *hit, u64 period,
@@ -221,7 +212,8 @@ void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf
 			   swguard_nesting_possible())))
 		taken = swguard_sample_checked(sampler, event, period, sample, hit, false);
 	else
-		taken = swguard_sample_submit(sampler, event, period, sample, false);
+		taken = swguard_sample_submit(sampler, event, period, sample,
+					      SWGUARD_SAMPLES_DIRECTLY);
 	if (unlikely(!taken)) {
 		local64_inc(&event->count);
 		swguard_probe_count(hit->probe, SWGUARD_UNSAMPLED);
@@ -231,8 +223,8 @@ void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf
 
 /*
  * Between samples we keep hw.period_left at -1. perf makes it 0 or more for a new event and in
- * PERF_EVENT_IOC_PERIOD, and a new period begins then. After a context switch it is still -1,
- * and the interrupted period goes on.
+ * PERF_EVENT_IOC_PERIOD, and a new period begins then. After a context switch it is still -1, and
+ * the interrupted period goes on.
  */
 void __hit_path swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *event)
 {
@@ -258,8 +250,7 @@ void __hit_path swguard_sampler_start(struct swguard_sampler *sampler, struct pe
 void swguard_sampler_init(struct swguard_sampler *sampler, struct perf_event *event,
 			  const struct swguard_sampler *parent)
 {
-	sampler->event_list.first = &event->hlist_entry;
-	sampler->checks = swguard_event_sigtrap_lock(event) ? SWGUARD_SAMPLER_SIGTRAP : 0;
+	sampler->checks = swguard_event_has_trap(event) ? SWGUARD_SAMPLER_SIGTRAP : 0;
 	/* perf has copied the parent's overflow_handler, which may be swguard_sample_output(). */
 	sampler->output = parent ? parent->output : event->overflow_handler;
 	if (swguard_sample_reports_count(event))

@@ -5,7 +5,8 @@
 #include <linux/perf_event.h>
 #include <swguard/record.h>
 
-#include "compat.h"
+#include "compat/base.h"
+#include "compat/perf.h"
 #include "core/hit.h"
 
 /* The kernel has perf_tp_event() only if it has both perf and trace events. */
@@ -20,7 +21,6 @@
  * @hits_left: how many more hits end the current period. The hit that finds 1 here is
  *             sampled, and starts the next period. It is never 0 once the event has started.
  * @period: the length of the current period, which its sample reports
- * @event_list: a list of this event alone, in the form that perf_tp_event() takes
  * @every_hit: the event has a fixed period of 1, for which perf ignores hw.period_left
  * @checks: SWGUARD_SAMPLER_* bits. While any is set, samples take swguard_sample_checked().
  * @limit_reached: the refresh limit has run out, so the event must not be started again
@@ -30,25 +30,18 @@
 struct swguard_sampler {
 	local64_t hits_left;
 	u64 period;
-	struct hlist_head event_list;
 	bool every_hit;
 	u8 checks;
 	bool limit_reached;
 	perf_overflow_handler_t output;
 };
 
-/**
- * struct swguard_sample - the arguments of perf_tp_event() for one sample
- * @regs: the registers that give the sample its address and call chain
- * @own_regs: what @regs points at, if the hit has no suitable registers
- * @raw: the raw data: the hit's record, or @no_record
- * @raw_size: the length of @raw, or 0 if the event has no PERF_SAMPLE_RAW
- * @no_record: takes the trace entry that perf writes even if it outputs no raw data
- */
+/* The arguments of perf_tp_event() for one sample. */
 struct swguard_sample {
-	struct pt_regs *regs, own_regs;
-	void *raw;
-	int raw_size;
+	struct pt_regs *regs, own_regs;	/* the second is for a hit without suitable registers */
+	void *raw;			/* the hit's record, or no_record */
+	int raw_size;			/* 0 without PERF_SAMPLE_RAW */
+	/* perf writes a trace entry even if it outputs no raw data. */
 	u64 no_record[sizeof_field(struct swguard_record, reserved) / sizeof(u64)];
 };
 
@@ -82,13 +75,13 @@ static __always_inline void swguard_sampler_hit(struct swguard_sampler *sampler,
 						struct perf_event *event, struct swguard_hit *hit)
 {
 	/*
-	 * This is declared here because the caller's frame has a stack canary already, and a
-	 * second in swguard_sample_take() would slow every sample. So would clearing own_regs.
+	 * This is declared here because the caller's frame has a stack canary already, and a second
+	 * in swguard_sample_take() would slow every sample. So would clearing own_regs.
 	 */
 	struct swguard_sample sample __uninitialized;
-	u64 period;
+	u64 period = 1;
 
-	if (swguard_sampler_advance(sampler, event, &period))
+	if (sampler->every_hit || swguard_sampler_advance(sampler, event, &period))
 		swguard_sample_take(sampler, event, hit, period, &sample);
 	else
 		local64_inc(&event->count);

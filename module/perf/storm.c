@@ -2,45 +2,44 @@
 /*
  * Ending storms: loops in which each output of a probe causes the next.
  *
- * An output (a sample, or the trace event) wakes its reader by an irq_work. If a probe is on
- * code that delivers the irq_work, its hit makes another output, and so on for ever. The guard
- * does not see this, because each hit ends before the next begins. perf's throttling does not
- * see it either, because __perf_event_overflow() never throttles the first overflow of a call.
- * No rate of hits tells a loop from heavy traffic on every machine, so we test for the cause.
+ * An output (a sample, or the trace event) wakes its reader by an irq_work. If a probe is on code
+ * that delivers the irq_work, its hit makes another output, and so on for ever. The guard does not
+ * see this, because each hit ends before the next begins. perf's throttling does not see it either,
+ * because __perf_event_overflow() never throttles the first overflow of a call. No rate of hits
+ * tells a loop from heavy traffic on every machine, so we test for the cause.
  *
  * The loop check. After every WAKEUPS_PER_CHECK outputs that asked for a wakeup, we queue an
- * irq_work of our own, check_work, which queues itself again. The time from one run of
- * check_work to the next is a round. The interrupted code does not run between rounds, so only
- * the delivery of irq_works can cause a hit in round after round. With ordinary traffic the
- * rounds are empty, and the check ends after ROUNDS_LEFT_MAX of them. A probe whose outputs ask
- * for a wakeup in BUSY_ROUNDS_MAX rounds is feeding itself. Its outputs are then withheld,
- * which ends the loop.
+ * irq_work of our own, check_work, which queues itself again. The time from one run of check_work
+ * to the next is a round. The interrupted code does not run between rounds, so only the delivery of
+ * irq_works can cause a hit in round after round. With ordinary traffic the rounds are empty, and
+ * the check ends after ROUNDS_LEFT_MAX of them. A probe whose outputs ask for a wakeup in
+ * BUSY_ROUNDS_MAX rounds is feeding itself. Its outputs are then withheld, which ends the loop.
  *
  * Deferred wakeups, on PREEMPT_RT only. There the irq_work runs in a thread, which preempts the
- * task that made the output. A probe on the way back to that task has the task preempted again
+ * task that made the output. A probe in the path back to that task has the task preempted again
  * before it has done anything. The loop check cannot find that loop, but it can be ended without
- * losing a sample. irq_work_queue() wakes the thread at once only for the first item of its
- * list, and not even then if the item is IRQ_WORK_LAZY, which waits for the tick. So when a task
- * makes no progress we queue lazy_work first, and the task runs until the next tick.
+ * losing a sample. irq_work_queue() wakes the thread at once only for the first item of its list,
+ * and not even then if the item is IRQ_WORK_LAZY, which waits for the tick. So when a task makes no
+ * progress we queue lazy_work first, and the task runs until the next tick.
  */
 
 #include <linux/sched/task_stack.h>
 #include <linux/timekeeping.h>
 
-#include "compat.h"
+#include "borrowed/perf_wakeup.h"
 #include "core/context.h"
 #include "perf/storm.h"
 
 /*
- * A check costs ordinary traffic ROUNDS_LEFT_MAX interrupts. Each wakeup is an interrupt
- * already, so this interval adds about 5% to those, and still finds a loop at once.
+ * A check costs ordinary traffic ROUNDS_LEFT_MAX interrupts. Each wakeup is an interrupt already,
+ * so this interval adds about 5% to those, and still finds a loop at once.
  */
 #define WAKEUPS_PER_CHECK	64
 
 /*
- * Each round takes one from rounds_left, and each output that asks for a wakeup gives one
- * back, up to this many. irq_work runs its list in reverse order each time, so a loop with one
- * output a round can show as two outputs and none, in turn. The check must outlast that gap.
+ * Each round takes one from rounds_left, and each output that asks for a wakeup gives one back, up
+ * to this many. irq_work runs its list in reverse order each time, so a loop with one output a
+ * round can show as two outputs and none, in turn. The check must outlast that gap.
  */
 #define ROUNDS_LEFT_MAX		3
 
@@ -60,8 +59,8 @@
 #define DEFER_JIFFIES		2
 
 /*
- * One preemption makes fewer outputs than this. A reader that is woken more rarely than this is
- * not in a loop, and its buffer may overflow if the wakeup is deferred.
+ * One preemption makes fewer outputs than this. A reader that is woken more rarely than this is not
+ * in a loop, and its buffer may overflow if the wakeup is deferred.
  */
 #define OUTPUTS_PER_WAKEUP	1024
 
@@ -79,6 +78,9 @@
  * @user_state: swguard_storm_user_state() at the last wakeup
  * @outputs: how many outputs there have been since the last wakeup
  * @stalled_wakeups: how many wakeups in a row found @user_state unchanged
+ * @trap_state: swguard_storm_user_state() at the last needless SIGTRAP
+ * @stalled_traps: how many needless SIGTRAPs in a row found @trap_state unchanged
+ * @traps_until: when outputs that queue those may be made again
  *
  * Only the owning CPU writes these. An NMI can race with a write, which at worst makes a check
  * one round longer or shorter.
@@ -97,6 +99,10 @@ struct swguard_storm {
 	unsigned long user_state;
 	u16 outputs;
 	u16 stalled_wakeups;
+
+	u16 stalled_traps;
+	unsigned long trap_state;
+	u64 traps_until;
 };
 
 static DEFINE_PER_CPU(struct swguard_storm, storms);
@@ -129,9 +135,8 @@ static void __hit_path swguard_storm_lazy_work(struct irq_work *work)
 }
 
 /*
- * Whether a hit during a check can have been caused by the delivery of an irq_work. On
- * PREEMPT_RT, other tasks and interrupts do run between rounds, so only hits in the irq_work
- * thread count.
+ * Whether a hit during a check can have been caused by the delivery of an irq_work. On PREEMPT_RT,
+ * other tasks and interrupts do run between rounds, so only hits in the irq_work thread count.
  */
 static __always_inline bool swguard_storm_in_round(const struct swguard_storm *storm, int level)
 {
@@ -171,10 +176,7 @@ static __always_inline unsigned long swguard_storm_user_state(void)
 	size_t i;
 
 	BUILD_BUG_ON(sizeof(struct pt_regs) % sizeof(*words));
-	/*
-	 * Any odd factor lets each word change the digest. This one is a shift and a
-	 * subtraction.
-	 */
+	/* Any odd factor lets each word change the digest. */
 	for (i = 0; i < sizeof(struct pt_regs) / sizeof(*words); i++)
 		digest = digest * 31 + words[i];
 	return digest;
@@ -200,25 +202,34 @@ static __always_inline void swguard_storm_watch_progress(struct swguard_storm *s
 		storm->defer_until = jiffies + DEFER_JIFFIES;
 }
 
+/* Outside a loop, perf queues one task_work for each return to user space. See perf/trap.h. */
+bool __hit_path swguard_storm_traps_loop(void)
+{
+	struct swguard_storm *storm = raw_cpu_ptr(&storms);
+	unsigned long user_state = swguard_storm_user_state();
+	u64 now = ktime_get_mono_fast_ns();
+
+	if (user_state != storm->trap_state || now > storm->traps_until)
+		storm->stalled_traps = 0;
+	if (storm->stalled_traps == STALLED_WAKEUPS_MAX)
+		return true;
+	storm->stalled_traps++;
+	storm->trap_state = user_state;
+	storm->traps_until = now + WITHHOLD_NS;
+	return false;
+}
+
 static __always_inline void swguard_storm_begin_check(struct swguard_storm *storm,
 						      enum swguard_wakeup wakeup)
 {
-	struct llist_node *before;
-
-	/*
-	 * Shorten the next interval by up to 3, or checks could keep meeting a loop at
-	 * one point.
-	 */
+	/* Shorten the next interval by up to 3, or every check could meet a loop at one point. */
 	storm->wakeups = storm->round % 4;
 	/* Where irq_work has no interrupt of its own it runs once a tick, and cannot loop. */
 	if (!arch_irq_work_has_interrupt() || !irq_work_queue(&storm->check_work))
 		return;
-	/*
-	 * We cannot see into BPF, but the list shows whether any irq_work was queued
-	 * before ours.
-	 */
-	before = storm->check_work.node.llist.next;
-	if (wakeup == SWGUARD_MAYBE_WAKEUP && (!before || before == &storm->lazy_work.node.llist))
+	/* We cannot see into BPF, but a wakeup would have queued an irq_work before ours. */
+	if (wakeup == SWGUARD_MAYBE_WAKEUP &&
+	    !swguard_irq_work_follows_any(&storm->check_work, &storm->lazy_work))
 		return;
 	storm->check++;
 	storm->round = 0;

@@ -60,8 +60,7 @@ int swguard_sysfs_add_name(struct swguard_probe *probe)
 }
 
 /*
- * Give the file to the probe that replaces @from. Unlike removing and adding it, this
- * cannot fail.
+ * Give the file to the probe that replaces @from. Unlike removing and adding it, this cannot fail.
  */
 void swguard_sysfs_move_name(struct swguard_probe *to, struct swguard_probe *from)
 {

@@ -73,13 +73,9 @@ static int swguard_address_find_module(const struct swguard_symbol *function, vo
 	return function->start == search->start;
 }
 
-/**
- * swguard_address_describe() - write a target for an address
- * @text: the result: [MODULE:]SYMBOL[+OFFSET] if the name is unique, and else [MODULE:]_text+N
- * @addr: the address
- * @on_return: the target is a kretprobe's, and so can have no offset from its symbol
- *
- * Return: 0; -ENOENT if the address is in no function of vmlinux or of a module; or -ENOMEM.
+/*
+ * Write [MODULE:]SYMBOL[+OFFSET] for an address if the name is unique, and else [MODULE:]_text+N. A
+ * kretprobe's target can have no offset from its symbol. Returns -ENOENT if no function is there.
  */
 int swguard_address_describe(char text[SWGUARD_TARGET_MAX + 1], unsigned long addr, bool on_return)
 {

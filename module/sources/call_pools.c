@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Following as many open calls as there are.
+ * Kretprobe instances for any number of open calls.
  *
  * A kernel's kretprobe has a fixed number of instances, one for each open call, and the hooks
  * beneath it are not exported. So we register kretprobes only for their instances, on a function
  * that nothing calls. Each is a pool. A probe of ours is a plain kprobe at its function's entry,
  * which runs the pre_handler of a pool as if that were the kretprobe in that place.
  *
- * Probes share a set of pools, which the threads of keeper.c grow before it runs out:
+ * Probes share a set of pools, which the threads of refill.c grow before it runs out:
  *  - It has enough instances for every thread to be in each probed function at once.
- *  - Its last pool is a spare, as large as all the others. A call that needs the spare has a keeper
- *    add another. That covers recursion, and calls in interrupts.
- * A spare goes again once the pool before it has been idle for a second.
+ *  - Its last pool is a spare, as large as all the others. A call that needs the spare wakes a
+ *    thread, which adds another. That covers recursion, and calls in interrupts.
+ * A spare is freed once the pool before it has been idle for a second.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -21,7 +21,7 @@
 #include "core/percpu.h"
 #include "sources/call_pools.h"
 #include "sources/decoy.h"
-#include "sources/keeper.h"
+#include "sources/refill.h"
 
 /* The kernel gives each CPU a ring for all of a pool, rounded up to a power of two. */
 #define FIRST_POOL_SIZE	1024UL
@@ -32,11 +32,11 @@
 /* A thread is seldom inside more functions than this, however many are probed. */
 #define DEPTH_MAX	32U
 
-DEFINE_PER_CPU(struct swguard_follower *, swguard_opening);
+DEFINE_PER_CPU(struct swguard_pool_user *, swguard_opening);
 
 /*
- * Protects the sets. It is not swguard_registry_mutex, which a write can hold for seconds. A keeper
- * spins on it while another is allocating, and so goes on holding its CPU's calls back.
+ * Protects the sets. It is not swguard_registry_mutex, which a write can hold for seconds. A refill
+ * thread spins on it while another allocates, and so still keeps other tasks off its CPU.
  */
 static DEFINE_MUTEX(sets_mutex);
 static LIST_HEAD(sets);
@@ -44,8 +44,8 @@ static LIST_HEAD(sets);
 /* The set's first choice was empty. */
 void __hit_path swguard_call_open_slowly(struct pt_regs *regs)
 {
-	struct swguard_follower *follower = raw_cpu_read(swguard_opening);
-	struct swguard_pool_set *set = follower->set;
+	struct swguard_pool_user *user = raw_cpu_read(swguard_opening);
+	struct swguard_pool_set *set = user->set;
 	/* Pairs with the release in swguard_pool_add(). */
 	unsigned int nr_pools = smp_load_acquire(&set->nr_pools), i;
 
@@ -60,11 +60,11 @@ void __hit_path swguard_call_open_slowly(struct pt_regs *regs)
 			/* Pairs with the READ_ONCE() in swguard_call_open(). */
 			smp_store_release(&set->first_choice, pool);
 		else if (!READ_ONCE(set->short_of_memory))
-			swguard_keeper_wake();
+			swguard_refill_wake();
 		return;
 	}
-	WRITE_ONCE(follower->starved, true);
-	swguard_probe_count(follower->probe, SWGUARD_MISSED);
+	WRITE_ONCE(user->starved, true);
+	swguard_probe_count(user->probe, SWGUARD_MISSED);
 }
 
 static unsigned long swguard_pools_capacity(unsigned int nr_pools)
@@ -74,7 +74,7 @@ static unsigned long swguard_pools_capacity(unsigned int nr_pools)
 
 static unsigned long swguard_pools_wanted(const struct swguard_pool_set *set, unsigned long threads)
 {
-	return threads * min(set->nr_followers, DEPTH_MAX);
+	return threads * min(set->nr_users, DEPTH_MAX);
 }
 
 static long swguard_pool_nr_open(const struct swguard_pool *pool)
@@ -155,28 +155,28 @@ static void swguard_pools_shrink(struct swguard_pool_set *set, unsigned long thr
 	    !swguard_pool_nr_open(next_spare) &&
 	    swguard_pools_capacity(rest) >= swguard_pools_wanted(set, threads))
 		swguard_pools_drop_spare(set);
-	/* Have new calls go back to the small pools, so that the large ones empty. */
+	/* Send new calls to the small pools again, so that the large ones drain. */
 	WRITE_ONCE(set->first_choice, set->pools[0]);
 	for (i = 0; i < set->nr_pools - 1; i++)
 		WRITE_ONCE(set->pools[i]->used, false);
 }
 
 /* A perf event shows nothing of "missed", so say once for each hook that there is any. */
-static void swguard_follower_report(struct swguard_follower *follower)
+static void swguard_pool_user_report(struct swguard_pool_user *user)
 {
-	bool starved = READ_ONCE(follower->starved);
+	bool starved = READ_ONCE(user->starved);
 
-	if (follower->reported || !(starved || READ_ONCE(follower->entry->nmissed)))
+	if (user->reported || !(starved || READ_ONCE(user->entry->nmissed)))
 		return;
-	follower->reported = true;
-	pr_warn("probe %s has missed calls %s; stats has their number\n", follower->probe->name,
+	user->reported = true;
+	pr_warn("probe %s has missed calls %s; stats has their number\n", user->probe->name,
 		starved ? "for lack of an instance" : "inside the handler of a kprobe");
 }
 
-/* The keepers' job. If memory is short now, the next second tries again. */
-static void swguard_pools_tend(unsigned long threads, bool second_is_over)
+/* The job of refill.c. If memory is short now, the next run tries again. */
+static void swguard_pools_resize(unsigned long threads, bool second_is_over)
 {
-	struct swguard_follower *follower;
+	struct swguard_pool_user *user;
 	struct swguard_pool_set *set;
 
 	mutex_lock(&sets_mutex);
@@ -185,8 +185,8 @@ static void swguard_pools_tend(unsigned long threads, bool second_is_over)
 	list_for_each_entry(set, &sets, node) {
 		if (!second_is_over)
 			break;
-		list_for_each_entry(follower, &set->followers, node)
-			swguard_follower_report(follower);
+		list_for_each_entry(user, &set->users, node)
+			swguard_pool_user_report(user);
 		swguard_pools_shrink(set, threads);
 	}
 	mutex_unlock(&sets_mutex);
@@ -204,7 +204,7 @@ static struct swguard_pool_set *swguard_pool_set_for(const struct kretprobe *mod
 	if (!set)
 		return NULL;
 	set->model = *model;
-	INIT_LIST_HEAD(&set->followers);
+	INIT_LIST_HEAD(&set->users);
 	INIT_LIST_HEAD(&set->idle);
 	list_add(&set->node, &sets);
 	return set;
@@ -212,84 +212,80 @@ static struct swguard_pool_set *swguard_pool_set_for(const struct kretprobe *mod
 
 static void swguard_pool_set_put(struct swguard_pool_set *set)
 {
-	struct swguard_follower *follower, *next;
+	struct swguard_pool_user *user, *next;
 
-	if (--set->nr_followers)
+	if (--set->nr_users)
 		return;
 	while (set->nr_pools)
 		swguard_pool_free(set->pools[--set->nr_pools]);
-	list_for_each_entry_safe(follower, next, &set->idle, node)
-		kfree(follower);
+	list_for_each_entry_safe(user, next, &set->idle, node)
+		kfree(user);
 	list_del(&set->node);
 	kfree(set);
 }
 
-static struct swguard_follower *swguard_follower_alloc(const struct kretprobe *model)
+static struct swguard_pool_user *swguard_pool_user_alloc(const struct kretprobe *model)
 {
 	struct swguard_pool_set *set = swguard_pool_set_for(model);
-	struct swguard_follower *follower = NULL;
+	struct swguard_pool_user *user = NULL;
 	int err;
 
 	if (!set)
 		return ERR_PTR(-ENOMEM);
-	set->nr_followers++;
-	err = swguard_pools_grow(set, swguard_keeper_threads());
+	set->nr_users++;
+	err = swguard_pools_grow(set, swguard_refill_threads());
 	if (!err && list_empty(&set->idle)) {
-		follower = kzalloc(sizeof(*follower), GFP_KERNEL);
+		user = kzalloc(sizeof(*user), GFP_KERNEL);
 	} else if (!err) {
-		follower = list_first_entry(&set->idle, struct swguard_follower, node);
-		list_del(&follower->node);
+		user = list_first_entry(&set->idle, struct swguard_pool_user, node);
+		list_del(&user->node);
 	}
-	if (!follower) {
+	if (!user) {
 		swguard_pool_set_put(set);
 		return ERR_PTR(err ?: -ENOMEM);
 	}
 	WRITE_ONCE(set->first_choice, set->pools[0]);
-	follower->set = set;
-	list_add(&follower->node, &set->followers);
-	return follower;
+	user->set = set;
+	list_add(&user->node, &set->users);
+	return user;
 }
 
-/**
- * swguard_follower_get() - get ready to follow the calls of one function
- * @probe: the probe, which has its id
- * @entry: the kprobe whose handler will call swguard_call_open()
- * @model: has the handler, entry_handler and data_size that the instances need
- *
- * Return: The follower, or an ERR_PTR().
+/*
+ * Get instances ready for the calls of one function. The handler of @entry will call
+ * swguard_call_open(). @model has the handlers and the data_size. Can return an ERR_PTR().
  */
-struct swguard_follower *swguard_follower_get(struct swguard_probe *probe,
+struct swguard_pool_user *swguard_pool_user_get(struct swguard_probe *probe,
 					      const struct kprobe *entry,
 					      const struct kretprobe *model)
 {
-	int err = swguard_keeper_get(swguard_pools_tend);
-	struct swguard_follower *follower;
+	int err = swguard_refill_get(swguard_pools_resize);
+	struct swguard_pool_user *user;
 
 	if (err)
 		return ERR_PTR(err);
 	mutex_lock(&sets_mutex);
-	follower = swguard_follower_alloc(model);
-	if (!IS_ERR(follower)) {
-		follower->probe = probe;
-		follower->id = probe->id;
-		follower->entry = entry;
-		follower->starved = false;
-		follower->reported = false;
-		WRITE_ONCE(follower->live_id, probe->id);
+	user = swguard_pool_user_alloc(model);
+	if (!IS_ERR(user)) {
+		user->probe = probe;
+		user->id = probe->id;
+		user->entry = entry;
+		user->starved = false;
+		user->reported = false;
+		WRITE_ONCE(user->live_id, probe->id);
 	}
 	mutex_unlock(&sets_mutex);
-	if (IS_ERR(follower))
-		swguard_keeper_put();
-	return follower;
+	if (IS_ERR(user))
+		swguard_refill_put();
+	return user;
 }
 
-void swguard_follower_put(struct swguard_follower *follower)
+void swguard_pool_user_put(struct swguard_pool_user *user)
 {
 	mutex_lock(&sets_mutex);
-	swguard_follower_stop(follower);
-	swguard_follower_report(follower);
-	list_move(&follower->node, &follower->set->idle);
-	swguard_pool_set_put(follower->set);
+	swguard_pool_user_stop(user);
+	swguard_pool_user_report(user);
+	list_move(&user->node, &user->set->idle);
+	swguard_pool_set_put(user->set);
 	mutex_unlock(&sets_mutex);
-	swguard_keeper_put();
+	swguard_refill_put();
 }

@@ -3,9 +3,8 @@
 #ifndef _SWGUARD_SOURCES_CALL_POOLS_H
 #define _SWGUARD_SOURCES_CALL_POOLS_H
 
-#include <linux/kprobes.h>
-
-#include "compat.h"
+#include "borrowed/kretprobe_entry.h"
+#include "compat/kprobes.h"
 #include "core/probe.h"
 
 /* Each pool is twice the size of the one before it. The kernel allows none past the last. */
@@ -16,7 +15,7 @@
  * @kretprobe: the kernel's kretprobe that owns them. It is never enabled.
  * @open: for each CPU, the calls that took an instance there, less those that returned there. The
  *        sum is too high by the calls whose tasks have exited in them.
- * @used: a call has come to this pool for want of another, in the current second
+ * @used: in the current second, a call has used this pool because others were empty
  */
 struct swguard_pool {
 	struct kretprobe kretprobe;
@@ -31,9 +30,9 @@ struct swguard_pool {
  * @nr_pools: how many of those a call may try
  * @short_of_memory: the last attempt to add a pool has failed
  * @model: the handlers and the data_size of each pool's kretprobe
- * @nr_followers: how many hooks use the set
- * @followers: the struct swguard_follower of each
- * @idle: followers that no hook has
+ * @nr_users: how many hooks use the set
+ * @users: the struct swguard_pool_user of each
+ * @idle: users that no hook has
  * @node: in the list of sets
  */
 struct swguard_pool_set {
@@ -42,13 +41,13 @@ struct swguard_pool_set {
 	unsigned int nr_pools;
 	bool short_of_memory;
 	struct kretprobe model;
-	unsigned int nr_followers;
-	struct list_head followers, idle, node;
+	unsigned int nr_users;
+	struct list_head users, idle, node;
 };
 
 /**
- * struct swguard_follower - what an open call knows its hook by
- * @set: the set, which frees the follower only together with its pools
+ * struct swguard_pool_user - a hook, as its open calls refer to it
+ * @set: the set, which frees the user only together with its pools
  * @probe: the hook's probe
  * @id: the id of @probe
  * @live_id: the same, until the hook begins to be detached, and then 0
@@ -58,9 +57,9 @@ struct swguard_pool_set {
  * @node: in one of the lists of @set
  *
  * A call can stay open for ever, and so outlive its probe. It must not follow @probe unless
- * @live_id still equals the @id that it saved, because another hook may have the follower by then.
+ * @live_id still equals the @id that it saved, because another hook may have the user by then.
  */
-struct swguard_follower {
+struct swguard_pool_user {
 	struct swguard_pool_set *set;
 	struct swguard_probe *probe;
 	u32 id, live_id;
@@ -69,26 +68,21 @@ struct swguard_follower {
 	struct list_head node;
 };
 
-/**
- * struct swguard_open_call - the data of an instance
- * @follower: see there
- * @id: see there
- * @saved: whatever else the entry handler saves
- */
+/* The data of an instance. */
 struct swguard_open_call {
-	struct swguard_follower *follower;
-	u32 id;
-	u64 saved[];
+	struct swguard_pool_user *user;	/* the hook that has opened the call */
+	u32 id;				/* the id of its probe */
+	u64 saved[];			/* whatever else the entry handler saves */
 };
 
 #define swguard_call_of(ri)	((struct swguard_open_call *)(ri)->data)
 
-/* The follower whose call is looking for an instance. kprobes runs no handler inside another. */
-DECLARE_PER_CPU(struct swguard_follower *, swguard_opening);
+/* The user whose call is looking for an instance. kprobes runs no handler inside another. */
+DECLARE_PER_CPU(struct swguard_pool_user *, swguard_opening);
 
 static __always_inline bool swguard_pool_try(struct swguard_pool *pool, struct pt_regs *regs)
 {
-	pool->kretprobe.kp.pre_handler(&pool->kretprobe.kp, regs);
+	swguard_kretprobe_hook(&pool->kretprobe, regs);
 	if (unlikely(raw_cpu_read(swguard_opening)))
 		return false;
 	raw_cpu_inc(*pool->open);
@@ -98,11 +92,11 @@ static __always_inline bool swguard_pool_try(struct swguard_pool *pool, struct p
 void swguard_call_open_slowly(struct pt_regs *regs);
 
 /* In the handler of a kprobe at a function's entry: hook the call's return, or count it missed. */
-static __always_inline void swguard_call_open(struct swguard_follower *follower,
+static __always_inline void swguard_call_open(struct swguard_pool_user *user,
 					      struct pt_regs *regs)
 {
-	raw_cpu_write(swguard_opening, follower);
-	if (!swguard_pool_try(READ_ONCE(follower->set->first_choice), regs))
+	raw_cpu_write(swguard_opening, user);
+	if (!swguard_pool_try(READ_ONCE(user->set->first_choice), regs))
 		swguard_call_open_slowly(regs);
 }
 
@@ -111,13 +105,13 @@ static __always_inline struct swguard_open_call *swguard_call_claim(struct kretp
 {
 	struct swguard_open_call *call = swguard_call_of(ri);
 
-	call->follower = raw_cpu_read(swguard_opening);
-	call->id = call->follower->id;
+	call->user = raw_cpu_read(swguard_opening);
+	call->id = call->user->id;
 	raw_cpu_write(swguard_opening, NULL);
 	return call;
 }
 
-/* A pool's return handler begins with this. Returns false if the call's probe has gone. */
+/* A pool's return handler begins with this. Returns false if the call's probe has been removed. */
 static __always_inline bool swguard_call_close(struct kretprobe_instance *ri)
 {
 	const struct swguard_open_call *call = swguard_call_of(ri);
@@ -126,22 +120,22 @@ static __always_inline bool swguard_call_close(struct kretprobe_instance *ri)
 	if (unlikely(!kretprobe))
 		return false;
 	raw_cpu_dec(*container_of(kretprobe, struct swguard_pool, kretprobe)->open);
-	return likely(READ_ONCE(call->follower->live_id) == call->id);
+	return likely(READ_ONCE(call->user->live_id) == call->id);
 }
 
 /*
  * The callers of these hold swguard_registry_mutex. If the kprobe has ever been enabled, an RCU
  * grace period has to pass between the second call and the third.
  */
-struct swguard_follower *swguard_follower_get(struct swguard_probe *probe,
+struct swguard_pool_user *swguard_pool_user_get(struct swguard_probe *probe,
 					      const struct kprobe *entry,
 					      const struct kretprobe *model);
 
-static inline void swguard_follower_stop(struct swguard_follower *follower)
+static inline void swguard_pool_user_stop(struct swguard_pool_user *user)
 {
-	WRITE_ONCE(follower->live_id, 0);
+	WRITE_ONCE(user->live_id, 0);
 }
 
-void swguard_follower_put(struct swguard_follower *follower);
+void swguard_pool_user_put(struct swguard_pool_user *user);
 
 #endif /* _SWGUARD_SOURCES_CALL_POOLS_H */

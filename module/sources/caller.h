@@ -2,7 +2,7 @@
 #ifndef _SWGUARD_SOURCES_CALLER_H
 #define _SWGUARD_SOURCES_CALLER_H
 
-#include "compat/return_hooks.h"
+#include "arch/stack.h"
 
 /* The address of the function-graph tracer's trampoline, or 0. */
 extern unsigned long swguard_graph_trampoline;

@@ -27,8 +27,8 @@ static int swguard_copies_visit(const struct swguard_symbol *symbol, void *data)
 	return search->visit(symbol, search->data);
 }
 
-static int swguard_copies_find(struct module *only, const char *name, swguard_symbol_visitor visit,
-			       void *data, bool as_ftrace)
+int swguard_copies_each(struct module *only, const char *name, swguard_symbol_visitor visit,
+			void *data, bool as_ftrace)
 {
 	struct swguard_copies_search search = {
 		.visit = visit, .data = data, .as_ftrace = as_ftrace,
@@ -44,22 +44,6 @@ static int swguard_copies_find(struct module *only, const char *name, swguard_sy
 	return visit(&other, data);
 }
 
-int swguard_copies_each(struct module *only, const char *name, swguard_symbol_visitor visit,
-			void *data)
-{
-	return swguard_copies_find(only, name, visit, data, false);
-}
-
-/*
- * If the name is the first of a function in vmlinux, look no further, as ftrace's filter does not.
- * A lookup takes millions of instructions, which is much for a probe that needs no kprobe.
- */
-int swguard_copies_each_as_ftrace(struct module *only, const char *name,
-				  swguard_symbol_visitor visit, void *data)
-{
-	return swguard_copies_find(only, name, visit, data, true);
-}
-
 static int swguard_copies_count_one(const struct swguard_symbol *symbol, void *count)
 {
 	++*(int *)count;
@@ -70,5 +54,5 @@ int swguard_copies_count(struct module *only, const char *name)
 {
 	int count = 0;
 
-	return swguard_copies_each(only, name, swguard_copies_count_one, &count) ?: count;
+	return swguard_copies_each(only, name, swguard_copies_count_one, &count, false) ?: count;
 }

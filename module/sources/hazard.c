@@ -3,16 +3,15 @@
  * The places where the kernel accepts a k(ret)probe, and then does not survive it.
  *
  * tracefs avoids these places by refusing every function that ftrace cannot trace. That also
- * refuses thousands of harmless functions, such as strlen(), so we refuse only known classes
- * of places. A class is recognised from the kernel's layout where that is possible, and
- * otherwise by a family of names. "make survey" probes all other places on real kernels.
+ * refuses thousands of harmless functions, such as strlen(), so we refuse only known classes of
+ * places. A class is recognised from the kernel's layout where that is possible, and otherwise by a
+ * family of names. "make survey" probes all other places on real kernels.
  */
 
-#include <linux/uaccess.h>
-
-#include "compat.h"
+#include "arch/hazards.h"
 #include "compat/glob.h"
-#include "compat/hazards.h"
+#include "compat/kprobes.h"
+#include "compat/uaccess.h"
 #include "sources/hazard.h"
 
 #define NOT_A_FUNCTION	"this is no function, but a label, a stub or a template that the kernel copies or patches"
@@ -114,9 +113,9 @@ static bool swguard_hazard_is_label(const struct swguard_kprobe_place *place)
 }
 
 /*
- * To turn a breakpoint into a jump, kprobes decodes the whole function. kallsyms
- * stretches the last function of a module to the end of its page, and the decoder
- * then reads on into the unmapped page that follows.
+ * To turn a breakpoint into a jump, kprobes decodes the whole function. kallsyms stretches the last
+ * function of a module to the end of its page, and the decoder then reads on into the unmapped page
+ * that follows.
  */
 bool swguard_hazard_ends_its_mapping(const struct swguard_symbol *function)
 {

@@ -4,20 +4,13 @@
 
 #include "core/symbols.h"
 
-/**
- * struct swguard_kprobe_place - where a k(ret)probe is about to go
- * @symbol: the function
- * @given_name: the name that the user gave, which may be an alias of @symbol
- * @traceable: ftrace can trace the function, so it is compiled code, and not assembly
- * @on_ftrace: the probe will run from ftrace's call site, and not from a breakpoint
- * @on_return: the probe is a kretprobe
- */
+/* Where a k(ret)probe is about to be placed. */
 struct swguard_kprobe_place {
 	const struct swguard_symbol *symbol;
-	const char *given_name;
-	int traceable;
-	bool on_ftrace;
-	bool on_return;
+	const char *given_name;	/* by the user; may be an alias of the symbol */
+	bool traceable;		/* by ftrace, so the function is compiled code, and not assembly */
+	bool on_ftrace;		/* the probe will run from ftrace's call site, not a breakpoint */
+	bool on_return;		/* the probe is a kretprobe */
 };
 
 /* Each returns why a probe there could crash the kernel, or NULL. Under swguard_registry_mutex. */

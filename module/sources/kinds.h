@@ -13,4 +13,7 @@ extern const struct swguard_kind swguard_syscall_kind;
 extern const struct swguard_kind swguard_sysret_kind;
 extern const struct swguard_kind swguard_tracepoint_kind;
 
+/* The callback that we register on a tracepoint for its probes without fields. */
+void swguard_tracepoint_hit(void *data);
+
 #endif /* _SWGUARD_SOURCES_KINDS_H */

@@ -9,17 +9,17 @@
 #include <linux/ctype.h>
 #include <linux/slab.h>
 
-#include "compat.h"
+#include "arch/text.h"
 #include "core/cause.h"
 #include "core/module_list.h"
 #include "core/symbols.h"
 #include "sources/address.h"
+#include "sources/call_site.h"
 #include "sources/copies.h"
 #include "sources/hazard.h"
 #include "sources/kprobe_site.h"
 #include "sources/off_switches.h"
 #include "sources/syntax.h"
-#include "sources/traceable.h"
 
 #define NOT_CODE	"no function that stays in memory is there: it is data, or code that is freed"
 #define PAST_END	"the offset is past the end of the function, which has %lu bytes"
@@ -60,20 +60,13 @@ int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const c
 	return 0;
 }
 
-/**
- * struct swguard_kprobe_search - the state of one swguard_kprobe_site_attach()
- * @probe: the probe
- * @register_site: the kind's function that registers the kprobe
- * @cause: where to put the reason for an error
- * @address: if not 0, the only address to probe. Other functions of its name are skipped.
- * @armed: how many hooks have been added
- */
+/* The state of one swguard_kprobe_site_attach(). */
 struct swguard_kprobe_search {
 	struct swguard_probe *probe;
 	swguard_kprobe_register_fn register_site;
 	const char **cause;
-	unsigned long address;
-	unsigned int armed;
+	unsigned long address;	/* if not 0, other functions of the same name are skipped */
+	unsigned int added;	/* hooks */
 };
 
 static int swguard_kprobe_site_explain(int err, const char **cause)
@@ -88,26 +81,23 @@ static int swguard_kprobe_site_explain(int err, const char **cause)
 	}
 }
 
-/*
- * The kprobe is registered disabled, and enabled afterwards. So the notice about a place that
- * ftrace cannot trace is logged only if kprobes accepts the place, but before a hit can crash.
- */
-static int swguard_kprobe_site_arm(struct swguard_kprobe_search *search,
+/* The kprobe is registered disabled, so that a write that fails has patched no code. */
+static int swguard_kprobe_site_add(struct swguard_kprobe_search *search,
 				   const struct swguard_kprobe_place *place, unsigned long addr)
 {
 	struct module *mod = place->symbol->mod;
 	struct swguard_kprobe_site *site;
-	struct swguard_hook *hook;
 	int err;
 
-	hook = swguard_hook_alloc(search->probe, mod, mod && within_module_init(addr, mod));
-	if (!hook)
+	site = swguard_hook_alloc(sizeof(*site), search->probe, mod,
+				  mod && within_module_init(addr, mod));
+	if (!site)
 		return -ENOMEM;
-	site = container_of(hook, struct swguard_kprobe_site, hook);
+	site->hook.uses_kprobe = true;
 	site->on_ftrace = place->on_ftrace;
 	err = swguard_off_switches_get(site->on_ftrace, search->cause);
 	if (err) {
-		kfree(hook);
+		kfree(site);
 		return err;
 	}
 	site->kprobe.addr = (kprobe_opcode_t *)addr;
@@ -115,20 +105,32 @@ static int swguard_kprobe_site_arm(struct swguard_kprobe_search *search,
 	err = search->register_site(site);
 	if (err) {
 		swguard_off_switches_put(site->on_ftrace);
-		kfree(hook);
+		kfree(site);
 		return swguard_kprobe_site_explain(err, search->cause);
 	}
-	swguard_hook_add(hook);
-	search->armed++;
-
+	swguard_hook_add(&site->hook);
+	search->added++;
 	if (!place->traceable && IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
 		pr_notice("probe %s: arming %s, which ftrace cannot trace and tracefs would refuse\n",
 			  search->probe->name, place->symbol->name);
-	err = enable_kprobe(&site->kprobe);
-	return err ? swguard_fail(search->cause, err, "kprobes cannot arm the probe") : 0;
+	return 0;
 }
 
-/* Check the place in one copy of the function, and arm a probe there. */
+/* The kernel has no call that arms several kprobes with one change to ftrace. */
+int swguard_kprobe_site_start(struct swguard_probe *probe, const char **cause)
+{
+	struct swguard_kprobe_site *site;
+	int err;
+
+	list_for_each_entry(site, &probe->hooks, hook.node) {
+		err = kprobe_disabled(&site->kprobe) ? enable_kprobe(&site->kprobe) : 0;
+		if (err)
+			return swguard_fail(cause, err, "kprobes cannot arm the probe");
+	}
+	return 0;
+}
+
+/* Check the place in one copy of the function, and register a kprobe there. */
 static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *data)
 {
 	struct swguard_kprobe_search *search = data;
@@ -140,6 +142,7 @@ static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *
 	};
 	unsigned long offset = search->address ? search->address - symbol->start :
 						 probe->target.number;
+	unsigned long call_site = 0;
 	const char *hazard;
 
 	if (search->address && offset >= symbol->size)
@@ -153,19 +156,19 @@ static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *
 		return swguard_fail(search->cause, -EINVAL,
 				    "$argN is known only at a function's entry: use %REG here");
 
-	place.traceable = swguard_traceable(symbol);
-	if (place.traceable < 0)
-		return place.traceable;
+	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE) && swguard_call_site_find(symbol, &call_site))
+		return -ENOMEM;
+	place.traceable = call_site;
 	place.on_ftrace = place.traceable && swguard_kprobe_uses_ftrace(symbol->start, offset);
 	hazard = swguard_hazard(&place);
 	if (hazard)
 		return swguard_fail(search->cause, -EINVAL, hazard);
-	return swguard_kprobe_site_arm(search, &place, symbol->start + offset);
+	return swguard_kprobe_site_add(search, &place, symbol->start + offset);
 }
 
 /*
- * Find the function at the address, and then search for it by name. The search finds only the
- * code of vmlinux and of modules, so an address in a BPF program or a trampoline is refused.
+ * Find the function at the address, and then search for it by name. The search finds only the code
+ * of vmlinux and of modules, so an address in a BPF program or a trampoline is refused.
  */
 static int swguard_kprobe_site_attach_address(struct swguard_kprobe_search *search)
 {
@@ -175,7 +178,7 @@ static int swguard_kprobe_site_attach_address(struct swguard_kprobe_search *sear
 	search->address = swguard_address_of(&search->probe->target);
 	if (swguard_symbol_at(search->address, &symbol))
 		err = swguard_symbols_each(NULL, symbol.name, swguard_kprobe_site_visit, search);
-	return err ?: search->armed ? 0 : swguard_fail(search->cause, -EINVAL, NOT_CODE);
+	return err ?: search->added ? 0 : swguard_fail(search->cause, -EINVAL, NOT_CODE);
 }
 
 /* Say why no function of vmlinux or of any module has the name. */
@@ -201,19 +204,20 @@ int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
 
 	if (target->form == SWGUARD_BY_ADDRESS)
 		return swguard_kprobe_site_attach_address(&search);
-	copies = swguard_copies_count(only, target->symbol);
+	/* Counting looks the name up a second time, which is slow. So count only where needed. */
+	copies = target->number ? swguard_copies_count(only, target->symbol) : 0;
 	if (copies < 0)
 		return copies;
-	if (!copies && only)
-		return swguard_fail(cause, -ENOENT, "no such symbol in this module");
-	if (!copies)
-		return swguard_kprobe_site_no_function(target->symbol, cause);
-
-	if (target->number && (copies > 1 || !list_empty(&probe->hooks)))
+	if (copies > 1 || (copies && !list_empty(&probe->hooks)))
 		return swguard_fail(cause, -EADDRNOTAVAIL,
 				    "the name is not unique, so an offset is ambiguous: give MODULE: or an address");
-	err = swguard_copies_each(only, target->symbol, swguard_kprobe_site_visit, &search);
-	if (err != -EINVAL || copies == 1)
+
+	err = swguard_copies_each(only, target->symbol, swguard_kprobe_site_visit, &search, false);
+	if (!err && !search.added)
+		return only ? swguard_fail(cause, -ENOENT, "no such symbol in this module") :
+			      swguard_kprobe_site_no_function(target->symbol, cause);
+	copies = err == -EINVAL ? swguard_copies_count(only, target->symbol) : 0;
+	if (copies <= 1)
 		return err;
 	return swguard_fail(cause, -EADDRNOTAVAIL, swguard_cause(ONE_REFUSED, copies, *cause));
 }

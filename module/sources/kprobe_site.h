@@ -2,26 +2,21 @@
 #ifndef _SWGUARD_SOURCES_KPROBE_SITE_H
 #define _SWGUARD_SOURCES_KPROBE_SITE_H
 
-#include <linux/kprobes.h>
-
+#include "compat/kprobes.h"
 #include "core/hook.h"
 
 /*
- * How many k(ret)probes are unregistered in one call, and so share a grace period. The call
- * cannot be killed, and its array of pointers is on the stack, so the batch is kept small.
+ * How many k(ret)probes are unregistered in one call, and so share a grace period. The call cannot
+ * be killed, and its array of pointers is on the stack, so the batch is kept small.
  */
 #define SWGUARD_KPROBE_BATCH	64
 
-/**
- * struct swguard_kprobe_site - what the hooks of kprobes and kretprobes have in common
- * @hook: the hook
- * @on_ftrace: the kprobe runs from ftrace's call site, and not from a breakpoint
- * @kprobe: the kprobe, which for a kretprobe is at the function's entry
- */
+/* The hook of a kprobe or a kretprobe. */
 struct swguard_kprobe_site {
 	struct swguard_hook hook;
-	bool on_ftrace;
-	struct kprobe kprobe;
+	bool on_ftrace;			/* runs from ftrace's call site, not a breakpoint */
+	struct kprobe kprobe;		/* for a kretprobe, at the function's entry */
+	struct swguard_pool_user *user;	/* for a kretprobe */
 };
 
 SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_kprobe_site, hook);
@@ -32,6 +27,7 @@ typedef int (*swguard_kprobe_register_fn)(struct swguard_kprobe_site *site);
 int swguard_kprobe_site_parse(struct swguard_target *target, char *text, const char **cause);
 int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
 			       swguard_kprobe_register_fn register_site, const char **cause);
+int swguard_kprobe_site_start(struct swguard_probe *probe, const char **cause);
 void swguard_kprobe_site_detach(struct list_head *hooks);
 u64 swguard_kprobe_site_missed(struct swguard_hook *hook);
 

@@ -10,13 +10,15 @@
 
 #include <linux/rculist.h>
 
+#include "arch/text.h"
+#include "compat/ftrace.h"
 #include "core/hit.h"
 #include "core/module_list.h"
 #include "core/symbols.h"
 #include "sources/livepatch.h"
 
 /* A hook at a function's entry lies within this many bytes of its start. */
-#define ENTRY_SIZE	(SWGUARD_FTRACE_SITE_LAST + SWGUARD_LANDING_PAD)
+#define ENTRY_SIZE	(SWGUARD_CALL_SITE_MAX + SWGUARD_LANDING_PAD)
 
 struct swguard_replacement {
 	struct list_head node;
@@ -36,7 +38,8 @@ bool __hit_path swguard_livepatch_repeats(unsigned long ip, unsigned long caller
 	struct swguard_replacement *function;
 	bool repeats = false;
 
-	if (ip < READ_ONCE(lowest) || ip >= READ_ONCE(highest) + ENTRY_SIZE)
+	if (ip < READ_ONCE(lowest) || ip >= READ_ONCE(highest) + ENTRY_SIZE ||
+	    !swguard_ftrace_rcu_watching())
 		return false;
 	preempt_disable_notrace();
 	list_for_each_entry_rcu(function, &swguard_replacements, node, true)
@@ -79,7 +82,7 @@ static int swguard_livepatch_visit(const struct swguard_symbol *symbol, void *un
 	return 0;
 }
 
-/* Look for new replacements. A module has come, which may be a patch or be patched. */
+/* Look for new replacements. A module has been loaded, which may be a patch or be patched. */
 int swguard_livepatch_look(void)
 {
 	unsigned long index;

@@ -2,77 +2,55 @@
 /*
  * The kernel has two switches that stop k(ret)probes without telling their owners.
  *
- * kernel.ftrace_enabled=0 stops the kprobes that run from ftrace's call sites. ftrace
- * refuses that switch while an ops with FTRACE_OPS_FL_PERMANENT is registered, so we
- * register such an ops on a function that nothing calls.
+ * kernel.ftrace_enabled=0 stops the kprobes that run from ftrace's call sites. ftrace refuses that
+ * switch while the ops of call_site.c is registered, so we hook a function that nothing calls.
  *
- * Writing 0 to kprobes/enabled in debugfs stops every kprobe, and a module can neither
- * refuse nor read that switch. So we keep a kprobe, the canary, on another function that
- * nothing calls, and look whether the kernel has put the original instruction back.
+ * Writing 0 to kprobes/enabled in debugfs stops every kprobe, and a module can neither refuse nor
+ * read that switch. So we keep a kprobe, the canary, on another function that nothing calls, and
+ * look whether the kernel has put the original instruction back. A user's own kprobe would not do:
+ * at ftrace's call site it has no instruction of its own.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/uaccess.h>
 #include <linux/workqueue.h>
 
-#include "compat.h"
+#include "compat/uaccess.h"
 #include "core/cause.h"
+#include "core/hook.h"
+#include "sources/call_site.h"
 #include "sources/decoy.h"
 #include "sources/off_switches.h"
-#include "sources/traceable.h"
 
 /* Under swguard_registry_mutex. */
-static unsigned int canary_users;
+static unsigned int canary_users, idle_site_users;
+static struct swguard_call_site idle_site;
 
 static struct kprobe canary;
 static bool reported_off;
 
-#ifdef CONFIG_KPROBES_ON_FTRACE
-
-/* Under swguard_registry_mutex. */
-static unsigned int permanent_ops_users;
-static struct ftrace_ops permanent_ops;
-
-/* Never called, but an ops has to have a callback. */
-static void swguard_permanent_ops_hit(unsigned long ip, unsigned long parent_ip,
-				      struct ftrace_ops *ops, struct ftrace_regs *fregs)
+static void swguard_idle_site_put(void)
 {
+	if (--idle_site_users)
+		return;
+	swguard_call_site_remove(&idle_site);
+	swguard_call_sites_flush();
 }
 
-static int swguard_permanent_ops_get(const char **cause)
+static int swguard_idle_site_get(const char **cause)
 {
 	static struct swguard_symbol decoy;
-	int err = -ENOENT;
+	int err = 0;
 
-	if (permanent_ops_users++)
+	if (idle_site_users++)
 		return 0;
-	permanent_ops = (struct ftrace_ops){
-		.func = swguard_permanent_ops_hit, .flags = FTRACE_OPS_FL_PERMANENT
-	};
 	if (swguard_symbol_at((unsigned long)swguard_decoy_traced, &decoy))
-		err = swguard_traceable_add(&permanent_ops, &decoy);
-	err = err ?: register_ftrace_function(&permanent_ops);
-	if (!err)
-		return 0;
-	swguard_ftrace_free_filter(&permanent_ops);
-	permanent_ops_users--;
-	return swguard_fail(cause, err, swguard_traceable_explain(err));
+		err = swguard_call_site_find(&decoy, &idle_site.ip);
+	swguard_call_site_add(&idle_site);
+	err = err ?: swguard_call_sites_commit(cause);
+	if (err)
+		swguard_idle_site_put();
+	return err;
 }
-
-static void swguard_permanent_ops_put(void)
-{
-	if (--permanent_ops_users)
-		return;
-	unregister_ftrace_function(&permanent_ops);
-	swguard_ftrace_free_filter(&permanent_ops);
-}
-
-#else
-
-static int swguard_permanent_ops_get(const char **cause) { return 0; }
-static void swguard_permanent_ops_put(void) { }
-
-#endif
 
 /* Returns whether kprobes are switched off, and logs each change. */
 static bool swguard_canary_check(void)
@@ -141,9 +119,9 @@ int swguard_off_switches_get(bool on_ftrace, const char **cause)
 {
 	int err = swguard_canary_get(cause);
 
-	if (err || !on_ftrace)
+	if (err || !IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || !on_ftrace)
 		return err;
-	err = swguard_permanent_ops_get(cause);
+	err = swguard_idle_site_get(cause);
 	if (err)
 		swguard_canary_put();
 	return err;
@@ -151,16 +129,14 @@ int swguard_off_switches_get(bool on_ftrace, const char **cause)
 
 void swguard_off_switches_put(bool on_ftrace)
 {
-	if (on_ftrace)
-		swguard_permanent_ops_put();
+	if (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) && on_ftrace)
+		swguard_idle_site_put();
 	swguard_canary_put();
 }
 
-/* Whether the probe is a k(ret)probe, and kprobes are switched off. The probe has a hook. */
+/* Whether the probe relies on kprobes, and those are switched off. The probe has a hook. */
 bool swguard_off_switches_have_stopped(const struct swguard_probe *probe)
 {
-	u8 kind = probe->kind->record_kind;
-
-	return (kind == SWGUARD_KIND_KPROBE || kind == SWGUARD_KIND_KRETPROBE) &&
+	return list_first_entry(&probe->hooks, struct swguard_hook, node)->uses_kprobe &&
 	       swguard_canary_check();
 }

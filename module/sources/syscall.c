@@ -6,20 +6,17 @@
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include "compat/registers.h"
+#include "sources/call_site.h"
 #include "sources/kinds.h"
 #include "sources/syscall_table.h"
 #include "sources/syscall_wrapper.h"
 
-/**
- * struct swguard_syscall - the hook of a syscall: probe
- * @hook: the hook
- * @has_wrapper: the hook has a swguard_wrapper_get() to put
- * @linked: the probe is counting: at its wrapper if @has_wrapper, and else at the tracepoint
- */
+/* A probe counts at a call site, at the tracepoint, or if hook.uses_kprobe at a kprobe. */
 struct swguard_syscall {
 	struct swguard_hook hook;
-	bool has_wrapper, linked;
+	const struct swguard_wrapper *wrapper;	/* or NULL */
+	struct swguard_call_site site;		/* added if site.ip is not 0 */
+	bool on_tracepoint;
 };
 
 SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_syscall, hook);
@@ -42,35 +39,50 @@ static void __hit_path swguard_syscall_fill(struct swguard_record *record,
 	BUILD_BUG_ON(sizeof(record->syscall.args) < 6 * sizeof(*args));
 	record->syscall.nr = hit->value;
 	syscall_get_arguments(current, swguard_hit_regs(hit), args);
-	/*
-	 * On a 32-bit kernel, widen the arguments in place. Going backwards overwrites
-	 * none unread.
-	 */
+	/* On a 32-bit kernel, widen the arguments in place, from the last to the first. */
 	for (i = SWGUARD_RECORD_ARGS - 1; !IS_ENABLED(CONFIG_64BIT) && i >= 0; i--)
 		record->syscall.args[i] = args[i];
 	swguard_syscall_mark_compat(record);
 }
 
-/* A named call is never one of another ABI, and so has its arguments in the same registers. */
-static int swguard_syscall_argument_offset(const struct swguard_target *target, unsigned int n)
-{
-	return target->number == SWGUARD_ANY_CALL ? -EINVAL : swguard_native_call_offset(n);
-}
-
-/* Only ask for the wrapper here, so that swguard_syscall_start() can hook many at once. */
 static int swguard_syscall_attach(struct swguard_probe *probe, struct module *only,
 				  const char **cause)
 {
-	struct swguard_hook *hook = swguard_hook_alloc(probe, NULL, false);
-	int err = -ENOENT;
+	struct swguard_syscall *own = swguard_hook_alloc(sizeof(*own), probe, NULL, false);
 
-	if (!hook)
+	if (!own)
 		return -ENOMEM;
-	swguard_hook_add(hook);
-	if (SWGUARD_CAN_HOOK_WRAPPERS && probe->target.number != SWGUARD_ANY_CALL)
-		err = swguard_wrapper_get(probe->target.number);
-	container_of(hook, struct swguard_syscall, hook)->has_wrapper = !err;
-	return err == -ENOENT ? 0 : err;
+	swguard_hook_add(&own->hook);
+	if (!SWGUARD_CAN_HOOK_WRAPPERS || probe->target.number == SWGUARD_ANY_CALL)
+		return 0;
+	own->wrapper = swguard_wrapper_find(probe->target.number);
+	if (!own->wrapper)
+		return -ENOMEM;
+	own->site = (struct swguard_call_site){ own->wrapper->ip, probe, own->wrapper->type };
+	if (own->site.ip)
+		swguard_call_site_add(&own->site);
+	return 0;
+}
+
+static void swguard_syscall_drop(struct swguard_hook *hook)
+{
+	struct swguard_syscall *own = container_of(hook, struct swguard_syscall, hook);
+
+	if (SWGUARD_CAN_HOOK_WRAPPERS && own->site.ip)
+		swguard_call_site_remove(&own->site);
+}
+
+static int swguard_syscall_start_at_wrapper(struct swguard_syscall *own, const char **cause)
+{
+	int err;
+
+	if (own->site.ip)
+		return own->site.hooked ? 0 : swguard_call_sites_commit(cause);
+	if (!own->wrapper->unimplemented || !own->wrapper->start)
+		return -ENOENT;
+	err = swguard_wrapper_kprobe_add(own->hook.probe, own->wrapper, cause);
+	own->hook.uses_kprobe = !err;
+	return err;
 }
 
 static int swguard_syscall_start(struct swguard_probe *probe, const char **cause)
@@ -79,18 +91,17 @@ static int swguard_syscall_start(struct swguard_probe *probe, const char **cause
 		list_first_entry(&probe->hooks, struct swguard_syscall, hook.node);
 	int err;
 
-	if (SWGUARD_CAN_HOOK_WRAPPERS && own->has_wrapper) {
-		err = swguard_wrapper_link(probe);
-		own->linked = !err;
+	if (SWGUARD_CAN_HOOK_WRAPPERS && own->wrapper) {
+		err = swguard_syscall_start_at_wrapper(own, cause);
 		if (!err || err == -ENOMEM)
 			return err;
-		/* ftrace has been switched off, or has shut itself down. */
-		swguard_wrapper_put(probe->target.number);
-		own->has_wrapper = false;
+		/* The wrapper is not traceable, or ftrace is switched off. */
+		swguard_syscall_drop(&own->hook);
+		own->site.ip = 0;
 	}
 	err = swguard_syscall_table_add(&entries, probe, "sys_enter", swguard_syscall_hit, cause);
-	own->linked = !err;
-	if (!err && SWGUARD_CAN_HOOK_WRAPPERS && probe->target.number != SWGUARD_ANY_CALL)
+	own->on_tracepoint = !err;
+	if (!err && own->wrapper)
 		pr_notice("probe %s slows every system call, as ftrace cannot hook its own\n",
 			  probe->name);
 	return err;
@@ -98,24 +109,20 @@ static int swguard_syscall_start(struct swguard_probe *probe, const char **cause
 
 static void swguard_syscall_detach(struct list_head *hooks)
 {
-	bool on_wrapper = false, on_tracepoint = false;
+	bool on_kprobe = false, on_tracepoint = false;
 	struct swguard_syscall *own;
 
 	list_for_each_entry(own, hooks, hook.node) {
-		struct swguard_probe *probe = own->hook.probe;
-
-		if (SWGUARD_CAN_HOOK_WRAPPERS && own->has_wrapper) {
-			if (own->linked)
-				swguard_wrapper_unlink(probe);
-			swguard_wrapper_put(probe->target.number);
-			on_wrapper = true;
-		} else if (own->linked) {
-			swguard_syscall_table_remove(&entries, probe, swguard_syscall_hit);
-			on_tracepoint = true;
-		}
+		if (own->hook.uses_kprobe)
+			hlist_del_rcu(&own->hook.probe->site_node);
+		if (own->on_tracepoint)
+			swguard_syscall_table_remove(&entries, own->hook.probe,
+						     swguard_syscall_hit);
+		on_kprobe |= own->hook.uses_kprobe;
+		on_tracepoint |= own->on_tracepoint;
 	}
-	if (SWGUARD_CAN_HOOK_WRAPPERS && on_wrapper)
-		swguard_wrapper_release_unused();
+	if (SWGUARD_CAN_HOOK_WRAPPERS && on_kprobe)
+		swguard_wrapper_kprobe_flush();
 	if (on_tracepoint)
 		tracepoint_synchronize_unregister();
 }
@@ -124,10 +131,10 @@ const struct swguard_kind swguard_syscall_kind = {
 	.name = "syscall",
 	.record_kind = SWGUARD_KIND_SYSCALL,
 	.lockdown = LOCKDOWN_TRACEFS,
-	.hook_size = sizeof(struct swguard_syscall),
 	.parse = swguard_syscall_name_parse,
 	.attach = swguard_syscall_attach,
 	.start = swguard_syscall_start,
+	.drop = swguard_syscall_drop,
 	.detach = swguard_syscall_detach,
 	.expand = swguard_syscall_name_expand,
 	.context_is_regs = true,
@@ -135,6 +142,6 @@ const struct swguard_kind swguard_syscall_kind = {
 	.fill = swguard_syscall_fill,
 	.nr_args = SWGUARD_RECORD_ARGS,
 	.why_no_more_args = SWGUARD_SYSCALL_ARGS_WHY,
-	.argument_offset = swguard_syscall_argument_offset,
-	.argument = swguard_syscall_argument,
+	.argument_offset = swguard_native_call_offset,
+	.argument_base = SWGUARD_BASE_CALL_ARG,
 };

@@ -3,10 +3,8 @@
 
 #include <linux/bitmap.h>
 #include <linux/ctype.h>
-#include <asm/syscall.h>
-#include <asm/unistd.h>
 
-#include "compat.h"
+#include "arch/syscall.h"
 #include "compat/glob.h"
 #include "core/cause.h"
 #include "sources/syntax.h"

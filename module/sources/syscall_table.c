@@ -5,43 +5,29 @@
  */
 
 #include "core/cause.h"
+#include "sources/probe_list.h"
 #include "sources/syscall_table.h"
-#include "sources/tracepoint.h"
+#include "sources/tracepoint_search.h"
 
 struct swguard_probe swguard_several_probes = { .target.number = LONG_MIN };
 
-/* The slow way, for a call that has no shortcut, is out of range, or is of another ABI. */
+/* The slow path, for a call that has no shortcut, is out of range, or is of another ABI. */
 void __hit_path swguard_syscall_table_hit_each(struct swguard_syscall_table *table,
 					       struct pt_regs *regs, long value, unsigned long nr)
 {
-	if (nr < NR_syscalls && !swguard_in_foreign_syscall())
-		swguard_syscall_probes_hit(&table->by_number[nr % SWGUARD_SYSCALL_SLOTS], regs,
-					   value);
-	swguard_syscall_probes_hit(&table->any, regs, value);
-}
+	struct hlist_head *named = &table->by_number[nr % SWGUARD_SYSCALL_SLOTS];
 
-bool __hit_path swguard_syscall_argument(const struct swguard_hit *hit, unsigned int n, u64 *value)
-{
-	unsigned long args[SWGUARD_RECORD_ARGS] __uninitialized;
-
-	syscall_get_arguments(current, swguard_hit_regs(hit), args);
-	*value = args[n];
-	return true;
-}
-
-void swguard_syscall_probes_add(struct swguard_syscall_probes *probes, struct swguard_probe *probe)
-{
-	hlist_add_head_rcu(&probe->site_node,
-			   probe->fields ? &probes->with_fields : &probes->plain);
+	if (!hlist_empty(named) && nr < NR_syscalls && !swguard_in_foreign_syscall())
+		swguard_probe_list_hit(named, regs, value, instruction_pointer(regs), 0);
+	swguard_probe_list_hit(&table->any, regs, value, instruction_pointer(regs), 0);
 }
 
 static void swguard_syscall_table_update_slot(struct swguard_syscall_table *table, long slot)
 {
-	struct hlist_node *first = table->by_number[slot].plain.first;
+	struct hlist_node *first = table->by_number[slot].first;
 	struct swguard_probe *shortcut = first ? swguard_probe_of_site_node(first) : NULL;
 
-	if ((first && first->next) || !hlist_empty(&table->by_number[slot].with_fields) ||
-	    !hlist_empty(&table->any.plain) || !hlist_empty(&table->any.with_fields))
+	if ((first && first->next) || !hlist_empty(&table->any))
 		shortcut = &swguard_several_probes;
 	rcu_assign_pointer(table->shortcut[slot], shortcut);
 }
@@ -69,8 +55,8 @@ int swguard_syscall_table_add(struct swguard_syscall_table *table, struct swguar
 			return swguard_fail(cause, err, "system calls cannot be traced");
 	}
 	table->nr_probes++;
-	swguard_syscall_probes_add(nr == SWGUARD_ANY_CALL ? &table->any : &table->by_number[nr],
-				   probe);
+	hlist_add_head_rcu(&probe->site_node,
+			   nr == SWGUARD_ANY_CALL ? &table->any : &table->by_number[nr]);
 	swguard_syscall_table_update(table, nr);
 	return 0;
 }

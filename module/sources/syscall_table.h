@@ -3,11 +3,10 @@
 #define _SWGUARD_SOURCES_SYSCALL_TABLE_H
 
 #include <linux/log2.h>
-#include <asm/syscall.h>
-#include <asm/unistd.h>
 
-#include "core/emit.h"
+#include "arch/syscall.h"
 #include "core/hook.h"
+#include "emit/emit.h"
 #include "sources/syscall_name.h"
 
 #define SWGUARD_SYSCALL_ARGS_WHY	"no system call has more"
@@ -15,17 +14,11 @@
 /* A power of two, so that a mask makes any number a safe index, even under speculation. */
 #define SWGUARD_SYSCALL_SLOTS	roundup_pow_of_two(NR_syscalls)
 
-/* The probes on one call, or on "*", through site_node. */
-struct swguard_syscall_probes {
-	struct hlist_head plain, with_fields;
-};
-
 /**
  * struct swguard_syscall_table - the probes on system-call entry, or those on exit
- * @shortcut: for each number, NULL if no probe wants the call, the probe if exactly one does and
- *            it has no fields, or &swguard_several_probes. With any probe on "*", every entry is
- *            the last.
- * @by_number: for each number, the probes on that call
+ * @shortcut: for each number, NULL if no probe wants the call, the probe if exactly one does, or
+ *            &swguard_several_probes. With any probe on "*", every entry is the last.
+ * @by_number: for each number, the probes on that call, through site_node
  * @any: the probes on "*"
  * @nr_probes: how many probes are on all those lists. The callback is registered while it is not 0.
  * @tracepoint: sys_enter or sys_exit
@@ -34,8 +27,7 @@ struct swguard_syscall_probes {
  */
 struct swguard_syscall_table {
 	struct swguard_probe __rcu *shortcut[SWGUARD_SYSCALL_SLOTS];
-	struct swguard_syscall_probes by_number[SWGUARD_SYSCALL_SLOTS];
-	struct swguard_syscall_probes any;
+	struct hlist_head by_number[SWGUARD_SYSCALL_SLOTS], any;
 	unsigned int nr_probes;
 	struct tracepoint *tracepoint;
 };
@@ -49,18 +41,6 @@ void swguard_syscall_table_remove(struct swguard_syscall_table *table, struct sw
 				  void *callback);
 void swguard_syscall_table_hit_each(struct swguard_syscall_table *table, struct pt_regs *regs,
 				    long value, unsigned long nr);
-bool swguard_syscall_argument(const struct swguard_hit *hit, unsigned int n, u64 *value);
-void swguard_syscall_probes_add(struct swguard_syscall_probes *probes, struct swguard_probe *probe);
-
-static __always_inline void swguard_syscall_probes_hit(struct swguard_syscall_probes *probes,
-						       struct pt_regs *regs, long value)
-{
-	if (unlikely(!hlist_empty(&probes->with_fields)))
-		swguard_emit_each_with_fields(&probes->with_fields, regs, value,
-					      instruction_pointer(regs), 0);
-	if (!hlist_empty(&probes->plain))
-		swguard_emit_each(&probes->plain, regs, value, instruction_pointer(regs), 0);
-}
 
 /*
  * Whether the shortcut that @nr led to is the one probe for this call. User space chooses @nr
@@ -85,10 +65,13 @@ static __always_inline void swguard_syscall_table_hit(struct swguard_syscall_tab
 	probe = rcu_dereference_raw(table->shortcut[nr % SWGUARD_SYSCALL_SLOTS]);
 	if (!probe)
 		return;
-	if (likely(swguard_syscall_shortcut_fits(probe, nr)))
-		SWGUARD_EMIT_HIT(probe, regs, value, instruction_pointer(regs), 0);
-	else
+	if (unlikely(!swguard_syscall_shortcut_fits(probe, nr))) {
 		swguard_syscall_table_hit_each(table, regs, value, nr);
+		return;
+	}
+	preempt_disable_notrace();
+	swguard_emit_hit(probe, __swguard_level(), regs, value, instruction_pointer(regs), 0);
+	preempt_enable_notrace();
 }
 
 static __always_inline void swguard_syscall_mark_compat(struct swguard_record *record)

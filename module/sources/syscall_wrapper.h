@@ -2,17 +2,27 @@
 #ifndef _SWGUARD_SOURCES_SYSCALL_WRAPPER_H
 #define _SWGUARD_SOURCES_SYSCALL_WRAPPER_H
 
-#include "compat/wrappers.h"
 #include "core/probe.h"
+#include "sources/call_table.h"
+
+/* The function that the kernel calls for one system-call number. */
+struct swguard_wrapper {
+	unsigned long start;	/* or 0 if it is not known */
+	unsigned long ip;	/* ftrace's call site in it, or 0 */
+	enum swguard_site_type type;
+	bool unimplemented;	/* it is sys_ni_syscall()'s, and serves many numbers */
+	bool looked_up;
+};
 
 /*
- * These are built only if SWGUARD_CAN_HOOK_WRAPPERS. Their callers hold swguard_registry_mutex.
- * A probe goes through get, link, unlink and put, and may go straight from get to put.
+ * These are built only if SWGUARD_CAN_HOOK_WRAPPERS. Their callers hold swguard_registry_mutex. The
+ * first returns NULL if there is no memory.
  */
-int swguard_wrapper_get(long nr);
-int swguard_wrapper_link(struct swguard_probe *probe);
-void swguard_wrapper_unlink(struct swguard_probe *probe);
-void swguard_wrapper_put(long nr);
-void swguard_wrapper_release_unused(void);
+const struct swguard_wrapper *swguard_wrapper_find(long nr);
+
+/* Catch an unimplemented call by a kprobe. To undo that, delete site_node, and flush. */
+int swguard_wrapper_kprobe_add(struct swguard_probe *probe, const struct swguard_wrapper *wrapper,
+			       const char **cause);
+void swguard_wrapper_kprobe_flush(void);
 
 #endif /* _SWGUARD_SOURCES_SYSCALL_WRAPPER_H */

@@ -19,24 +19,10 @@ static void __hit_path swguard_sysret_fill(struct swguard_record *record,
 	swguard_syscall_mark_compat(record);
 }
 
-/* The user's registers still hold the arguments of the entry, unless the call has replaced them. */
-static bool __hit_path swguard_sysret_argument(const struct swguard_hit *hit, unsigned int n,
-					       u64 *value)
-{
-	return !swguard_syscall_lost_args(syscall_get_nr(current, swguard_hit_regs(hit)),
-					  hit->value) &&
-	       swguard_syscall_argument(hit, n, value);
-}
-
-static long __hit_path swguard_sysret_retval(const struct swguard_hit *hit)
-{
-	return hit->value;
-}
-
 static int swguard_sysret_attach(struct swguard_probe *probe, struct module *only,
 				 const char **cause)
 {
-	struct swguard_hook *hook = swguard_hook_alloc(probe, NULL, false);
+	struct swguard_hook *hook = swguard_hook_alloc(sizeof(*hook), probe, NULL, false);
 	int err;
 
 	if (!hook)
@@ -73,7 +59,6 @@ const struct swguard_kind swguard_sysret_kind = {
 	.name = "sysret",
 	.record_kind = SWGUARD_KIND_SYSRET,
 	.lockdown = LOCKDOWN_TRACEFS,
-	.hook_size = sizeof(struct swguard_hook),
 	.parse = swguard_syscall_name_parse,
 	.attach = swguard_sysret_attach,
 	.detach = swguard_sysret_detach,
@@ -84,7 +69,6 @@ const struct swguard_kind swguard_sysret_kind = {
 	.fill = swguard_sysret_fill,
 	.nr_args = SWGUARD_RECORD_ARGS,
 	.why_no_more_args = SWGUARD_SYSCALL_ARGS_WHY,
-	.may_lose_args = true,
-	.argument = swguard_sysret_argument,
-	.retval = swguard_sysret_retval,
+	.argument_base = SWGUARD_BASE_OLD_CALL_ARG,
+	.retval_base = SWGUARD_BASE_VALUE,
 };

@@ -1,50 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kind "tracepoint": tracepoint:[SYSTEM:]TP. Under kCFI, tracepoint_stub.c takes the hits. */
+/*
+ * The kind "tracepoint": tracepoint:[SYSTEM:]TP.
+ *
+ * kCFI forbids one callback for all prototypes. There we register the tracepoint's probestub, an
+ * empty function of exactly its prototype, and each probe hooks ftrace's call site in that.
+ */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/hashtable.h>
 #include <linux/slab.h>
 
-#include "compat/event_lookup.h"
-#include "compat/glob.h"
-#include "compat/registers.h"
+#include "arch/registers.h"
 #include "core/cause.h"
-#include "core/emit.h"
 #include "core/hook.h"
-#include "core/module_list.h"
+#include "sources/call_site.h"
 #include "sources/kinds.h"
+#include "sources/probe_list.h"
 #include "sources/syntax.h"
 #include "sources/syscall_name.h"
-#include "sources/traceable.h"
-#include "sources/tracepoint.h"
-#include "sources/tracepoint_stub.h"
+#include "sources/tracepoint_search.h"
 
-/**
- * struct swguard_tracepoint_site - a registration of ours on a tracepoint
- * @probes: the tracepoint's probes, through site_node
- * @tracepoint: the tracepoint
- * @callback: swguard_tracepoint_hit(), or swguard_tracepoint_hit_with_fields()
- * @node: in the hash table "sites"
- *
- * A tracepoint's probes without fields share one site, and those with fields share another. A
- * callback for each probe would be slow to add and remove: the kernel copies its array of callbacks
- * at every change, and waits for a grace period whenever two callbacks become one.
+/*
+ * A registration of ours on a tracepoint. Its probes without fields share one, and those with
+ * fields another. A callback for each probe would be slow to add and remove: the kernel copies its
+ * array of callbacks at every change, and waits for a grace period whenever two become one.
  */
 struct swguard_tracepoint_site {
-	struct hlist_head probes;
+	struct hlist_head probes;	/* through site_node */
 	struct tracepoint *tracepoint;
 	void *callback;
-	struct hlist_node node;
+	struct hlist_node node;		/* in the hash table "sites" */
 };
 
 struct swguard_tracepoint {
 	struct swguard_hook hook;
 	struct swguard_tracepoint_site *site;
+	struct swguard_call_site stub;
 };
 
 SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_tracepoint, hook);
-
-#define site_of(h)	(container_of(h, struct swguard_tracepoint, hook)->site)
 
 /*
  * The sites, keyed by their tracepoint's address, under swguard_registry_mutex. 256 buckets keep
@@ -52,21 +46,21 @@ SWGUARD_ASSERT_HOOK_IS_FIRST(struct swguard_tracepoint, hook);
  */
 static DEFINE_HASHTABLE(sites, 8);
 
-/*
- * A tracepoint passes its own arguments after @data, and we ignore them. kCFI forbids a call
- * through the wrong prototype, so on such a kernel no callback of this file is ever registered.
- */
+/* A tracepoint passes its own arguments after @data, and we ignore them. */
 void __hit_path swguard_tracepoint_hit(void *data)
 {
 	struct swguard_tracepoint_site *site = data;
 	/* The tracepoint protects the list as it does its callbacks: by RCU, or by SRCU. */
 	struct hlist_node *first = rcu_dereference_raw(hlist_first_rcu(&site->probes));
 
-	if (likely(first && !rcu_access_pointer(hlist_next_rcu(first))))
-		SWGUARD_EMIT_HIT(swguard_probe_of_site_node(first), NULL, 0, _RET_IP_,
-				 swguard_frame());
-	else
-		swguard_emit_each(&site->probes, NULL, 0, _RET_IP_, swguard_frame());
+	if (unlikely(!first || rcu_access_pointer(hlist_next_rcu(first)))) {
+		swguard_probe_list_hit(&site->probes, NULL, 0, _RET_IP_, swguard_frame());
+		return;
+	}
+	preempt_disable_notrace();
+	swguard_emit_hit(swguard_probe_of_site_node(first), __swguard_level(), NULL, 0, _RET_IP_,
+			 swguard_frame());
+	preempt_enable_notrace();
 }
 
 /* This takes only arguments that come in registers, because a tracepoint may have fewer. */
@@ -81,104 +75,12 @@ static void __hit_path swguard_tracepoint_hit_with_fields(void *data, ...)
 	for (i = 0; i < SWGUARD_TRACEPOINT_ARGS; i++)
 		args[i] = va_arg(list, unsigned long);
 	va_end(list);
-	swguard_emit_each_with_fields(&site->probes, args, 0, _RET_IP_, swguard_frame());
+	swguard_probe_list_hit(&site->probes, args, 0, _RET_IP_, swguard_frame());
 }
 
-static int swguard_tracepoint_argument_offset(const struct swguard_target *target, unsigned int n)
+static int swguard_tracepoint_argument_offset(unsigned int n)
 {
 	return n * sizeof(unsigned long);
-}
-
-typedef int (*swguard_tracepoint_visitor)(struct tracepoint *tracepoint, struct module *mod,
-					  void *data);
-
-struct swguard_tracepoint_walk {
-	const char *name;
-	bool is_glob;
-	swguard_tracepoint_visitor visit;
-	void *data;
-	struct module *mod;
-	int result;
-};
-
-static void swguard_tracepoint_step(struct tracepoint *tracepoint, void *data)
-{
-	struct swguard_tracepoint_walk *walk = data;
-
-	/* Each new probe's name is sought among thousands, of which most begin otherwise. */
-	if (!walk->is_glob && *walk->name != *tracepoint->name)
-		return;
-	if (walk->is_glob ? !swguard_glob_match(walk->name, tracepoint->name) :
-			    strcmp(walk->name, tracepoint->name))
-		return;
-	walk->result = walk->result ?: walk->visit(tracepoint, walk->mod, walk->data);
-}
-
-/*
- * Call visit() for each tracepoint that matches, until it returns non-zero. The search covers
- * the module @only, or vmlinux and all modules if @only is NULL.
- */
-static int swguard_tracepoint_each(struct module *only, const char *glob,
-				   swguard_tracepoint_visitor visit, void *data)
-{
-	struct swguard_tracepoint_walk walk = { glob, swguard_syntax_is_glob(glob), visit, data };
-	unsigned long __maybe_unused index, i;
-
-	if (!only)
-		for_each_kernel_tracepoint(swguard_tracepoint_step, &walk);
-#ifdef CONFIG_MODULES
-	swguard_for_each_module(index, walk.mod) {
-		tracepoint_ptr_t *own = walk.mod->tracepoints_ptrs;
-
-		for (i = 0; (!only || only == walk.mod) && i < walk.mod->num_tracepoints; i++)
-			swguard_tracepoint_step(tracepoint_ptr_deref(own + i), &walk);
-	}
-#endif
-	return walk.result;
-}
-
-/*
- * A struct tracepoint does not name its system, so look for a trace event SYSTEM:TP
- * that uses it.
- */
-static bool swguard_tracepoint_is_in(struct tracepoint *tracepoint, const char *system)
-{
-	return !*system || !strcmp(system, "*") ||
-	       swguard_system_has_tracepoint(system, tracepoint);
-}
-
-struct swguard_tracepoint_search {
-	const char *system;
-	struct tracepoint *found;
-	struct module *mod;
-	unsigned int count;
-};
-
-static int swguard_tracepoint_count_match(struct tracepoint *tracepoint, struct module *mod,
-					  void *data)
-{
-	struct swguard_tracepoint_search *search = data;
-
-	if (swguard_tracepoint_is_in(tracepoint, search->system) && !search->count++) {
-		search->found = tracepoint;
-		search->mod = mod;
-	}
-	return 0;
-}
-
-static struct swguard_tracepoint_search swguard_tracepoint_search(struct module *only,
-								  const char *system,
-								  const char *name)
-{
-	struct swguard_tracepoint_search search = { .system = system };
-
-	swguard_tracepoint_each(only, name, swguard_tracepoint_count_match, &search);
-	return search;
-}
-
-struct tracepoint *swguard_tracepoint_find(const char *name)
-{
-	return swguard_tracepoint_search(NULL, "", name).found;
 }
 
 static int swguard_tracepoint_parse(struct swguard_target *target, char *text, const char **cause)
@@ -200,6 +102,19 @@ static int swguard_tracepoint_parse(struct swguard_target *target, char *text, c
 #define UNTRACEABLE_STUB \
 	"under kCFI a tracepoint needs its probestub, and this one is sealed or has no ftrace"
 
+/* Find the call site in the probestub. Returns -EOPNOTSUPP if it has none, or is sealed. */
+static int swguard_tracepoint_find_stub(struct tracepoint *tracepoint, unsigned long *ip)
+{
+	static struct swguard_symbol stub;	/* under swguard_registry_mutex */
+
+	if (!SWGUARD_CAN_HOOK_STUBS)
+		return 0;
+	if (swguard_function_is_sealed(swguard_probestub(tracepoint)) ||
+	    !swguard_symbol_at((unsigned long)swguard_probestub(tracepoint), &stub))
+		return -EOPNOTSUPP;
+	return swguard_call_site_find(&stub, ip) ?: *ip ? 0 : -EOPNOTSUPP;
+}
+
 struct swguard_tracepoint_expansion {
 	const char *system;
 	swguard_add_line_fn add_line;
@@ -212,15 +127,13 @@ static int swguard_tracepoint_add_line(struct tracepoint *tracepoint, struct mod
 	struct swguard_tracepoint_expansion *expansion = data;
 	const char *system = strcmp(expansion->system, "*") ? expansion->system : "";
 	char line[SWGUARD_TARGET_MAX + 1];
-	int traceable;
+	unsigned long ip;
+	int err = swguard_tracepoint_find_stub(tracepoint, &ip);
 
-	if (!swguard_tracepoint_is_in(tracepoint, system))
-		return 0;
-	traceable = SWGUARD_CAN_HOOK_STUBS ? swguard_stub_is_traceable(tracepoint) : 1;
-	if (!traceable)
+	if (err == -EOPNOTSUPP)
 		pr_notice("the glob leaves out %s: " UNTRACEABLE_STUB "\n", tracepoint->name);
-	if (traceable <= 0)
-		return traceable;
+	if (err)
+		return err == -ENOMEM ? err : 0;
 	scnprintf(line, sizeof(line), "tracepoint:%s%s%s", system, *system ? ":" : "",
 		  tracepoint->name);
 	return expansion->add_line(line, expansion->data);
@@ -233,16 +146,14 @@ static int swguard_tracepoint_expand(const struct swguard_kind *kind,
 	struct swguard_tracepoint_expansion expansion = { target->system, add_line, data };
 	const char *glob = target->symbol;
 
-	/*
-	 * tracefs's events sys_enter_CALL and sys_exit_CALL are not tracepoints, but
-	 * our other kinds.
-	 */
+	/* tracefs's sys_enter_CALL and sys_exit_CALL are not tracepoints, but our other kinds. */
 	if (IS_ENABLED(CONFIG_FTRACE_SYSCALLS) &&
 	    (!strcmp(target->system, "syscalls") || str_has_prefix(glob, "sys_enter_") ||
 	     str_has_prefix(glob, "sys_exit_")))
 		return swguard_syscall_name_each("syscall", "sys_enter_", glob, add_line, data) ?:
 		       swguard_syscall_name_each("sysret", "sys_exit_", glob, add_line, data);
-	return swguard_tracepoint_each(NULL, glob, swguard_tracepoint_add_line, &expansion);
+	return swguard_tracepoint_each(NULL, target->system, glob, swguard_tracepoint_add_line,
+				       &expansion);
 }
 
 /* Find the tracepoint's site, or make one and register it. Returns an ERR_PTR() on failure. */
@@ -254,6 +165,8 @@ static struct swguard_tracepoint_site *swguard_tracepoint_site_get(struct tracep
 	struct swguard_tracepoint_site *site;
 	int err;
 
+	if (SWGUARD_CAN_HOOK_STUBS)
+		callback = swguard_probestub(tracepoint);
 	hash_for_each_possible(sites, site, node, (unsigned long)tracepoint)
 		if (site->tracepoint == tracepoint && site->callback == callback)
 			return site;
@@ -272,17 +185,33 @@ static struct swguard_tracepoint_site *swguard_tracepoint_site_get(struct tracep
 	return site;
 }
 
-static int swguard_tracepoint_link(struct swguard_hook *hook, struct tracepoint *tracepoint)
+static int swguard_tracepoint_link(struct swguard_tracepoint *own, struct tracepoint *tracepoint)
 {
-	struct swguard_tracepoint_site *site;
+	struct swguard_probe *probe = own->hook.probe;
+	unsigned long ip = 0;
+	int err = swguard_tracepoint_find_stub(tracepoint, &ip);
 
+	own->site = err ? ERR_PTR(err) : swguard_tracepoint_site_get(tracepoint, probe->fields);
+	if (IS_ERR(own->site))
+		return PTR_ERR(own->site);
+	hlist_add_head_rcu(&probe->site_node, &own->site->probes);
+	own->stub = (struct swguard_call_site){ ip, probe, SWGUARD_SITE_STUB, own->site };
 	if (SWGUARD_CAN_HOOK_STUBS)
-		return swguard_stub_link(hook->probe, tracepoint);
-	site = swguard_tracepoint_site_get(tracepoint, hook->probe->fields);
-	if (IS_ERR(site))
-		return PTR_ERR(site);
-	site_of(hook) = site;
-	hlist_add_head_rcu(&hook->probe->site_node, &site->probes);
+		swguard_call_site_add(&own->stub);
+	return 0;
+}
+
+struct swguard_tracepoint_search {
+	struct tracepoint *found;
+	struct module *mod;
+	unsigned int count;
+};
+
+static int swguard_tracepoint_count(struct tracepoint *tracepoint, struct module *mod, void *data)
+{
+	struct swguard_tracepoint_search *search = data;
+
+	*search = (struct swguard_tracepoint_search){ tracepoint, mod, search->count + 1 };
 	return 0;
 }
 
@@ -290,19 +219,22 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 				     const char **cause)
 {
 	const struct swguard_target *target = &probe->target;
-	struct swguard_tracepoint_search search;
-	struct swguard_hook *hook;
+	struct swguard_tracepoint_search search = { };
+	struct swguard_tracepoint *own;
 	int nr_args, err;
 
 	if (SWGUARD_KCFI && !SWGUARD_CAN_HOOK_STUBS)
 		return swguard_fail(cause, -EOPNOTSUPP,
 				    "under kCFI a tracepoint needs CONFIG_DYNAMIC_FTRACE, and the probestubs of Linux 6.5");
-	search = swguard_tracepoint_search(only, "", target->symbol);
+	swguard_tracepoint_each(only, "", target->symbol, swguard_tracepoint_count, &search);
 	if (!search.count)
 		return swguard_fail(cause, -ENOENT, "no such tracepoint");
 	/* The system is only a label, unless it has to tell two tracepoints apart. */
-	if (search.count > 1)
-		search = swguard_tracepoint_search(only, target->system, target->symbol);
+	if (search.count > 1) {
+		search.count = 0;
+		swguard_tracepoint_each(only, target->system, target->symbol,
+					swguard_tracepoint_count, &search);
+	}
 	if (search.count != 1)
 		return swguard_fail(cause, -EADDRNOTAVAIL,
 				    "the name is not unique: give the SYSTEM: of one of the tracepoints");
@@ -312,50 +244,47 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 				    swguard_cause("at $arg%u: the tracepoint has %d arguments",
 						  target->nr_args, nr_args));
 
-	hook = swguard_hook_alloc(probe, search.mod, false);
-	err = hook ? swguard_tracepoint_link(hook, search.found) : -ENOMEM;
+	own = swguard_hook_alloc(sizeof(*own), probe, search.mod, false);
+	err = own ? swguard_tracepoint_link(own, search.found) : -ENOMEM;
 	if (err) {
-		kfree(hook);
+		kfree(own);
 		return swguard_fail(cause, err, err == -EOPNOTSUPP ? UNTRACEABLE_STUB :
 				    "the tracepoint cannot be enabled");
 	}
-	swguard_hook_add(hook);
+	swguard_hook_add(&own->hook);
 	return 0;
 }
 
 static int swguard_tracepoint_start(struct swguard_probe *probe, const char **cause)
 {
-	int err = SWGUARD_CAN_HOOK_STUBS ? swguard_stub_hook_all() : 0;
+	return SWGUARD_CAN_HOOK_STUBS ? swguard_call_sites_commit(cause) : 0;
+}
 
-	return err ? swguard_fail(cause, err, swguard_traceable_explain(err)) : 0;
+static void swguard_tracepoint_drop(struct swguard_hook *hook)
+{
+	struct swguard_tracepoint *own = container_of(hook, struct swguard_tracepoint, hook);
+
+	if (SWGUARD_CAN_HOOK_STUBS)
+		swguard_call_site_remove(&own->stub);
 }
 
 static void swguard_tracepoint_detach(struct list_head *hooks)
 {
-	struct swguard_hook *hook;
 	struct swguard_tracepoint_site *site;
+	struct swguard_tracepoint *own;
 	struct hlist_node *next;
 	HLIST_HEAD(unused);
 
-	if (SWGUARD_CAN_HOOK_STUBS) {
-		list_for_each_entry(hook, hooks, node)
-			hlist_del_rcu(&hook->probe->site_node);
-		swguard_stub_release_unused();
-		return;
-	}
-	list_for_each_entry(hook, hooks, node) {
-		site = site_of(hook);
-		hlist_del_rcu(&hook->probe->site_node);
+	list_for_each_entry(own, hooks, hook.node) {
+		site = own->site;
+		hlist_del_rcu(&own->hook.probe->site_node);
 		if (!hlist_empty(&site->probes))
 			continue;
 		tracepoint_probe_unregister(site->tracepoint, site->callback, site);
 		hash_del(&site->node);
 		hlist_add_head(&site->node, &unused);
 	}
-	/*
-	 * synchronize_rcu() would not be enough, because newer kernels run callbacks
-	 * preemptibly.
-	 */
+	/* synchronize_rcu() is not enough, because newer kernels run callbacks preemptibly. */
 	tracepoint_synchronize_unregister();
 	hlist_for_each_entry_safe(site, next, &unused, node)
 		kfree(site);
@@ -366,10 +295,10 @@ const struct swguard_kind swguard_tracepoint_kind = {
 	.record_kind = SWGUARD_KIND_TRACEPOINT,
 	.lockdown = LOCKDOWN_TRACEFS,
 	.detach_early = true,
-	.hook_size = sizeof(struct swguard_tracepoint),
 	.parse = swguard_tracepoint_parse,
 	.attach = swguard_tracepoint_attach,
 	.start = swguard_tracepoint_start,
+	.drop = swguard_tracepoint_drop,
 	.detach = swguard_tracepoint_detach,
 	.expand = swguard_tracepoint_expand,
 	.nr_args = SWGUARD_TRACEPOINT_ARGS,

@@ -40,11 +40,10 @@ static void report_counting(double floor, double tracepoint_floor)
 		  cost_of_peer("raw_tracepoint", true), 0.44);
 	table_row("a matched call, live", floor, cost_of_probe("syscall:getppid", LIVE, 0, 0),
 		  "", 0, 0);
-	/* No kernel implements tuxcall(), so this probe needs the tracepoint. */
-	must(probes("syscall:tuxcall"));
+	must(ioctl(bench_fd, HOOK_SYSCALL, 1));
 	table_row("a matched call, with sys_enter on", 0, cost_of_probe("syscall:getppid", 0, 0, 0),
 		  "", 0, 0);
-	must(probes("-*"));
+	must(ioctl(bench_fd, HOOK_SYSCALL, 0));
 	table_row("a call that syscall:* matches", tracepoint_floor,
 		  cost_of_probe("syscall:*", 0, 0, 0), "BPF raw tracepoint",
 		  cost_of_peer("any_call", true), 1.00);
@@ -62,6 +61,22 @@ static void report_counting(double floor, double tracepoint_floor)
 		  cost_of_peer("fexit_elsewhere", false), 0);
 	table_row("a call that no sysret: matches", tracepoint_floor, cost, "perf event",
 		  perf_event("syscalls/sys_exit_umask", 0, 0), 0);
+}
+
+/* The first line matches getpmsg(), which no kernel implements. x86-64 has no call 400. */
+static void report_unimplemented(void)
+{
+	static const char * const lines[] = { "syscall:getp*", "syscall:400" };
+
+	choose_work(SYS_getuid, 1);
+	for (int i = 0; i < ARRAY_SIZE(lines); i++) {
+		double peer = cost_of_peer("fentry_elsewhere", false);
+
+		must(probes("%s", lines[i]));
+		table_row(text("any other call, beside %s", lines[i]), 0, cost_of_call(NULL, NULL),
+			  "BPF fentry", peer, 1.00);
+		must(probes("-*"));
+	}
 }
 
 static void report_sampling(double floor)
@@ -106,6 +121,7 @@ void report_calls(void)
 	table_begin();
 	report_counting(floor, cost_of_empty(HOOK_SYSCALL));
 	report_sampling(floor);
+	report_unimplemented();
 
 	choose_work(SYS_getppid, 20);
 	table_row("one call in twenty matched", 0, cost_of_probe("syscall:getppid", 0, 0, 0),

@@ -70,7 +70,7 @@ static const struct kind {
 	{ "syscall", "syscall:getppid", unwatched_call, 1000, true },
 	{ "created", NULL, NULL, 1000, true },
 	{ "kprobe", "kprobe:" BENCH_FUNCTION, idle_function, 1000 },
-	{ "function", "function:" BENCH_FUNCTION, idle_function, 40 },
+	{ "function", "function:" BENCH_FUNCTION, idle_function, 1000, true },
 };
 
 static struct effort have(const struct kind *kind, int n)

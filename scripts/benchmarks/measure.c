@@ -187,7 +187,7 @@ struct effort effort_since(struct effort before)
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
 	getrusage(RUSAGE_THREAD, &usage);
 	return (struct effort){ time.tv_sec * 1e3 + time.tv_nsec / 1e6 - before.work,
-				usage.ru_nvcsw - before.waits };
+				usage.ru_nvcsw - before.waits, now_ns() / 1e6 - before.elapsed };
 }
 
 const char *idle_function(int n)

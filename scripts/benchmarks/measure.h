@@ -52,6 +52,7 @@ double cost_of_loop(int loop);
 struct effort {
 	double work;	/* in millions of the unit, on this thread */
 	long waits;
+	double elapsed;	/* in the same millions, sleep included */
 };
 
 #define EFFORT_OF(...)						\

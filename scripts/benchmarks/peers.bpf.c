@@ -57,6 +57,12 @@ int kretprobe(void *ctx)
 	return count();
 }
 
+SEC("kprobe.multi")
+int multi(void *ctx)
+{
+	return count();
+}
+
 SEC("fentry/__do_sys_getppid")
 int fentry(void *ctx)
 {

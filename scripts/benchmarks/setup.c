@@ -5,11 +5,13 @@
 #include <sys/resource.h>
 
 #include "measure.h"
+#include "peers.h"
 #include "reports.h"
 
 #define MOST_EVENTS	2000
 #define SWITCHES	20
 #define MOST_PROBES	1024
+#define MANY_FUNCTIONS	400
 #define COUNTERS	11	/* of each probe on each CPU */
 
 static void row(const char *work, double cost, const char *beside, double other, double goal)
@@ -45,6 +47,31 @@ static double cost_of_adding(const char *kind, const char *(*nth_target)(int n),
 	return have_probes(kind, nth_target, n).work;
 }
 
+/* BPF attaches one program to all the functions, and so has one count for them all. */
+static void report_many_functions(double glob)
+{
+	static const char *names[MANY_FUNCTIONS];
+	LIBBPF_OPTS(bpf_kprobe_multi_opts, options, .syms = names, .cnt = MANY_FUNCTIONS);
+	double first = cost_of_adding("function", idle_function, MANY_FUNCTIONS);
+	double add = cost_of_adding("function", idle_function, MANY_FUNCTIONS);
+	double remove = have_probes("function", NULL, 0).elapsed, peer_add, peer_remove;
+	struct bpf_program *peer = peer_program("multi");
+	struct bpf_link *link;
+
+	for (int i = 0; i < MANY_FUNCTIONS; i++)
+		names[i] = idle_function(i);
+	peer_add = EFFORT_OF(link = bpf_program__attach_kprobe_multi_opts(peer, NULL,
+									  &options)).work;
+	must(link ? 0 : -1);
+	peer_remove = EFFORT_OF(bpf_link__destroy(link)).elapsed;
+
+	row("add 400 function: probes, the first since insmod", first, "adding one glob", glob, 2);
+	row("add 400 function: probes", add, "adding one glob", glob, 2);
+	row("add 400 function: probes", add, "BPF kprobe.multi", peer_add, 0);
+	row("remove them, sleep included", remove, "adding one glob", glob, 2);
+	row("remove them, sleep included", remove, "BPF kprobe.multi", peer_remove, 0);
+}
+
 /* No probe may have named a function or these calls yet, so that each has to be looked up. */
 void report_setup(void)
 {
@@ -52,10 +79,8 @@ void report_setup(void)
 	double beside_glob = cost_of_insmod(), hundred, beside_hundred;
 
 	heading("millions");
-	row("add 100 function: probes, the first since insmod",
-	    cost_of_adding("function", idle_function, 100), "adding one glob", glob, 15);
+	report_many_functions(glob);
 	hundred = cost_of_adding("function", idle_function, 100);
-	row("add 100 function: probes", hundred, "adding one glob", glob, 15);
 	beside_hundred = cost_of_insmod();
 	row("insmod of an empty module beside them", beside_hundred, "insmod beside one glob",
 	    beside_glob, 1);

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 # A guest for the user's own script or shell, as scripts/run and make shell boot it.
 #
-# The choices are in EXT, FILES, RESULTS, the array TOOLS, APPEND and GDB: see docs/guests.md.
+# The choices are in EXT, FILES, RESULTS, the array TOOLS, APPEND and GDB: see docs/testing.md.
 # In the guest, guest/session reports on the job's port: a line for each stage that it has reached,
 # and then /results as an archive. The script's output and errors each have a port of their own.
 
@@ -126,7 +126,7 @@ session_take_results() {
 	[[ $RESULTS ]] || { KEEP_GUEST=1 && say "what was left in /results is in $directory"; }
 }
 
-# session_run SCRIPT: "-" is standard input. Exits with the status that docs/guests.md gives.
+# session_run SCRIPT: "-" is standard input. Exits with the status that docs/testing.md gives.
 session_run() {
 	local script limit=${LIMIT:-600} status well=1
 

@@ -280,6 +280,10 @@ TEST(no_eprobe_can_hold_on_to_the_event)
 	EXPECT_GT(0, dprintf(fd, "e:held swguard.p_hit\n"));
 }
 
+/*
+ * Debian's 6.1 reads freed memory if "format" is opened, and read after its event has been removed.
+ * That is so for its own kprobe events too.
+ */
 static int toggle_events(void *unused)
 {
 	for (;;) {

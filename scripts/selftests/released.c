@@ -120,4 +120,21 @@ TEST(a_saved_list_with_fields_loads_whole_and_filters)
 	sources_add();
 }
 
+/* Load swg_adopter, as if its watched get had been built for the layout before today's. */
+TEST(a_module_that_was_built_for_another_layout_fails_to_load)
+{
+	static const char key[] = "__swguard_hit_event_v";
+	int fd = must(open("/modules/swg_adopter.ko", O_RDONLY)), uses = 0;
+	size_t size = must(lseek(fd, 0, SEEK_END));
+	char *image = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0), *at = image;
+
+	for (; (at = memmem(at, image + size - at, key, strlen(key))); at++, uses++)
+		at[strlen(key)]--;
+	ASSERT_LT(0, uses);
+	EXPECT_EQ(-1, syscall(SYS_init_module, image, size, ""));
+	EXPECT_EQ(ENOENT, errno);
+	/* The inline code of 0.2.0 used this export in the key's place. */
+	EXPECT_EQ(0, symbol_find("__ksymtab___tracepoint_swguard_hit"));
+}
+
 SELFTEST_MAIN(sources_add)

@@ -246,6 +246,7 @@ TEST_F(output, that_feeds_itself_by_sigtrap_ends)
 	NEED_SIGTRAP();
 	for (int i = 0; i < 2 * ARRAY_SIZE(targets); i++) {
 		struct ring seed, ring;
+		u64 kept;
 
 		/* A kernel with full preemption has no such function. */
 		if (i >= 2 && !symbol_find("__cond_resched"))
@@ -259,13 +260,62 @@ TEST_F(output, that_feeds_itself_by_sigtrap_ends)
 			getppid();
 			free(read_file("/proc/self/maps"));
 		}
-		stop(&ring);
+		kept = stop(&ring);
+		EXPECT_EQ(event_count(ring.fd), kept);
 		EXPECT_EQ(10, stop(&seed));
 		EXPECT_LE(i % 2 ? 0 : 10, traps);
 		EXPECT_EQ(0, stats("feeds").unsampled);
 		ring_close(&ring);
 		ring_close(&seed);
 	}
+}
+
+/* With O_ASYNC, only perf itself can make the output, and so the loop costs some. */
+TEST_F(output, that_feeds_itself_by_sigtrap_ends_for_any_event)
+{
+	struct ring seed, ring;
+
+	NEED_SIGTRAP();
+	ASSERT_EQ(0, probes("feeds=kretprobe:perf_pending_task\nseed=syscall:getppid\n"));
+	signal(SIGTRAP, SIG_IGN);
+	seed = start(trapping(false, "seed"), 0, 1);
+	ring = start(trapping(variant->trace_event, "feeds"), 0, 64);
+	must(fcntl(ring.fd, F_SETFL, O_ASYNC));
+	must(fcntl(seed.fd, F_SETFL, O_ASYNC));
+	getppid();
+	EXPECT_LT(0, stop(&ring));
+	EXPECT_EQ(1, stop(&seed));
+	EXPECT_LT(0, stats("feeds").unsampled);
+}
+
+/* No trap is queued for these hits, so the filter and the entry's header are our work. */
+TEST(a_trace_event_whose_sigtrap_is_ignored_keeps_its_filter)
+{
+	struct perf_event_attr attr;
+	struct sample sample;
+	struct ring ring;
+	struct {
+		uint16_t type, flags;
+		int pid;
+	} entry;
+
+	NEED_SIGTRAP();
+	NEED_OWN_EVENTS();
+	ASSERT_EQ(0, probes("-*\np=syscall:umask mask=$arg1:u32\n"));
+	signal(SIGTRAP, SIG_IGN);
+	attr = own_event("p", PERF_SAMPLE_RAW);
+	attr.sigtrap = 1;
+	attr.remove_on_exec = 1;
+	ring = ring_on_self(attr, 1);
+	must(ioctl(ring.fd, PERF_EVENT_IOC_SET_FILTER, "mask == 2"));
+	for (int mask = 0; mask < 4; mask++)
+		umask(mask);
+	EXPECT_EQ(1, event_count(ring.fd));
+	ASSERT_TRUE(ring_next(&ring, &sample));
+	memcpy(&entry, &sample.record, sizeof(entry));
+	EXPECT_EQ(attr.config, entry.type);
+	EXPECT_EQ(getpid(), entry.pid);
+	EXPECT_FALSE(ring_next(&ring, &sample));
 }
 
 TEST_F(output, of_honest_hits_gets_every_sigtrap)

@@ -203,10 +203,9 @@ static bool entry_is_whole(const struct sample *sample)
 TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 {
 	static const char * const must_reach[] = {
-		USUAL_ENTRIES, "swguard_tracepoint_hit_with_fields", "swguard_emit_finish_fields",
-		"swguard_fetch_field", "swguard_probe_event_fire",
-		"swguard_entry_write", "swguard_entry_write_marked",
-		"swguard_probe_event_fire_direct", NULL
+		USUAL_ENTRIES, "swguard_tracepoint_hit_with_fields", "swguard_emit_guarded",
+		"swguard_fetch_field", "swguard_probe_event_to_perf", "swguard_entry_write_values",
+		"swguard_entry_write_marked", NULL
 	};
 	struct swg_noise noise = { .min_ns = 12000, .spread_ns = 12000, .size = 16, .watch = base };
 	u64 fired = fired_total(), rejected = 0, samples = 0, torn = 0;
@@ -264,10 +263,9 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 TEST(a_hit_that_only_counts_refuses_no_interrupt_at_any_instruction)
 {
 	static const char * const must_reach[] = {
-		"swguard_tracepoint_hit", "swguard_function_hit", "swguard_kprobe_hit",
-		"swguard_kretprobe_hit", "swguard_emit_finish_direct", "swguard_emit_finish_fields",
-		"swguard_fetch_field", "swguard_get_watched", "swguard_emit", "swguard_wrapper_hit",
-		"swguard_syscall_argument", NULL
+		"swguard_tracepoint_hit", "swguard_call_table_hit", "swguard_kprobe_hit",
+		"swguard_kretprobe_hit", "swguard_probe_list_hit", "swguard_get_watched",
+		"swguard_emit", "swguard_sysret_hit", NULL
 	};
 	static const char * const lines[] = {
 		"in=function:irq_enter_rcu", "out=function:irq_exit_rcu", "fn=function:swg_inner",

@@ -88,11 +88,11 @@ TEST_F(file, has_no_hit_path_that_can_be_probed)
 		"swguard_get_recursion_context",
 		"swguard_put_recursion_context",
 		"swguard_scratch",
-		"swguard_emit_refused",
-		"swguard_emit_finish",
+		"swguard_emit_refusal",
+		"swguard_emit_guarded",
 		"swguard_kprobe_hit",
 		"swguard_syscall_hit",
-		"swguard_function_hit",
+		"swguard_call_table_hit",
 		"swguard_record_build",
 		"swguard_perf_event_write_page",
 		"swguard_sample_take",
@@ -101,19 +101,19 @@ TEST_F(file, has_no_hit_path_that_can_be_probed)
 		"swguard_storm_admit",
 		"swguard_storm_account",
 		"swguard_nesting_in_sample",
-		"swguard_emit_finish_fields",
-		"swguard_emit_finish_direct",
-		"swguard_kprobe_hit_with_fields",
+		"swguard_emit_withhold",
+		"swguard_probe_event_to_perf",
+		"swguard_probe_list_hit",
 		"swguard_kretprobe_enter",
 		"swguard_kretprobe_call",
 		"swguard_call_open_slowly",
-		"swguard_emit_under_breakpoint",
+		"swguard_storm_traps_loop",
 		"swguard_fetch_whole",
 		"swguard_tracepoint_hit_with_fields",
-		"swguard_function_hit_with_fields",
-		"swguard_syscall_argument",
+		"swguard_function_glob_hit",
+		"swguard_perf_frame_role",
 		"swguard_fetch_field",
-		"swguard_entry_write",
+		"swguard_entry_write_values",
 	};
 	const char *traceable;
 
@@ -122,7 +122,7 @@ TEST_F(file, has_no_hit_path_that_can_be_probed)
 
 		/* Under kCFI, another handler takes the place of this one. */
 		if (has_kcfi() && !strcmp(function, "swguard_tracepoint_hit_with_fields"))
-			function = "swguard_stub_hit";
+			function = "swguard_call_table_hit_each";
 		EXPECT_EQ(-EINVAL, probes("kprobe:%s", function))
 			TH_LOG("%s", function);
 	}

@@ -7,6 +7,7 @@
 #include "fixtures.h"
 
 #define SLOWS		"slows every system call"
+#define KPROBES_ENABLED	"/sys/kernel/debug/kprobes/enabled"
 
 /* Neither architecture has a call of this number. */
 #define UNIMPLEMENTED	400
@@ -142,11 +143,39 @@ static int call_unimplemented(void)
 	return syscall(UNIMPLEMENTED, 1L) != -1;
 }
 
-TEST_F(wrappers, an_unimplemented_call_is_counted_at_the_tracepoint)
+TEST_F(wrappers, an_unimplemented_call_is_seen_as_the_tracepoint_sees_it)
 {
-	log_clear();
 	EXPECT_EQ(1, calls_seen_alike(UNIMPLEMENTED, call_unimplemented, NULL));
-	EXPECT_LOGGED("probe named " SLOWS);
+}
+
+TEST_F(wrappers, nor_does_a_probe_on_an_unimplemented_call_slow_the_others)
+{
+	ASSERT_EQ(0, probes("slowed=kprobe:syscall_regfunc"));
+	log_clear();
+	ASSERT_EQ(0, probes("syscall:getp*\na=syscall:%d\nb=syscall:%d n=$arg1:s32 if n == -1\n",
+			    UNIMPLEMENTED, UNIMPLEMENTED + 1));
+	EXPECT_EQ(0, stats("slowed").admitted);
+	EXPECT_EQ(0, occurrences(log_text(), SLOWS));
+	EXPECT_EQ(1, hits_of_one_call("a", UNIMPLEMENTED));
+	EXPECT_EQ(0, hits_of_one_call("a", UNIMPLEMENTED + 1));
+	ASSERT_EQ(0, probes("-a"));
+	EXPECT_EQ(1, hits_of_one_call("b", UNIMPLEMENTED + 1));
+	EXPECT_EQ(2, stats("b").level[TASK]);
+}
+
+/* Where ftrace cannot trace the wrapper of unimplemented calls, a kprobe catches them. */
+TEST_F(wrappers, an_unimplemented_call_counts_or_says_that_kprobes_are_off)
+{
+	bool says_so;
+	u64 hits;
+
+	ASSERT_EQ(0, probes("p=syscall:%d", UNIMPLEMENTED));
+	must(write_file(KPROBES_ENABLED, "0"));
+	hits = hits_of_one_call("p", UNIMPLEMENTED);
+	says_so = file_has(PROBES, "# p is off: kprobes are disabled");
+	must(write_file(KPROBES_ENABLED, "1"));
+	EXPECT_EQ(!says_so, hits);
+	EXPECT_EQ(1, hits_of_one_call("p", UNIMPLEMENTED));
 }
 
 /* The first argument of each call is the number that the tracer is to give it. */
@@ -194,6 +223,7 @@ TEST_F(wrappers, a_call_is_counted_as_what_its_tracer_makes_of_it)
 #ifdef __x86_64__
 #define GETPID_32	20	/* which is writev() to a 64-bit program */
 #define GETPPID_32	64
+#define UNIMPLEMENTED_32	390
 
 static int call_in_both_abis(void)
 {
@@ -210,6 +240,16 @@ TEST_F(wrappers, a_32_bit_call_through_a_hooked_wrapper_counts_as_no_native_call
 	/* A call with two probes takes another way. */
 	ASSERT_EQ(0, probes("syscall:%d", GETPPID_32));
 	EXPECT_EQ(0, calls_seen_alike(GETPPID_32, call_in_both_abis, NULL));
+}
+
+/* One wrapper serves the unimplemented calls of both ABIs. */
+TEST_F(wrappers, nor_does_one_that_is_unimplemented_in_both)
+{
+	NEED(config_has("IA32_EMULATION"), "the kernel runs no 32-bit calls");
+	ASSERT_EQ(0, probes("p=syscall:%d", UNIMPLEMENTED_32));
+	EXPECT_EQ(-ENOSYS, (int)call_32_bit(UNIMPLEMENTED_32));
+	EXPECT_EQ(0, stats("p").admitted);
+	EXPECT_EQ(1, hits_of_one_call("p", UNIMPLEMENTED_32));
 }
 #endif
 

@@ -122,7 +122,10 @@ an_include_against_the_design_is_named() {
 	breaks_structure sources/kprobe.c perf/pmu.h 'sources/kprobe.c may not include module/perf/pmu.h'
 	breaks_structure core/record.c perf/storm.h 'core/record.c may not include'
 	breaks_structure perf/pmu.c sources/kinds.h 'perf/pmu.c may not include'
-	breaks_structure fields/hit_event.c ../control/parse.h 'fields/hit_event.c may not include'
+	breaks_structure trace/hit_event.c ../control/parse.h 'trace/hit_event.c may not include'
+	breaks_structure fields/fetch.c trace/format.h 'fields/fetch.c may not include'
+	breaks_structure borrowed/kallsyms.c compat/base.h 'borrowed/kallsyms.c may not include'
+	breaks_structure borrowed/new.h borrowed/kallsyms.h 'borrowed/new.h does not say what it assumes'
 	breaks_structure core/refusal_log.c core/probe.h 'tsort: module/core/refusal_log$'
 }
 

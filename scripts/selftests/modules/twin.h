@@ -7,7 +7,7 @@
 #include <linux/module.h>
 #include <linux/objtool.h>
 
-#include "compat.h"
+#include "compat/tracepoint.h"
 
 #define CREATE_TRACE_POINTS
 #include "twin_trace.h"

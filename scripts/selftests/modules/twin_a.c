@@ -2,7 +2,7 @@
 
 #include <linux/module.h>
 
-#include "compat.h"
+#include "compat/tracepoint.h"
 
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM swg_a

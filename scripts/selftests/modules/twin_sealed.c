@@ -4,7 +4,7 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
-#include "compat.h"
+#include "compat/tracepoint.h"
 
 #undef CFI_NOSEAL
 #define CFI_NOSEAL(...)

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A hit that needs its slot. The filter and the outputs run while the slot is held, so a probe on
+ * any code that they call is refused, and cannot recurse.
+ */
+
+#include "arch/stack.h"
+#include "emit/emit.h"
+#include "emit/refusal.h"
+#include "trace/fire.h"
+#include "trace/hit_event.h"
+
+/*
+ * x86 runs a breakpoint's handler as an NMI. The hit belongs to the level of the probed code, but
+ * whatever it calls counts as NMI code, and is refused only if the hit holds the NMI slot too.
+ */
+static __always_inline void swguard_emit_swap_nmi_holder(long level, unsigned long old,
+							 unsigned long new)
+{
+	if (!SWGUARD_BREAKPOINT_IS_NMI || likely(!in_nmi()))
+		return;
+	OPTIMIZER_HIDE_VAR(level);	/* or every hit would compare it */
+	if (level != SWGUARD_NMI)
+		this_cpu_cmpxchg(__swguard_shared.holder[SWGUARD_NMI], old, new);
+}
+
+/* Preemption is off already. Returns false, with nothing to put, after reporting a refusal. */
+static __always_inline bool swguard_emit_get(struct swguard_probe *probe, long level)
+{
+	unsigned long token = swguard_probe_token(probe);
+
+	swguard_emit_swap_nmi_holder(level, 0, token);
+	if (unlikely(swguard_context_is_held(level))) {
+		swguard_emit_refusal(&__swguard_shared, probe, level);
+		swguard_emit_swap_nmi_holder(level, token, 0);
+		return false;
+	}
+	__swguard_take(&__swguard_shared, level, token);
+	return true;
+}
+
+static __always_inline void swguard_emit_put(struct swguard_probe *probe, long level)
+{
+	barrier();	/* with the one in __swguard_take(), keeps the outputs inside the hold */
+	raw_cpu_write(__swguard_shared.holder[level], 0);
+	swguard_emit_swap_nmi_holder(level, swguard_probe_token(probe), 0);
+}
+
+static __always_inline void swguard_emit_outputs(struct swguard_probe *probe,
+						 struct swguard_hit *hit)
+{
+	if (SWGUARD_CAN_ADD_EVENTS && probe->event)
+		swguard_probe_event_fire(probe, hit);
+	if (__swguard_hit_event_is_on())
+		swguard_hit_event_fire(hit);
+	swguard_perf_event_hit(probe, hit);
+}
+
+bool __hit_path swguard_emit_guarded(unsigned long ip, struct swguard_probe *probe, long level,
+				     const void *context, long value, unsigned long frame)
+{
+	struct swguard_values values __uninitialized;
+	struct swguard_hit hit = { probe, level, ip, frame, context, value, NULL, &values };
+	enum swguard_counter verdict;
+
+	if (!swguard_emit_get(probe, hit.level))
+		return false;
+
+	swguard_values_init(&values);
+	verdict = unlikely(probe->filter) ? swguard_filter_run(&hit) : SWGUARD_ADMITTED;
+	if (likely(verdict == SWGUARD_ADMITTED)) {
+		swguard_probe_count(probe, SWGUARD_ADMITTED + hit.level);
+		swguard_emit_outputs(probe, &hit);
+	} else {
+		swguard_probe_count(probe, verdict);
+	}
+
+	swguard_emit_put(probe, hit.level);
+	return true;
+}
+
+static noinline void __hit_path swguard_emit_data(struct swguard_probe *probe, int level,
+						  const void *data, size_t size, unsigned long ip,
+						  unsigned long frame)
+{
+	struct swguard_values values __uninitialized;
+	struct swguard_hit hit = { probe, level, ip, frame, data, size, NULL, &values };
+
+	swguard_values_init(&values);
+	swguard_emit_outputs(probe, &hit);
+}
+
+/* Here the get and the put are the calling module's own. A created probe has no filter. */
+void __hit_path swguard_emit_held(struct swguard_probe *probe, int rctx, const void *data,
+				  size_t size)
+{
+	if (WARN_ONCE(rctx != __swguard_level() || !swguard_context_is_held(rctx),
+		      "swguard: emit without a hold, in %pS\n", (void *)_RET_IP_))
+		return;
+	swguard_probe_count(probe, SWGUARD_ADMITTED + rctx);
+	if (raw_cpu_read(probe->cpu->extra_work) || __swguard_hit_event_is_on())
+		swguard_emit_data(probe, rctx, data, size, _RET_IP_, swguard_frame());
+}
+EXPORT_SYMBOL_GPL(swguard_emit_held);

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The path of a hit. A source calls swguard_emit_hit(), and the hit ends in one of two places:
+ *
+ *  - Inline, if it only has to be counted, or if a filter on registers rejects it. Such a hit calls
+ *    nothing and so cannot recurse. It does not take its slot: all that can nest in it at its own
+ *    level is the kernel's code for entering or leaving an interrupt, which must not be refused.
+ *  - In swguard_emit_guarded(), which gets the slot, filters, counts, runs the outputs, and puts.
+ */
+#ifndef _SWGUARD_EMIT_EMIT_H
+#define _SWGUARD_EMIT_EMIT_H
+
+#include "core/context.h"
+#include "fields/filter.h"
+#include "perf/event.h"
+#include "trace/probe_event.h"
+
+/* @ip and @context are in the registers in which an ftrace callback gets them. */
+bool swguard_emit_guarded(unsigned long ip, struct swguard_probe *probe, long level,
+			  const void *context, long value, unsigned long frame);
+
+/* Count the hit if it needs no slot. Otherwise change nothing, and return false. */
+static __always_inline bool swguard_emit_inline(struct swguard_probe *probe, int level,
+						const void *context, long value)
+{
+	/* One test of two words, so that a hit of a probe without fields or samples costs least. */
+	if (unlikely(raw_cpu_read(__swguard_shared.holder[level]) |
+		     raw_cpu_read(probe->cpu->extra_work)) || __swguard_hit_event_is_on()) {
+		enum swguard_counter verdict = SWGUARD_ADMITTED;
+
+		barrier();	/* or the compiler would keep both words, at a cost to other hits */
+		if (unlikely(swguard_context_is_held(level)))
+			return false;
+		if (probe->filter)
+			verdict = swguard_filter_registers(probe, context, value);
+		if (verdict == SWGUARD_FILTERED) {
+			swguard_probe_count(probe, SWGUARD_FILTERED);
+			return true;
+		}
+		if (verdict != SWGUARD_ADMITTED || swguard_probe_event_is_on(probe) ||
+		    __swguard_hit_event_is_on() || !swguard_perf_event_try_count(probe, level))
+			return false;
+	}
+	swguard_probe_count(probe, SWGUARD_ADMITTED + level);
+	return true;
+}
+
+/**
+ * swguard_emit_hit() - take one hit to its counter and its outputs
+ * @probe: the probe that fired
+ * @level: the level of the probed code, which is __swguard_level() except under a breakpoint
+ * @context: see struct swguard_hit, which has a table for each kind
+ * @value: see struct swguard_hit
+ * @ip: see struct swguard_hit
+ * @frame: see struct swguard_hit
+ *
+ * This is a macro so that a hit evaluates only the arguments that it needs, which must have no side
+ * effects. Task level gets its own copy of the inline code, with the counter at a fixed offset.
+ *
+ * Context: Any level, with preemption off.
+ * Return: False if the guard refused the hit.
+ */
+#define swguard_emit_hit(probe, level, context, value, ip, frame)				\
+({												\
+	struct swguard_probe *__probe = (probe);						\
+	bool __admitted;									\
+												\
+	if (likely((level) == SWGUARD_TASK)) {							\
+		__admitted = swguard_emit_inline(__probe, SWGUARD_TASK, context, value) ||	\
+			swguard_emit_guarded(ip, __probe, SWGUARD_TASK, context, value, frame);	\
+	} else {										\
+		barrier();	/* or the compiler would keep the preempt count */		\
+		__admitted = swguard_emit_inline(__probe, level, context, value) ||		\
+			swguard_emit_guarded(ip, __probe, level, context, value, frame);	\
+	}											\
+	__admitted;										\
+})
+
+#endif /* _SWGUARD_EMIT_EMIT_H */
