@@ -16,7 +16,7 @@
 #include "borrowed/kallsyms.h"
 #include "borrowed/perf_frames.h"
 
-/* Most are in kernel/events/core.c, as perf_tp_event() is. That file has fewer symbols than this. */
+/* Most are in kernel/events/core.c, as perf_tp_event() is, which has fewer symbols than this. */
 #define SEARCH_SYMBOLS	1200
 
 /* A function that is not "needed" can be inlined or absent without harm to the check. */

@@ -13,13 +13,14 @@
 #include <linux/ftrace.h>
 #include <linux/llist.h>
 
-#define swguard_saved_in_list(first, type, key_member, key)		\
+/* @key_of() gives the key of a @type, in which older and newer kernels differ. */
+#define swguard_saved_in_list(first, type, key_of, key)			\
 ({									\
 	unsigned long __addr = 0;					\
 	type *__call;							\
 									\
 	llist_for_each_entry(__call, first, llist)			\
-		if ((unsigned long)__call->key_member == (key))		\
+		if ((unsigned long)key_of(__call) == (key))		\
 			__addr = (unsigned long)__call->ret_addr;	\
 	__addr;								\
 })

@@ -49,11 +49,14 @@ static __always_inline unsigned long swguard_kretprobe_caller(struct kretprobe_i
 #endif
 
 #if defined(CONFIG_KRETPROBE_ON_RETHOOK)
+#define swguard_key_of(call)	((call)->frame)
 #define swguard_saved_by_kretprobe(key) \
-	swguard_saved_in_list(current->rethooks.first, struct rethook_node, frame, key)
+	swguard_saved_in_list(current->rethooks.first, struct rethook_node, swguard_key_of, key)
 #elif defined(CONFIG_KRETPROBES) && defined(HAVE_GET_KRETPROBE)
-#define swguard_saved_by_kretprobe(key) \
-	swguard_saved_in_list(current->kretprobe_instances.first, struct kretprobe_instance, fp, key)
+#define swguard_key_of(call)	((call)->fp)
+#define swguard_saved_by_kretprobe(key)							\
+	swguard_saved_in_list(current->kretprobe_instances.first, struct kretprobe_instance,	\
+			      swguard_key_of, key)
 #else
 #define swguard_saved_by_kretprobe(...)		0UL
 #endif

@@ -110,7 +110,8 @@ static void swguard_transaction_end(struct swguard_transaction *txn)
 static int swguard_transaction_give_fields(struct swguard_probe *probe,
 					   const struct swguard_fields *fields)
 {
-	if (swguard_probe_set_fields(probe, fields, sizeof(*fields)) || swguard_fetch_prepare(fields))
+	if (swguard_probe_set_fields(probe, fields, sizeof(*fields)) ||
+	    swguard_fetch_prepare(fields))
 		return -ENOMEM;
 	probe->filter = fields->nr_comparisons ? probe->fields->comparisons : NULL;
 	return SWGUARD_CAN_ADD_EVENTS ? swguard_probe_event_alloc(probe) : 0;

@@ -31,7 +31,7 @@ struct swguard_probe swguard_direct_probe = {
 };
 
 /* The parentheses keep the macro of the same name, which is the inline form, from expanding. */
-void __hit_path (swguard_put_recursion_context)(int rctx)
+__hit_path void (swguard_put_recursion_context)(int rctx)
 {
 	const char *fault = __swguard_try_put(&__swguard_shared, rctx);
 

@@ -20,7 +20,7 @@ static __always_inline int swguard_get_as(struct swguard __percpu *guard,
 	return rctx;
 }
 
-int __hit_path (swguard_get_recursion_context)(void)
+__hit_path int (swguard_get_recursion_context)(void)
 {
 	/* Built into the kernel, this can be called before our initcall has made the buffers. */
 	if (IS_BUILTIN(CONFIG_SWGUARD) && !READ_ONCE(swguard_buffers))
@@ -30,14 +30,14 @@ int __hit_path (swguard_get_recursion_context)(void)
 }
 EXPORT_SYMBOL_GPL(swguard_get_recursion_context);
 
-int __hit_path (swguard_get_recursion_context_for)(struct swguard_probe *probe)
+__hit_path int (swguard_get_recursion_context_for)(struct swguard_probe *probe)
 {
 	return swguard_get_as(&__swguard_shared, probe, swguard_probe_token(probe));
 }
 EXPORT_SYMBOL_GPL(swguard_get_recursion_context_for);
 
 /* The caller's guard decides. The shared guard is needed only for the outputs. */
-int __hit_path (swguard_get_watched)(struct swguard __percpu *guard, struct swguard_probe *probe)
+__hit_path int (swguard_get_watched)(struct swguard __percpu *guard, struct swguard_probe *probe)
 {
 	int rctx = swguard_get_as(guard, probe, swguard_probe_token(probe));
 

@@ -255,8 +255,8 @@ static struct swguard_pool_user *swguard_pool_user_alloc(const struct kretprobe 
  * swguard_call_open(). @model has the handlers and the data_size. Can return an ERR_PTR().
  */
 struct swguard_pool_user *swguard_pool_user_get(struct swguard_probe *probe,
-					      const struct kprobe *entry,
-					      const struct kretprobe *model)
+						const struct kprobe *entry,
+						const struct kretprobe *model)
 {
 	int err = swguard_refill_get(swguard_pools_resize);
 	struct swguard_pool_user *user;

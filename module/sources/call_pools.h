@@ -128,8 +128,8 @@ static __always_inline bool swguard_call_close(struct kretprobe_instance *ri)
  * grace period has to pass between the second call and the third.
  */
 struct swguard_pool_user *swguard_pool_user_get(struct swguard_probe *probe,
-					      const struct kprobe *entry,
-					      const struct kretprobe *model);
+						const struct kprobe *entry,
+						const struct kretprobe *model);
 
 static inline void swguard_pool_user_stop(struct swguard_pool_user *user)
 {

@@ -103,14 +103,14 @@ void swguard_call_site_remove(struct swguard_call_site *site)
 
 static int swguard_call_sites_disable(unsigned int count)
 {
-	unsigned long *ips = kvmalloc_array(count, sizeof(*ips), GFP_KERNEL), *ip = ips;
+	unsigned long *ips = kvmalloc_array(count, sizeof(*ips), GFP_KERNEL);
 	struct swguard_call_site *site;
-	int err;
+	int err, i = 0;
 
 	if (!ips)
 		return -ENOMEM;
 	list_for_each_entry(site, &removed, node)
-		*ip++ = site->ip;
+		ips[i++] = site->ip;
 	err = ftrace_set_filter_ips(&ops, ips, count, true, false);
 	kvfree(ips);
 	return err;

@@ -12,7 +12,8 @@ bool __hit_path swguard_emit(struct swguard_probe *probe, const void *data, size
 	bool admitted;
 
 	preempt_disable_notrace();
-	admitted = swguard_emit_hit(probe, __swguard_level(), data, size, _RET_IP_, swguard_frame());
+	admitted = swguard_emit_hit(probe, __swguard_level(), data, size, _RET_IP_,
+				    swguard_frame());
 	preempt_enable_notrace();
 	return admitted;
 }

@@ -29,21 +29,21 @@ static int swguard_hit_event_perm(struct trace_event_call *call, struct perf_eve
 #define SWGUARD_PERF_PERM	swguard_hit_event_perm
 #include "borrowed/event_perm.h"
 
-/* For TP_fast_assign(), once the entry is complete. Returns the list for perf to submit it to. */
-static __always_inline struct hlist_head *
-swguard_hit_event_to_perf(const struct swguard_perf_users *users, struct hlist_head *events,
-			  struct pt_regs **regs, void *entry, int size, int context)
+/* For TP_fast_assign(), once the entry is complete: change what perf is about to be given. */
+static __always_inline void swguard_hit_event_to_perf(const struct swguard_perf_users *users,
+						      struct hlist_head **events,
+						      struct pt_regs **regs, void *entry, int size,
+						      int context)
 {
-	if (!users || !events)
-		return events;
+	if (!users || !*events)
+		return;
 	*regs = users->regs;
-	if (likely(!users->quiet))
-		return events;
-	return swguard_perf_users_deliver(users, swguard_hit_event_call()->event.type, entry, size,
-					  context);
+	if (unlikely(users->quiet))
+		*events = swguard_perf_users_deliver(users, swguard_hit_event_call()->event.type,
+						     entry, size, context);
 }
 #else
-#define swguard_hit_event_to_perf(...)	NULL
+#define swguard_hit_event_to_perf(...)
 #endif
 
 static __maybe_unused int swguard_hit_event_enable(void)

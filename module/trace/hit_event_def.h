@@ -82,6 +82,12 @@ static __always_inline s64 swguard_hit_event_ret(const struct swguard_record *re
 	return record->kind == SWGUARD_KIND_SYSRET ? record->sysret.ret : 0;
 }
 
+/* The registers from which ftrace's option "stacktrace" can unwind, or NULL. */
+static __always_inline struct pt_regs *swguard_hit_event_regs(const struct swguard_hit *hit)
+{
+	return hit->probe->kind->has_registers ? swguard_hit_regs(hit) : NULL;
+}
+
 #endif
 
 /* A raw tracepoint's program may rely on the first two arguments. @users may be NULL. */
@@ -100,9 +106,10 @@ TRACE_EVENT_FN(swguard_hit,
 				__field(u32, size)
 				__dynamic_array(u64, args, swguard_hit_event_nr_args(record))
 				__dynamic_array(u8, data, swguard_hit_event_data_size(hit))
-				__dynamic_array(char, name, swguard_hit_event_name_size(name, hit))),
+				__dynamic_array(char, name,
+						swguard_hit_event_name_size(name, hit))),
 
-	       TP_fast_assign(/* The ring buffer is not cleared for us, and the fields leave holes. */
+	       TP_fast_assign(/* The ring buffer is not cleared, and the fields leave holes. */
 			      memset((void *)__entry + sizeof(__entry->ent), 0,
 				     offsetof(typeof(*__entry), size) - sizeof(__entry->ent));
 			      __entry->probe = record->probe;
@@ -122,15 +129,14 @@ TRACE_EVENT_FN(swguard_hit,
 			      swguard_hit_event_write_data(__get_dynamic_array(data), __entry->size,
 							   hit);
 			      memcpy(__get_str(name), name, strlen(name));
-			      if (hit->probe->kind->has_registers)
-				      swguard_event_buffer_set_regs(&SWGUARD_TRACEFS_BUFFER,
-								    swguard_hit_regs(hit));
-			      SWGUARD_PERF_EVENTS =
-				   swguard_hit_event_to_perf(users, SWGUARD_PERF_EVENTS,
-							     &SWGUARD_PERF_REGS, __entry,
-							     SWGUARD_PERF_SIZE, SWGUARD_PERF_RCTX);),
+			      swguard_event_buffer_set_regs(&SWGUARD_TRACEFS_BUFFER,
+							    swguard_hit_event_regs(hit));
+			      swguard_hit_event_to_perf(users, &SWGUARD_PERF_EVENTS,
+							&SWGUARD_PERF_REGS, __entry,
+							SWGUARD_PERF_SIZE, SWGUARD_PERF_RCTX);),
 
-	       TP_printk("%s level=%s%s%s addr=%pS nr=%lld ret=%lld args=%s data=%s", __get_str(name),
+	       TP_printk("%s level=%s%s%s addr=%pS nr=%lld ret=%lld args=%s data=%s",
+			 __get_str(name),
 			 __print_symbolic(__entry->level, { 0, "task" }, { 1, "softirq" },
 					  { 2, "hardirq" }, { 3, "nmi" }),
 			 __entry->flags & SWGUARD_RECORD_CUT ? " cut" : "",

@@ -29,8 +29,8 @@ struct swguard_file_link {
 
 /**
  * struct swguard_probe_event - a trace event that is made at run time
- * @files: an RCU list with a link for each trace instance that has enabled the event, or has a trigger
- * @perf_events: @call's per-CPU lists of perf events while perf has enabled the event, and else NULL
+ * @files: an RCU list of the trace instances that have enabled the event, or have a trigger
+ * @perf_events: @call's per-CPU lists of perf events while perf has enabled it, and else NULL
  * @probe: the probe that the event was made for, and is freed with
  * @orphan_node: in the list of control/orphans.c, while no living probe has the event
  * @when_off: work to schedule whenever a user disables the event, or NULL

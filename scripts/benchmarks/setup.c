@@ -51,7 +51,9 @@ static double cost_of_adding(const char *kind, const char *(*nth_target)(int n),
 static void report_many_functions(double glob)
 {
 	static const char *names[MANY_FUNCTIONS];
-	LIBBPF_OPTS(bpf_kprobe_multi_opts, options, .syms = names, .cnt = MANY_FUNCTIONS);
+	struct bpf_kprobe_multi_opts options = {
+		.sz = sizeof(options), .syms = names, .cnt = MANY_FUNCTIONS
+	};
 	double first = cost_of_adding("function", idle_function, MANY_FUNCTIONS);
 	double add = cost_of_adding("function", idle_function, MANY_FUNCTIONS);
 	double remove = have_probes("function", NULL, 0).elapsed, peer_add, peer_remove;
