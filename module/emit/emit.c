@@ -49,7 +49,7 @@ static __always_inline void swguard_emit_put(struct swguard_probe *probe, long l
 static __always_inline void swguard_emit_outputs(struct swguard_probe *probe,
 						 struct swguard_hit *hit)
 {
-	if (SWGUARD_CAN_ADD_EVENTS && probe->event)
+	if (probe->event)
 		swguard_probe_event_fire(probe, hit);
 	if (__swguard_hit_event_is_on())
 		swguard_hit_event_fire(hit);

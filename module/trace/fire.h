@@ -11,6 +11,8 @@
 
 void swguard_probe_event_to_perf(struct swguard_hit *hit, struct hlist_head *events, size_t size);
 
+#if SWGUARD_CAN_ADD_EVENTS
+
 static __always_inline void swguard_probe_event_to_tracefs(const struct swguard_probe *probe,
 							   const struct swguard_hit *hit,
 							   struct trace_event_file *file,
@@ -66,5 +68,9 @@ static __always_inline void swguard_probe_event_fire(const struct swguard_probe 
 	if (perf_events)
 		swguard_probe_event_to_perf(hit, perf_events, size);
 }
+
+#else
+#define swguard_probe_event_fire(...)	do { } while (0)
+#endif
 
 #endif /* _SWGUARD_TRACE_FIRE_H */
