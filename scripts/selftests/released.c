@@ -120,21 +120,38 @@ TEST(a_saved_list_with_fields_loads_whole_and_filters)
 	sources_add();
 }
 
+static char *map_module(const char *name, size_t *size)
+{
+	int fd = must(open(text("/modules/%s.ko", name), O_RDONLY));
+
+	*size = must(lseek(fd, 0, SEEK_END));
+	return mmap(NULL, *size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+}
+
+static bool is_exported(const char *symbol)
+{
+	const char *entry = text("__ksymtab_%s", symbol);
+	size_t size;
+	char *image = map_module("swguard", &size);
+
+	return memmem(image, size, entry, strlen(entry) + 1);
+}
+
 /* Load swg_adopter, as if its watched get had been built for the layout before today's. */
 TEST(a_module_that_was_built_for_another_layout_fails_to_load)
 {
 	static const char key[] = "__swguard_hit_event_v";
-	int fd = must(open("/modules/swg_adopter.ko", O_RDONLY)), uses = 0;
-	size_t size = must(lseek(fd, 0, SEEK_END));
-	char *image = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0), *at = image;
+	size_t size, uses = 0;
+	char *image = map_module("swg_adopter", &size), *at = image;
 
 	for (; (at = memmem(at, image + size - at, key, strlen(key))); at++, uses++)
 		at[strlen(key)]--;
 	ASSERT_LT(0, uses);
 	EXPECT_EQ(-1, syscall(SYS_init_module, image, size, ""));
 	EXPECT_EQ(ENOENT, errno);
-	/* The inline code of 0.2.0 used this export in the key's place. */
-	EXPECT_EQ(0, symbol_find("__ksymtab___tracepoint_swguard_hit"));
+	/* The inline code of 0.2.0 used the second export in the key's place. */
+	EXPECT_TRUE(is_exported("swguard_get_watched"));
+	EXPECT_FALSE(is_exported("__tracepoint_swguard_hit"));
 }
 
 SELFTEST_MAIN(sources_add)
