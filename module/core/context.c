@@ -19,6 +19,9 @@
 DEFINE_SWGUARD(__swguard_shared);
 EXPORT_PER_CPU_SYMBOL_GPL(__swguard_shared);
 
+DEFINE_STATIC_KEY_FALSE(__swguard_hit_event_v2);
+EXPORT_SYMBOL_GPL(__swguard_hit_event_v2);
+
 struct swguard_buffers __percpu *swguard_buffers __read_mostly;
 
 static DEFINE_PER_CPU(struct swguard_probe_cpu, swguard_direct_cpu);

@@ -7,9 +7,6 @@
 #include "core/percpu.h"
 #include "core/probe.h"
 
-DEFINE_STATIC_KEY_FALSE(__swguard_hit_event_v2);
-EXPORT_SYMBOL_GPL(__swguard_hit_event_v2);
-
 static void swguard_probe_free(struct rcu_head *rcu)
 {
 	struct swguard_probe *probe = container_of(rcu, struct swguard_probe, rcu);
