@@ -90,6 +90,11 @@ int try = TRACE_EVENT_FL_CUSTOM;
 int try = offsetof(struct perf_event, pending_work);
 #endif
 
+#ifdef TRY_PERF_PENDING_SIGTRAP
+#include <linux/perf_event.h>
+int try = offsetof(struct perf_event, pending_sigtrap);
+#endif
+
 #ifdef TRY_PERF_DIRECT
 #include <linux/perf_event.h>
 int try(struct perf_event *event)

@@ -31,13 +31,19 @@ static __always_inline bool swguard_event_has_bpf(const struct perf_event *event
 #endif
 }
 
-/* Whether a sample queues a task_work that sends SIGTRAP, and whether one is queued now. */
-#ifdef HAVE_PERF_PENDING_WORK
+/* Whether a sample sends SIGTRAP, whether one is queued now, and whether an irq_work sends it. */
+#if defined(HAVE_PERF_PENDING_SIGTRAP)
+#define swguard_event_has_trap(event)		((event)->attr.sigtrap)
+#define swguard_event_trap_is_queued(event)	READ_ONCE((event)->pending_sigtrap)
+#define SWGUARD_TRAP_IS_IRQ_WORK		1
+#elif defined(HAVE_PERF_PENDING_WORK)
 #define swguard_event_has_trap(event)		((event)->attr.sigtrap)
 #define swguard_event_trap_is_queued(event)	READ_ONCE((event)->pending_work)
+#define SWGUARD_TRAP_IS_IRQ_WORK		0
 #else
 #define swguard_event_has_trap(...)		false
 #define swguard_event_trap_is_queued(...)	false
+#define SWGUARD_TRAP_IS_IRQ_WORK		0
 #endif
 
 /* Whether we know how to fill in the struct perf_sample_data for an overflow handler. */

@@ -13,7 +13,6 @@
 #include "borrowed/bpf_busy.h"
 #include "borrowed/perf_context.h"
 #include "borrowed/perf_overflow.h"
-#include "borrowed/perf_wakeup.h"
 #include "core/probe.h"
 #include "core/record.h"
 #include "perf/nesting.h"
@@ -153,7 +152,7 @@ static noinline bool __hit_path swguard_sample_checked(struct swguard_sampler *s
 {
 	bool limited = atomic_read(&event->event_limit) ||
 		       (READ_ONCE(sampler->checks) & SWGUARD_SAMPLER_IN_LIMITED);
-	bool before = swguard_wakeup_is_pending(event), taken;
+	bool before = swguard_wakeup_or_trap_is_pending(event), taken;
 	bool direct = SWGUARD_SAMPLES_DIRECTLY && !swguard_event_has_trap(event);
 
 	/* An event with a refresh limit cannot loop, because it stops at the limit. */
@@ -168,10 +167,12 @@ static noinline bool __hit_path swguard_sample_checked(struct swguard_sampler *s
 	}
 	taken = limited ? swguard_sample_within_limit(sampler, event, period, sample) :
 			  swguard_sample_submit(sampler, event, period, sample, direct);
-	if (may_storm && taken)
-		swguard_storm_account(hit,
-				      swguard_wakeup_of(before, swguard_wakeup_is_pending(event),
-							swguard_event_has_bpf(event)));
+	if (may_storm && taken) {
+		bool after = swguard_wakeup_or_trap_is_pending(event);
+
+		swguard_storm_account(hit, swguard_wakeup_of(before, after,
+							     swguard_event_has_bpf(event)));
+	}
 	return taken;
 }
 

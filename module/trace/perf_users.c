@@ -4,7 +4,6 @@
 #include <linux/trace_events.h>
 
 #include "borrowed/perf_context.h"
-#include "borrowed/perf_wakeup.h"
 #include "trace/perf_users.h"
 
 /* Whether the event is plain, and either only counts or samples every firing. */
@@ -27,7 +26,7 @@ bool __hit_path swguard_perf_users_watch(struct swguard_perf_users *users,
 	hlist_for_each_entry(event, users->events, hlist_entry) {
 		if (swguard_nesting_would_corrupt(&event->attr, hit))
 			return false;
-		users->was_pending |= swguard_wakeup_is_pending(event);
+		users->was_pending |= swguard_wakeup_or_trap_is_pending(event);
 		needless_trap |= swguard_trap_is_needless(event);
 	}
 	if (likely(!needless_trap))
@@ -47,7 +46,7 @@ void __hit_path swguard_perf_users_unwatch(const struct swguard_perf_users *user
 	if (!swguard_storm_possible(hit->level, users->irq_flags))
 		return;
 	hlist_for_each_entry(event, users->events, hlist_entry)
-		pending |= swguard_wakeup_is_pending(event);
+		pending |= swguard_wakeup_or_trap_is_pending(event);
 	swguard_storm_account(hit, swguard_wakeup_of(users->was_pending, pending,
 						     users->has_bpf || users->has_callback));
 }

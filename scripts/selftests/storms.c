@@ -270,13 +270,18 @@ TEST_F(output, that_feeds_itself_by_sigtrap_ends)
 	}
 }
 
+static const char *sigtrap_sender(void)
+{
+	return kernel_lacks("PERF_PENDING_SIGTRAP") ? "perf_pending_task" : "perf_pending_irq";
+}
+
 /* With O_ASYNC, only perf itself can make the output, and so the loop costs some. */
 TEST_F(output, that_feeds_itself_by_sigtrap_ends_for_any_event)
 {
 	struct ring seed, ring;
 
 	NEED_SIGTRAP();
-	ASSERT_EQ(0, probes("feeds=kretprobe:perf_pending_task\nseed=syscall:getppid\n"));
+	ASSERT_EQ(0, probes("feeds=kretprobe:%s\nseed=syscall:getppid\n", sigtrap_sender()));
 	signal(SIGTRAP, SIG_IGN);
 	seed = start(trapping(false, "seed"), 0, 1);
 	ring = start(trapping(variant->trace_event, "feeds"), 0, 64);
@@ -329,6 +334,21 @@ TEST_F(output, of_honest_hits_gets_every_sigtrap)
 	must(hit(&sources[SWGUARD_KIND_SYSCALL], TASK, 500));
 	EXPECT_EQ(500, stop(&ring));
 	EXPECT_EQ(500, traps);
+}
+
+/* The task does not reach user space between these hits, and yet they are no loop. */
+TEST_F(output, of_honest_hits_in_one_call_is_kept_while_sigtrap_is_pending)
+{
+	u64 unsampled = stats("client").unsampled;
+	struct ring ring;
+
+	NEED_SIGTRAP();
+	signal(SIGTRAP, on_trap);
+	ring = start(trapping(variant->trace_event, "client"), 0, 64);
+	must(fcntl(ring.fd, F_SETFL, O_ASYNC));
+	must(hit(CLIENT, TASK, 500));
+	EXPECT_EQ(500, stop(&ring));
+	EXPECT_EQ(unsampled, stats("client").unsampled);
 }
 
 SELFTEST_MAIN(modules_load)
