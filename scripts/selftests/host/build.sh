@@ -79,10 +79,8 @@ exports() {
 # The kernel has KUnit, which must not be enough to bring the internal exports.
 internals_are_exported_only_to_our_suites() {
 	kernel_use_named "$DEFAULT_KERNEL"
-	sed -n 's/^ \* \(swguard_[a-z_]*\)() - .*/\1/p; s/^DECLARE_SWGUARD(\(.*\));/\1/p' \
-		"$TOP/include/swguard/swguard.h" >"$WORK/public"
-	sed -n 's/^extern struct tracepoint \(.*\);/\1/p' "$TOP/include/swguard/compat.h" |
-		sort -o "$WORK/public" - "$WORK/public"
+	sed -n 's/^ \* \(swguard_[a-z_]*\)() - .*/\1/p; s/^DECLARE_[A-Z_]*(\(.*\));/\1/p' \
+		"$TOP"/include/swguard/{swguard,inline}.h | sort >"$WORK/public"
 	expect + . "$WORK/public"
 
 	build_plain_modules
