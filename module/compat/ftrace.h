@@ -5,7 +5,7 @@
 
 #include <linux/cpu.h>
 #include <linux/ftrace.h>
-#include <linux/workqueue.h>
+#include <linux/smp.h>
 
 #include "compat/kprobes.h"
 
@@ -81,12 +81,16 @@ static inline int ftrace_set_filter_ips(struct ftrace_ops *ops, unsigned long *i
 #else
 #define swguard_ftrace_rcu_watching()	rcu_is_watching()
 
-static inline long swguard_ftrace_nothing(void *unused)
+static inline int swguard_ftrace_nothing(void *unused)
 {
 	return 0;
 }
 
-/* Wait for each callback that has preemption off. RCU would not wait for one in the idle loop. */
+/*
+ * Wait for each callback that has preemption off. RCU would not wait for one in the idle loop.
+ * work_on_cpu() will not do: older kernels give all its callers one lockdep class, and a module may
+ * take swguard_registry_mutex from such a work item.
+ */
 static inline void swguard_ftrace_synchronize(void)
 {
 	int cpu;
@@ -94,7 +98,7 @@ static inline void swguard_ftrace_synchronize(void)
 	synchronize_rcu();
 	cpus_read_lock();
 	for_each_online_cpu(cpu)
-		work_on_cpu(cpu, swguard_ftrace_nothing, NULL);
+		smp_call_on_cpu(cpu, swguard_ftrace_nothing, NULL, false);
 	cpus_read_unlock();
 }
 #endif
