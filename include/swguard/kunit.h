@@ -1,9 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A way into real interrupts for tests. It lives in swguard_kunit.ko, and needs no other module. */
+/*
+ * Tools for tests. swguard_run_at() and swguard_sweep() are in swguard_kunit.ko, which needs neither
+ * KUnit nor any other module. The macros need KUnit, and those for probes need swguard.ko.
+ */
 #ifndef _SWGUARD_KUNIT_H
 #define _SWGUARD_KUNIT_H
 
-#include <swguard/guard.h>
+#include <kunit/test.h>
+#if __has_include(<kunit/resource.h>)
+#include <kunit/resource.h>
+#endif
+#include <swguard/swguard.h>
 
 /**
  * swguard_run_at() - run a function on this CPU in a real softirq, hardirq or NMI
@@ -18,5 +25,118 @@
  *         no NMI to ask for, or it is a softirq on PREEMPT_RT and preemption is off.
  */
 int swguard_run_at(int level, void (*fn)(void *), void *arg);
+
+/* Where the intruder of a sweep runs. */
+#define SWGUARD_STRIKE_SOFTIRQ	0x01U	/* in a softirq of the subject's CPU */
+#define SWGUARD_STRIKE_HARDIRQ	0x02U	/* in a hardirq there */
+#define SWGUARD_STRIKE_NMI	0x04U	/* in an NMI there */
+#define SWGUARD_STRIKE_PREEMPT	0x08U	/* in a task that preempts the subject */
+#define SWGUARD_STRIKE_MIGRATE	0x10U	/* in a task on the CPU that the subject was moved from */
+#define SWGUARD_STRIKE_CPU	0x20U	/* in a task on another CPU, while the subject stands */
+
+/* A subject that runs more instructions than this is refused. */
+#define SWGUARD_SWEEP_MAX_PLACES	65536
+
+/**
+ * struct swguard_sweep - code to be interrupted at each of its instructions, one in each trial
+ * @setup: optional. Runs before each trial, and may sleep.
+ * @subject: the code under test, with all that it calls. Undisturbed, it must not sleep.
+ * @intruder: runs once in each trial, at one instruction of @subject. If @subject has masked the
+ *            strike there, it runs at the unmasking.
+ * @check: runs after both have returned, and may sleep. False fails the trial.
+ * @arg: passed to all four
+ * @strikes: SWGUARD_STRIKE_* values. Each is swept in turn.
+ * @level: where @subject runs, from SWGUARD_TASK up. Each strike must be able to interrupt it.
+ * @only: if not 0, the one trial to run for each strike, as for a debugger
+ *
+ * @setup, @subject and @check run in one kernel thread, on the CPU from which the sweep was called.
+ * All four are also called a few times with @intruder after @subject, to find the places.
+ */
+struct swguard_sweep {
+	void (*setup)(void *arg);
+	void (*subject)(void *arg);
+	void (*intruder)(void *arg);
+	bool (*check)(void *arg);
+	void *arg;
+	unsigned int strikes;
+	int level;
+	unsigned int only;
+};
+
+/**
+ * struct swguard_sweep_result - what a sweep has found. The counts add up all strikes.
+ * @places: how many places were tried. Each turn of a loop has places of its own.
+ * @skipped: how many of those were not struck, because the subject took another path
+ * @failures: at how many the check failed, or the trial warned, crashed or hung. A crash or a hang
+ *            ends the sweep.
+ * @trial: the first failure's place, from 1; or 0 if the code fails only when nothing overlaps.
+ *         Places at which the intruder runs at once come before those at which it has to wait.
+ * @strike: that failure's strike
+ * @ip: the instruction that the subject was about to run
+ * @message: the failure or the error, in words. The kernel's log has it too.
+ */
+struct swguard_sweep_result {
+	unsigned int places, skipped, failures;
+	unsigned int trial, strike;
+	unsigned long ip;
+	char message[256];
+};
+
+/**
+ * swguard_sweep() - run an intruder at every instruction of a subject
+ * @sweep: what to run
+ * @result: filled in, whatever is returned
+ *
+ * Context: Process context. May sleep.
+ * Return: 0 if the sweep ran, whether or not trials failed. Otherwise:
+ * * -EINVAL     - @sweep is wrong, or the caller cannot sleep
+ * * -EOPNOTSUPP - this kernel or machine cannot make a strike; the other strikes have been swept
+ * * -EBUSY      - another sweep is running
+ * * -E2BIG      - the subject has more than SWGUARD_SWEEP_MAX_PLACES places
+ * * -ERANGE     - it has fewer places than @sweep->only
+ * * -EAGAIN     - it sleeps, or cannot be followed to its end
+ * * -ENODATA    - no trial reached its place
+ * * -EFAULT     - the code crashed, or its thread exited, with no strike in the subject
+ * * -ETIMEDOUT  - it hung, with no strike in the subject
+ * * -EINTR      - the calling task was killed
+ * * -ENOMEM     - out of memory
+ */
+int swguard_sweep(const struct swguard_sweep *sweep, struct swguard_sweep_result *result);
+
+/* Where KUnit cannot skip a test, the test goes on and the log says what was left out. */
+#ifdef kunit_skip
+#define __swguard_kunit_skip(test, why)	kunit_skip(test, "%s", why)
+#else
+#define __swguard_kunit_skip(test, why)	kunit_info(test, "SKIP %s\n", why)
+#endif
+
+/**
+ * SWGUARD_EXPECT_SWEEP() - expect that a sweep runs, and that no trial fails
+ * @test: the KUnit test. It is skipped if a strike cannot be made, and nothing has failed.
+ * @sweep: a pointer to the struct swguard_sweep
+ *
+ * Context: That of a KUnit test case.
+ */
+#define SWGUARD_EXPECT_SWEEP(test, sweep...)						\
+do {											\
+	struct swguard_sweep_result __result;						\
+	struct kunit *__test = (test);							\
+	int __err = swguard_sweep(sweep, &__result);					\
+											\
+	if (__result.failures || (__err && __err != -EOPNOTSUPP))			\
+		KUNIT_FAIL(__test, "%s", __result.message);				\
+	else if (__err && !__swguard_kunit_has_failed(__test))				\
+		__swguard_kunit_skip(__test, __result.message);				\
+	else if (__result.skipped)							\
+		kunit_info(__test, "%u of %u places were not reached\n",		\
+			   __result.skipped, __result.places);				\
+} while (0)
+
+/* A skip would overwrite the failure of an earlier expectation. */
+#ifdef kunit_skip
+#define __swguard_kunit_has_failed(test)	((test)->status == KUNIT_FAILURE)
+#else
+#define __swguard_kunit_has_failed(...)		false
+#endif
 
 #endif /* _SWGUARD_KUNIT_H */

@@ -7,8 +7,7 @@
 #include "conform.h"
 #include "motion.h"
 
-int conform_judge(const struct contract_guard *guard, struct module *code, unsigned int rule,
-		  bool broken)
+int conform_judge(const struct contract_guard *guard, unsigned int rule, bool broken)
 {
 	static const char * const verdicts[] = {
 		[VERDICT_UNAVAILABLE] = "unavailable",
@@ -30,7 +29,7 @@ int conform_judge(const struct contract_guard *guard, struct module *code, unsig
 		strscpy(result.expected, motion_rules[in_motion].expected, sizeof(result.expected));
 		strscpy(result.seen, "the guard breaks an earlier rule", sizeof(result.seen));
 		if (!broken)
-			motion_check(guard, code, in_motion, &result);
+			motion_check(guard, in_motion, &result);
 	}
 	pr_info("conform|%s|%s|%s|%s%s\n",
 		rule < NR_RULES ? contract_rule_names[rule] : motion_rules[in_motion].name,

@@ -12,8 +12,7 @@
  * contract.h are numbered first, and then those of motion.h. @broken says that the guard has broken
  * an earlier rule, and so cannot be judged in motion.
  */
-int conform_judge(const struct contract_guard *guard, struct module *code, unsigned int rule,
-		  bool broken);
+int conform_judge(const struct contract_guard *guard, unsigned int rule, bool broken);
 
 /* One load for each rule, so that a guard which one rule has jammed starts the next afresh. */
 #define CONFORM_MODULE(guard)							\
@@ -24,7 +23,7 @@ module_param(conform_broken, bool, 0);						\
 										\
 static int __init conform_init(void)						\
 {										\
-	return conform_judge(guard, THIS_MODULE, conform_rule, conform_broken);	\
+	return conform_judge(guard, conform_rule, conform_broken);		\
 }										\
 module_init(conform_init);							\
 										\

@@ -3,8 +3,6 @@
 #ifndef _SWGUARD_MOTION_H
 #define _SWGUARD_MOTION_H
 
-#include <linux/module.h>
-
 #include "../contract.h"
 
 enum motion_rule { MOTION_INTERRUPTED, MOTION_PREEMPTED, MOTION_MIGRATED, NR_MOTION_RULES };
@@ -14,10 +12,10 @@ extern const struct motion_rule_text {
 } motion_rules[NR_MOTION_RULES];
 
 /*
- * Process context. The guard has kept the rules of contract.h, and is in the module @code. This
- * sets all of @result but its member "expected".
+ * Process context. The guard has kept the rules of contract.h. This sets all of @result but its
+ * member "expected".
  */
-void motion_check(const struct contract_guard *guard, struct module *code, enum motion_rule rule,
+void motion_check(const struct contract_guard *guard, enum motion_rule rule,
 		  struct contract_result *result);
 
 #endif /* _SWGUARD_MOTION_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Asking the hardware for an NMI on this CPU. */
+/* Asking the hardware for an NMI. */
 
 #include <linux/cpuhotplug.h>
 #include <linux/perf_event.h>
@@ -12,23 +12,33 @@
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
-static bool (*nmi_handler)(void);
+static bool (*nmi_handler)(struct pt_regs *regs);
 
 static int swguard_nmi_notify(unsigned int type, struct pt_regs *regs)
 {
-	return nmi_handler() ? NMI_HANDLED : NMI_DONE;
+	return nmi_handler(regs) ? NMI_HANDLED : NMI_DONE;
 }
 
-/* Not the "self" shorthand, which an APIC does not allow for an NMI. */
-bool swguard_nmi_raise(void)
+/*
+ * Not the "self" shorthand, which an APIC does not allow for an NMI. A sweep may have stopped its
+ * subject between the two writes that send an xAPIC's IPI, so the first of those is put back.
+ */
+bool swguard_nmi_raise(unsigned int cpu)
 {
+	bool two_writes = !x2apic_enabled();
+	u32 destination = 0;
+
 	if (!boot_cpu_has(X86_FEATURE_APIC))
 		return false;
-	apic->send_IPI_mask(cpumask_of(smp_processor_id()), NMI_VECTOR);
+	if (two_writes)
+		destination = apic->read(APIC_ICR2);
+	apic->send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
+	if (two_writes)
+		apic->write(APIC_ICR2, destination);
 	return true;
 }
 
-int swguard_nmi_init(bool (*handler)(void))
+int swguard_nmi_init(bool (*handler)(struct pt_regs *regs))
 {
 	nmi_handler = handler;
 	return register_nmi_handler(NMI_LOCAL, swguard_nmi_notify, 0, KBUILD_MODNAME);
@@ -45,29 +55,26 @@ void swguard_nmi_uninit(void)
 
 #define IDLE_PERIOD	BIT_ULL(60)
 
-static bool (*nmi_handler)(void);
+static bool (*nmi_handler)(struct pt_regs *regs);
 static DEFINE_PER_CPU(struct perf_event *, counters);
 static int hotplug_state;
 
 static void swguard_nmi_overflow(struct perf_event *event, struct perf_sample_data *data,
 				 struct pt_regs *regs)
 {
-	nmi_handler();
+	nmi_handler(regs);
 }
 
-bool swguard_nmi_raise(void)
+bool swguard_nmi_raise(unsigned int cpu)
 {
 	struct perf_event *counter = this_cpu_read(counters);
-	unsigned long flags;
 
 	if (!counter || counter->state != PERF_EVENT_STATE_ACTIVE)
 		return false;
-	local_irq_save(flags);
 	counter->pmu->stop(counter, PERF_EF_UPDATE);
 	local64_set(&counter->hw.period_left, SZ_16K);
 	counter->hw.interrupts = 0;	/* or perf would throttle a test that loops */
 	counter->pmu->start(counter, PERF_EF_RELOAD);
-	local_irq_restore(flags);
 	return true;
 }
 
@@ -96,7 +103,7 @@ static int swguard_nmi_cpu_down(unsigned int cpu)
 	return 0;
 }
 
-int swguard_nmi_init(bool (*handler)(void))
+int swguard_nmi_init(bool (*handler)(struct pt_regs *regs))
 {
 	if (!system_uses_irq_prio_masking())
 		return 0;
@@ -114,12 +121,12 @@ void swguard_nmi_uninit(void)
 
 #else
 
-bool swguard_nmi_raise(void)
+bool swguard_nmi_raise(unsigned int cpu)
 {
 	return false;
 }
 
-int swguard_nmi_init(bool (*handler)(void))
+int swguard_nmi_init(bool (*handler)(struct pt_regs *regs))
 {
 	return 0;
 }

@@ -1,23 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* swguard_run_at(): a tasklet, an irq_work or an NMI, each aimed at this CPU. */
 
-#include <linux/interrupt.h>
-#include <linux/module.h>
+#include <linux/export.h>
 
 #include "compat/base.h"
 #include "nmi.h"
 #include "run_at.h"
-
-/* On the caller's stack: an interrupt of this CPU is over by the time the caller sees done. */
-struct swguard_request {
-	void (*fn)(void *arg);
-	void *arg;
-	bool done;
-	union {
-		struct tasklet_struct tasklet;
-		struct irq_work work;
-	};
-};
 
 static DEFINE_PER_CPU(struct swguard_request *, nmi_request);
 
@@ -28,7 +16,7 @@ static void swguard_request_run(struct swguard_request *request)
 	WRITE_ONCE(request->done, true);
 }
 
-static void swguard_request_wait(struct swguard_request *request)
+void swguard_request_wait(struct swguard_request *request)
 {
 	while (!READ_ONCE(request->done))
 		cpu_relax();
@@ -71,13 +59,26 @@ static int swguard_run_hardirq(struct swguard_request *request)
 	return 0;
 }
 
-static bool swguard_in_nmi(void)
+bool swguard_run_at_in_nmi(void)
 {
-	struct swguard_request *request = this_cpu_xchg(nmi_request, NULL);
+	struct swguard_request *request = this_cpu_read(nmi_request);
 
-	if (request)
-		swguard_request_run(request);
-	return request;
+	if (!request)
+		return false;
+	this_cpu_write(nmi_request, request->outer);
+	swguard_request_run(request);
+	return true;
+}
+
+bool swguard_request_nmi(struct swguard_request *request)
+{
+	request->outer = this_cpu_read(nmi_request);
+	barrier();
+	this_cpu_write(nmi_request, request);
+	if (swguard_nmi_raise(smp_processor_id()))
+		return true;
+	this_cpu_write(nmi_request, request->outer);
+	return false;
 }
 
 static int swguard_run_nmi(struct swguard_request *request)
@@ -85,22 +86,13 @@ static int swguard_run_nmi(struct swguard_request *request)
 	unsigned long flags;
 	bool raised;
 
-	/* Or an interrupt could put its own request in the place of ours. */
 	local_irq_save(flags);
-	this_cpu_write(nmi_request, request);
-	raised = swguard_nmi_raise();
+	raised = swguard_request_nmi(request);
 	if (raised)
 		swguard_request_wait(request);
-	this_cpu_write(nmi_request, NULL);
 	local_irq_restore(flags);
 	return raised ? 0 : -EOPNOTSUPP;
 }
-
-int __swguard_run_nmi(void (*fn)(void *), void *arg)
-{
-	return swguard_run_nmi(&(struct swguard_request){ .fn = fn, .arg = arg });
-}
-EXPORT_SYMBOL_GPL(__swguard_run_nmi);
 
 /* Not the guard's own idea of the level, which this is here to test. */
 static int swguard_current_level(void)
@@ -135,19 +127,3 @@ int swguard_run_at(int level, void (*fn)(void *), void *arg)
 	}
 }
 EXPORT_SYMBOL_GPL(swguard_run_at);
-
-static int __init swguard_run_at_init(void)
-{
-	return swguard_nmi_init(swguard_in_nmi);
-}
-
-static void __exit swguard_run_at_exit(void)
-{
-	swguard_nmi_uninit();
-}
-
-module_init(swguard_run_at_init);
-module_exit(swguard_run_at_exit);
-
-MODULE_DESCRIPTION("Run a test's function in a real softirq, hardirq or NMI");
-MODULE_LICENSE("GPL");

@@ -52,6 +52,14 @@
 #ifndef HAVE_SCHED_SET_FIFO
 #define sched_set_fifo(task) \
 	sched_setscheduler_nocheck(task, SCHED_FIFO, &(struct sched_param){ MAX_RT_PRIO / 2 })
+#define sched_set_fifo_low(task) \
+	sched_setscheduler_nocheck(task, SCHED_FIFO, &(struct sched_param){ 1 })
+
+static inline void sched_set_normal(struct task_struct *task, int nice)
+{
+	sched_setscheduler_nocheck(task, SCHED_NORMAL, &(struct sched_param){ 0 });
+	set_user_nice(task, nice);
+}
 #endif
 
 /* The lockdown of an older kernel has only the level "integrity", which denies none of these. */

@@ -264,3 +264,8 @@ int try = offsetof(struct ftrace_ret_stack, retp);
 #include <linux/sched.h>
 void *try = sched_set_fifo;
 #endif
+
+#ifdef TRY_TASK_KUNIT_TEST
+#include <linux/sched.h>
+int try = offsetof(struct task_struct, kunit_test);
+#endif

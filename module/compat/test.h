@@ -6,6 +6,9 @@
 #include <kunit/test.h>
 #include <linux/debug_locks.h>
 #include <linux/hrtimer.h>
+#if __has_include(<linux/panic_notifier.h>)
+#include <linux/panic_notifier.h>
+#endif
 
 #include "compat/modules.h"
 #include "compat/perf.h"
@@ -32,6 +35,13 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	hrtimer_init(timer, clock, mode);
 	timer->function = function;
 }
+#endif
+
+/* The test by which KUnit's stubs and kunit_fail_current_test() know a task, if there is one. */
+#ifdef HAVE_TASK_KUNIT_TEST
+#define swguard_set_kunit_test(task, test)	((task)->kunit_test = (test))
+#else
+#define swguard_set_kunit_test(...)		do { } while (0)
 #endif
 
 /* Older kretprobes take spinlocks, so lockdep reports any kretprobe that is hit in an NMI. */

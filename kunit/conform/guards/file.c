@@ -7,15 +7,6 @@
 #include <linux/sched.h>
 
 #include "../conform.h"
-
-/* On arm64 the guard is stepped through by kprobes, which these annotations would keep out. */
-#undef NOKPROBE_SYMBOL
-#define NOKPROBE_SYMBOL(function)
-#undef __kprobes
-#define __kprobes
-#undef noinstr
-#define noinstr	notrace
-
 #include "candidate.h"
 
 static const struct contract_guard conform_guard = { guard_get, guard_put };

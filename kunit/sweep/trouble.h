@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _SWGUARD_SWEEP_TROUBLE_H
+#define _SWGUARD_SWEEP_TROUBLE_H
+
+#include "run.h"
+
+/* Blame what the kernel complains of on this run, or on none. Free a run only by RCU. */
+void swguard_trouble_watch(struct swguard_run *run);
+
+int swguard_trouble_init(void);
+void swguard_trouble_uninit(void);
+
+#endif /* _SWGUARD_SWEEP_TROUBLE_H */
