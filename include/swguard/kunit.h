@@ -103,9 +103,13 @@ struct swguard_sweep_result {
  */
 int swguard_sweep(const struct swguard_sweep *sweep, struct swguard_sweep_result *result);
 
-/* Where KUnit cannot skip a test, the test goes on and the log says what was left out. */
-#ifdef kunit_skip
-#define __swguard_kunit_skip(test, why)	kunit_skip(test, "%s", why)
+/* A skip would hide an earlier failure. Where KUnit cannot skip, the log says what was left out. */
+#ifdef kunit_mark_skipped
+#define __swguard_kunit_skip(test, why)		\
+do {						\
+	if ((test)->status != KUNIT_FAILURE)	\
+		kunit_skip(test, "%s", why);	\
+} while (0)
 #else
 #define __swguard_kunit_skip(test, why)	kunit_info(test, "SKIP %s\n", why)
 #endif
@@ -117,26 +121,78 @@ int swguard_sweep(const struct swguard_sweep *sweep, struct swguard_sweep_result
  *
  * Context: That of a KUnit test case.
  */
-#define SWGUARD_EXPECT_SWEEP(test, sweep...)						\
-do {											\
-	struct swguard_sweep_result __result;						\
-	struct kunit *__test = (test);							\
-	int __err = swguard_sweep(sweep, &__result);					\
-											\
-	if (__result.failures || (__err && __err != -EOPNOTSUPP))			\
-		KUNIT_FAIL(__test, "%s", __result.message);				\
-	else if (__err && !__swguard_kunit_has_failed(__test))				\
-		__swguard_kunit_skip(__test, __result.message);				\
-	else if (__result.skipped)							\
-		kunit_info(__test, "%u of %u places were not reached\n",		\
-			   __result.skipped, __result.places);				\
+#define SWGUARD_EXPECT_SWEEP(test, sweep...)					\
+do {										\
+	struct swguard_sweep_result __result;					\
+	struct kunit *__test = (test);						\
+	int __err = swguard_sweep(sweep, &__result);				\
+										\
+	if (__result.failures || (__err && __err != -EOPNOTSUPP))		\
+		KUNIT_FAIL(__test, "%s", __result.message);			\
+	else if (__err)								\
+		__swguard_kunit_skip(__test, __result.message);			\
+	else if (__result.skipped)						\
+		kunit_info(__test, "%u of %u places were not reached\n",	\
+			   __result.skipped, __result.places);			\
 } while (0)
 
-/* A skip would overwrite the failure of an earlier expectation. */
-#ifdef kunit_skip
-#define __swguard_kunit_has_failed(test)	((test)->status == KUNIT_FAILURE)
-#else
-#define __swguard_kunit_has_failed(...)		false
-#endif
+static inline void __swguard_kunit_probe_free(struct kunit_resource *resource)
+{
+	swguard_probe_destroy(resource->data);
+}
+
+/**
+ * swguard_kunit_probe() - attach a probe until the end of a test
+ * @test: the KUnit test. It fails and ends if the probe cannot be attached.
+ * @line: as for swguard_probe_attach()
+ *
+ * Context: That of a KUnit test case.
+ * Return: The probe, which must not be destroyed.
+ */
+static inline struct swguard_probe *swguard_kunit_probe(struct kunit *test, const char *line)
+{
+	/* First, so that the probe does not count the allocation. */
+	struct kunit_resource *resource =
+		kunit_alloc_and_get_resource(test, NULL, __swguard_kunit_probe_free, GFP_KERNEL,
+					     NULL);
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, resource);
+	kunit_put_resource(resource);
+	resource->data = swguard_probe_attach(line);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL_MSG(test, resource->data,
+					 "cannot attach \"%s\": the log says why", line);
+	return resource->data;
+}
+
+/* A refused hit has not been through the filter, so it may or may not be one that is asked for. */
+static inline bool __swguard_counts_are(const struct swguard_counts *counts, u64 hits, u64 *admitted)
+{
+	int level;
+
+	*admitted = 0;
+	for (level = 0; level < SWGUARD_NR_LEVELS; level++)
+		*admitted += counts->admitted[level];
+	return *admitted == hits && !counts->missed && !counts->refused;
+}
+
+/**
+ * SWGUARD_EXPECT_HITS() - expect that a probe has been hit so often, at all levels together
+ * @test: the KUnit test. It fails too if a hit was missed or refused.
+ * @probe: a created or an attached probe
+ * @hits: how many it has admitted since it was made
+ *
+ * Context: That of a KUnit test case.
+ */
+#define SWGUARD_EXPECT_HITS(test, probe, hits)						\
+do {											\
+	struct swguard_counts __counts;							\
+	u64 __hits = (hits), __admitted;						\
+											\
+	swguard_probe_read(probe, &__counts);						\
+	if (!__swguard_counts_are(&__counts, __hits, &__admitted))			\
+		KUNIT_FAIL(test, "Expected %llu hits of %s, but it has %llu, and %llu "	\
+			   "missed and %llu refused", __hits, #probe, __admitted,	\
+			   __counts.missed, __counts.refused);				\
+} while (0)
 
 #endif /* _SWGUARD_KUNIT_H */

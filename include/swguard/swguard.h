@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What swguard.ko offers other modules: the guard that every probe emits
- * through, its scratch buffers, software events of their own, and a view of
- * their own guards.
+ * through, its scratch buffers, software events and probes of their own, and a
+ * view of their own guards.
  * The rules for a holder are in <swguard/guard.h>.
  *
  * Each get and the put is an exported function, and also a macro that does the usual case inline.
@@ -20,6 +20,18 @@
 #define SWGUARD_SCRATCH_SIZE	2048
 
 struct swguard_probe;
+
+/**
+ * struct swguard_counts - a probe's row of the file "stats"
+ * @admitted: the hits that were counted, by level
+ * @refused: those that the guard refused
+ * @missed: those that the kernel dropped, or whose filter could not be evaluated
+ * @unsampled: the samples that were due, and were withheld
+ * @filtered: the hits that the filter rejected
+ */
+struct swguard_counts {
+	u64 admitted[SWGUARD_NR_LEVELS], refused, missed, unsampled, filtered;
+};
 
 #if !defined(CONFIG_SWGUARD_IN_TREE) || IS_REACHABLE(CONFIG_SWGUARD)
 
@@ -98,12 +110,36 @@ struct swguard_probe *swguard_probe_create_typed(const char *name,
 						 size_t nr_fields);
 
 /**
- * swguard_probe_destroy() - remove a created probe
+ * swguard_probe_attach() - add a probe, as a line of the file "probes" does
+ * @line: a line that adds exactly one probe. Without NAME=, a default name that is taken gets
+ *        a number.
+ *
+ * Only swguard_probe_destroy() can remove the probe. It cannot be given to the functions that emit.
+ *
+ * Context: Process context. May sleep.
+ * Return: The probe, or an ERR_PTR() with the error that a write of the line would get. The log has
+ *         the reason.
+ */
+struct swguard_probe *swguard_probe_attach(const char *line);
+
+/**
+ * swguard_probe_read() - read a probe's counts, over all CPUs
+ * @probe: a created or an attached probe; NULL and ERR_PTR() values have counted nothing
+ * @counts: what has happened since the probe was returned to its module
+ *
+ * This allocates nothing and calls no locking function, so a probe on those does not count it.
+ *
+ * Context: Task level. Does not sleep.
+ */
+void swguard_probe_read(const struct swguard_probe *probe, struct swguard_counts *counts);
+
+/**
+ * swguard_probe_destroy() - remove a created or an attached probe
  * @probe: the probe, which the caller no longer uses; NULL and ERR_PTR() values are ignored
  *
  * A guard that is held in the probe's name stays held until its put, by an unknown holder.
- * perf events that are open on it keep their counts. A typed probe's trace event stays for as
- * long as it is in use, and a new probe with the same name and fields takes it over.
+ * perf events that are open on it keep their counts. The probe's trace event stays for as
+ * long as it is in use, and a module's new probe with the same name and fields takes it over.
  *
  * Context: Process context. May sleep.
  */
@@ -198,7 +234,14 @@ static inline int swguard_get_recursion_context_for(struct swguard_probe *probe)
 static inline void swguard_put_recursion_context(int rctx) { }
 static inline void *swguard_scratch(int rctx) { return NULL; }
 static inline struct swguard_probe *swguard_probe_create(const char *name) { return NULL; }
+static inline struct swguard_probe *swguard_probe_attach(const char *line) { return NULL; }
 static inline void swguard_probe_destroy(struct swguard_probe *probe) { }
+
+static inline void swguard_probe_read(const struct swguard_probe *probe,
+				      struct swguard_counts *counts)
+{
+	*counts = (struct swguard_counts){ };
+}
 
 static inline struct swguard_probe *
 swguard_probe_create_typed(const char *name, const struct swguard_field *fields, size_t nr_fields)

@@ -180,11 +180,14 @@ static u64 swguard_attach_missed_by(struct swguard_hook *hook)
 /* How many of the probe's hits the kernel has dropped before they reached our handlers. */
 u64 swguard_attach_missed(struct swguard_probe *probe)
 {
-	u64 missed = probe->missed_by_old_hooks;
 	struct swguard_hook *hook;
+	u64 missed;
 
+	bit_spin_lock(0, &probe->hooks_lock);
+	missed = probe->missed_by_old_hooks;
 	list_for_each_entry(hook, &probe->hooks, node)
 		missed += swguard_attach_missed_by(hook);
+	bit_spin_unlock(0, &probe->hooks_lock);
 	return missed;
 }
 
@@ -192,7 +195,9 @@ static void swguard_attach_drop(struct swguard_hook *hook)
 {
 	if (hook->probe->kind->drop)
 		hook->probe->kind->drop(hook);
+	bit_spin_lock(0, &hook->probe->hooks_lock);
 	list_move_tail(&hook->node, &dropped);
+	bit_spin_unlock(0, &hook->probe->hooks_lock);
 }
 
 void swguard_attach_drop_all(struct swguard_probe *probe)
@@ -237,7 +242,9 @@ static void swguard_attach_detach_some(void)
 	swguard_call_sites_flush();
 	kind->detach(&batch);
 	list_for_each_entry_safe(hook, next, &batch, node) {
+		bit_spin_lock(0, &hook->probe->hooks_lock);
 		hook->probe->missed_by_old_hooks += swguard_attach_missed_by(hook);
+		bit_spin_unlock(0, &hook->probe->hooks_lock);
 		swguard_hook_free(hook);
 	}
 }

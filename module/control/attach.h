@@ -4,7 +4,7 @@
 
 #include "core/probe.h"
 
-/* The callers of all but swguard_attach_uninit() hold swguard_registry_mutex. */
+/* The callers hold swguard_registry_mutex, except those of _missed() and _uninit(). */
 int swguard_attach(struct swguard_probe *probe, const char **cause);
 int swguard_attach_start(struct swguard_probe *probe, const char **cause);
 void swguard_attach_all_to_new_module(struct module *mod);

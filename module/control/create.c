@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Making and removing the probes of other modules. The functions are documented in
- * <swguard/swguard.h>, and sources/created.c fires the probes.
+ * Making, reading and removing the probes of other modules. The functions are documented in
+ * <swguard/swguard.h>, and sources/created.c fires the created probes.
  */
 
 #include <linux/export.h>
 
 #include "control/error_log.h"
 #include "control/parse.h"
+#include "control/stats.h"
 #include "control/transaction.h"
 #include "core/context.h"
 #include "sources/kinds.h"
@@ -46,11 +47,51 @@ struct swguard_probe *swguard_probe_create_typed(const char *name,
 }
 EXPORT_SYMBOL_GPL(swguard_probe_create_typed);
 
+struct swguard_probe *swguard_probe_attach(const char *line)
+{
+	size_t len = line ? strlen(line) : 0, end = line ? strcspn(line, SWGUARD_LINE_ENDS) : 0;
+	struct swguard_probe *probe;
+
+	line = line ?: "";
+	if (*skip_spaces(line + end)) {
+		swguard_error_print(line, len, "expected one line");
+		return ERR_PTR(-EINVAL);
+	}
+	probe = swguard_transaction_attach(line, end);
+	/* The probe has seen the locks and allocations of its own attaching. */
+	if (!IS_ERR(probe))
+		swguard_stats_count(probe, probe->at_attach);
+	return probe;
+}
+EXPORT_SYMBOL_GPL(swguard_probe_attach);
+
+void swguard_probe_read(const struct swguard_probe *probe, struct swguard_counts *counts)
+{
+	const struct swguard_counts *before;
+	int level;
+
+	*counts = (struct swguard_counts){ };
+	if (IS_ERR_OR_NULL(probe))
+		return;
+	swguard_stats_count((struct swguard_probe *)probe, counts);
+	before = probe->at_attach;
+	if (!before)
+		return;
+	for (level = 0; level < SWGUARD_NR_LEVELS; level++)
+		counts->admitted[level] -= before->admitted[level];
+	counts->refused -= before->refused;
+	counts->missed -= before->missed;
+	counts->unsampled -= before->unsampled;
+	counts->filtered -= before->filtered;
+}
+EXPORT_SYMBOL_GPL(swguard_probe_read);
+
 void swguard_probe_destroy(struct swguard_probe *probe)
 {
 	if (IS_ERR_OR_NULL(probe))
 		return;
-	swguard_context_forget(probe);
+	if (swguard_probe_is_created(probe))
+		swguard_context_forget(probe);
 	swguard_transaction_destroy(probe);
 }
 EXPORT_SYMBOL_GPL(swguard_probe_destroy);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The trace events of typed probes that have been destroyed.
+ * The trace events of typed or attached probes that have been destroyed.
  *
  * swguard_probe_destroy() cannot fail or wait, because its caller may be unloading. But the kernel
  * removes no trace event that is in use. So such an event stays as an orphan, which nothing fires,
@@ -64,7 +64,7 @@ static void swguard_orphans_work(struct work_struct *work)
 	mutex_unlock(&swguard_registry_mutex);
 }
 
-/* Remove the trace event of a typed probe that is being destroyed: now, or once it is unused. */
+/* Remove the trace event of a probe that is being destroyed: now, or once it is unused. */
 void swguard_orphans_add(struct swguard_probe *probe)
 {
 	struct swguard_probe_event *event = probe->event;
@@ -102,8 +102,8 @@ int swguard_orphans_make_way(struct swguard_probe *probe, const char **cause)
 
 	if (!orphan)
 		return 0;
-	/* Only a typed probe's fields can equal a typed probe's. */
-	if (swguard_fields_equal(orphan->probe->fields, probe->fields)) {
+	if (swguard_probe_is_owned(probe) && probe->kind == orphan->probe->kind &&
+	    swguard_fields_equal(orphan->probe->fields, probe->fields)) {
 		list_del(&orphan->orphan_node);
 		kfree(probe->event);
 		probe->event = orphan;

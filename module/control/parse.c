@@ -246,6 +246,7 @@ static int swguard_parse_probe(struct swguard_command *command, const char **cau
 
 	if (strchr(text, '='))
 		name = strsep(&text, "=");
+	command->named = name;
 	kind = strsep(&text, ":");
 	command->wrong = kind;
 	if (text)

@@ -21,6 +21,7 @@ enum swguard_verb {
  * struct swguard_command - one line, parsed
  * @verb: what the line asks for
  * @name: the probe to add or remove, or the glob of SWGUARD_REMOVE_EACH
+ * @named: the line of SWGUARD_ADD begins with NAME=
  * @kind: the kind, for SWGUARD_ADD and SWGUARD_ADD_EACH
  * @target: the target, for the same two. Its strings point into @clean and @pieces.
  * @tail: the text that follows the target, or "". It points into @clean.
@@ -37,6 +38,7 @@ enum swguard_verb {
 struct swguard_command {
 	enum swguard_verb verb;
 	char name[SWGUARD_NAME_MAX + 1];
+	bool named;
 	const struct swguard_kind *kind;
 	struct swguard_target target;
 	const char *tail;

@@ -65,6 +65,8 @@ int swguard_probes_file_show(struct seq_file *m, void *unused)
 		}
 		swguard_parse_list(line, sizeof(line), probe->name, probe->kind, &probe->target,
 				   probe->fields);
+		if (swguard_probe_is_owned(probe))
+			seq_printf(m, "# %s was attached by a module: ", probe->name);
 		seq_printf(m, "%s\n", line);
 		swguard_probes_file_show_state(m, probe);
 	}

@@ -30,12 +30,12 @@ static int swguard_publish_probes(struct swguard_change *change)
 
 /*
  * Whether a probe has a trace event that is to be added or removed together with it. A published
- * typed probe leaves its event to orphans.c, and a new one may have been given its event by that.
+ * owned probe leaves its event to orphans.c, and a new one may have been given its event by that.
  */
 static bool swguard_publish_has_event(const struct swguard_probe *probe)
 {
 	return probe->event && !probe->event_owner &&
-	       !(probe->removing && swguard_probe_is_created(probe));
+	       !(probe->removing && swguard_probe_is_owned(probe));
 }
 
 /* Returns the first probe on the list that has such an event, added or not as asked; or NULL. */
@@ -189,7 +189,7 @@ int swguard_publish(struct swguard_change *change)
 	if (!SWGUARD_CAN_ADD_EVENTS)
 		return swguard_publish_probes(change);
 
-	/* A typed probe is alone in its change, which cannot fail once it has taken an orphan. */
+	/* An owned probe is alone in its change, which cannot fail once it has taken an orphan. */
 	list_for_each_entry(probe, &change->added, batch_node) {
 		change->failed_probe = probe;
 		err = probe->event ? swguard_orphans_make_way(probe, &change->cause) : 0;
@@ -200,7 +200,7 @@ int swguard_publish(struct swguard_change *change)
 	if (err)
 		return err;
 	list_for_each_entry(probe, &change->removed, batch_node)
-		if (probe->event && swguard_probe_is_created(probe))
+		if (probe->event && swguard_probe_is_owned(probe))
 			swguard_orphans_add(probe);
 	return 0;
 }

@@ -17,31 +17,42 @@
 /* The greatest width of such a column: the digits of a u64, and one more. */
 #define NUMBER_WIDTH_MAX	21
 
-/* In the order that swguard_stats_read() fills a row. */
+/* In the order of struct swguard_counts. */
 static const char * const columns[] = {
 	"task", "softirq", "hardirq", "nmi", "refused", "missed", "unsampled", "filtered"
 };
 
 struct swguard_stats_row {
 	char name[SWGUARD_NAME_MAX + 1];
-	u64 counts[ARRAY_SIZE(columns)];
+	union {
+		struct swguard_counts named;
+		u64 counts[ARRAY_SIZE(columns)];
+	};
 };
+
+static_assert(sizeof(struct swguard_counts) == ARRAY_SIZE(columns) * sizeof(u64));
+
+/* The caller keeps the probe alive, and need not hold the mutex. */
+void swguard_stats_count(struct swguard_probe *probe, struct swguard_counts *counts)
+{
+	u64 totals[SWGUARD_NR_COUNTERS];
+	int level;
+
+	swguard_probe_totals(probe, totals);
+	counts->refused = 0;
+	for (level = 0; level < SWGUARD_NR_LEVELS; level++) {
+		counts->admitted[level] = totals[SWGUARD_ADMITTED + level];
+		counts->refused += totals[SWGUARD_REFUSED + level];
+	}
+	counts->missed = totals[SWGUARD_MISSED] + swguard_attach_missed(probe);
+	counts->unsampled = totals[SWGUARD_UNSAMPLED];
+	counts->filtered = totals[SWGUARD_FILTERED];
+}
 
 static void swguard_stats_read(struct swguard_probe *probe, struct swguard_stats_row *row)
 {
-	u64 totals[SWGUARD_NR_COUNTERS], refused = 0, *count = row->counts;
-	int level;
-
 	strscpy(row->name, probe->name, sizeof(row->name));
-	swguard_probe_totals(probe, totals);
-	for (level = 0; level < SWGUARD_NR_LEVELS; level++) {
-		*count++ = totals[SWGUARD_ADMITTED + level];
-		refused += totals[SWGUARD_REFUSED + level];
-	}
-	*count++ = refused;
-	*count++ = totals[SWGUARD_MISSED] + swguard_attach_missed(probe);
-	*count++ = totals[SWGUARD_UNSAMPLED];
-	*count = totals[SWGUARD_FILTERED];
+	swguard_stats_count(probe, &row->named);
 	cond_resched();
 }
 

@@ -54,9 +54,11 @@ struct swguard_transaction {
 /* Under swguard_registry_mutex. */
 static unsigned int nr_probes;
 static u32 last_id;
+static struct swguard_command line_command;
 static bool adding_allowed;
 
-#define KILLED	"the caller was killed, and nothing has changed"
+#define NAME_TAKEN	"another probe has this name"
+#define KILLED		"the caller was killed, and nothing has changed"
 
 /* Take the mutex. This can fail only if the transaction is killable. */
 static int swguard_transaction_begin(struct swguard_transaction *txn, bool killable)
@@ -127,14 +129,14 @@ static int swguard_transaction_add(struct swguard_transaction *txn, const struct
 	if (!adding_allowed)
 		return swguard_fail(&txn->change.cause, -ENODEV, "swguard has not started");
 	if (probe) {
-		if (probe->kind == kind && !swguard_probe_is_created(probe) &&
+		if (probe->kind == kind && !swguard_probe_is_owned(probe) &&
 		    probe->target.number == target->number &&
 		    probe->target.maxactive == target->maxactive &&
 		    !strcmp(probe->target.module, target->module) &&
 		    !strcmp(probe->target.symbol, target->symbol) &&
 		    swguard_fields_equal(probe->fields, fields))
 			return 0;
-		return swguard_fail(&txn->change.cause, -EEXIST, "another probe has this name");
+		return swguard_fail(&txn->change.cause, -EEXIST, NAME_TAKEN);
 	}
 	if (txn->nr_probes == SWGUARD_PROBES_MAX)
 		return swguard_fail(&txn->change.cause, -ENOSPC, "there are 1024 probes already");
@@ -166,14 +168,14 @@ static int swguard_transaction_remove_named(struct swguard_transaction *txn, con
 
 	if (!probe)
 		return swguard_fail(&txn->change.cause, -ENOENT, "no probe has this name");
-	if (swguard_probe_is_created(probe))
+	if (swguard_probe_is_owned(probe))
 		return swguard_fail(&txn->change.cause, -EPERM,
-				    "only the module that created this probe can remove it");
+				    "only the module that made this probe can remove it");
 	swguard_transaction_remove(txn, probe);
 	return 0;
 }
 
-/* Remove each probe whose name matches, but no created one. "-*" may find nothing to remove. */
+/* Remove each probe whose name matches, but no owned one. "-*" may find nothing to remove. */
 static int swguard_transaction_remove_each(struct swguard_transaction *txn, const char *glob)
 {
 	unsigned int before = txn->nr_probes;
@@ -186,7 +188,7 @@ static int swguard_transaction_remove_each(struct swguard_transaction *txn, cons
 	swguard_for_each_probe(probe) {
 		if (txn->all_removed)
 			break;
-		if (!probe->removing && !swguard_probe_is_created(probe) &&
+		if (!probe->removing && !swguard_probe_is_owned(probe) &&
 		    swguard_glob_match(glob, probe->name))
 			swguard_transaction_remove(txn, probe);
 	}
@@ -304,16 +306,17 @@ static int swguard_transaction_command(struct swguard_transaction *txn,
 	return 0;
 }
 
-static int swguard_transaction_line(struct swguard_transaction *txn, const char *line, size_t len)
+static int swguard_transaction_line(struct swguard_transaction *txn, const char *line, size_t len,
+				    int (*carry_out)(struct swguard_transaction *txn,
+						     struct swguard_command *command))
 {
-	static struct swguard_command command;	/* under swguard_registry_mutex */
-	int err = swguard_parse_line(&command, line, len, &txn->change.cause) ?:
-		  swguard_transaction_command(txn, &command) ?: swguard_transaction_yield(txn);
+	int err = swguard_parse_line(&line_command, line, len, &txn->change.cause) ?:
+		  carry_out(txn, &line_command) ?: swguard_transaction_yield(txn);
 	size_t bom = swguard_parse_bom_length(line, len);
 
 	if (err)
 		swguard_error_log_add(line + bom, len - bom,
-				      swguard_caret_in_line(&command, line, len) - bom,
+				      swguard_caret_in_line(&line_command, line, len) - bom,
 				      txn->change.cause);
 	return err;
 }
@@ -368,7 +371,7 @@ int swguard_transaction_apply(const char *text, size_t len, const char *ends)
 	}
 	for (at = 0; at < len && !err; at += n + 1) {
 		n = swguard_transaction_line_length(text + at, len - at, ends);
-		err = swguard_transaction_line(&txn, text + at, n);
+		err = swguard_transaction_line(&txn, text + at, n, swguard_transaction_command);
 	}
 	if (!err) {
 		err = swguard_transaction_commit(&txn);
@@ -408,7 +411,58 @@ struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind
 	return probe;
 }
 
-/* Remove a created probe. This cannot fail, because none of its users blocks it. */
+/* Any number of modules can attach the same line, so a default name that is taken gets a number. */
+static void swguard_transaction_make_name_free(char *name)
+{
+	size_t len = min(strlen(name), SWGUARD_NAME_MAX - strlen("_1024"));
+	unsigned int n;
+
+	for (n = 2; swguard_registry_find(name, false); n++)
+		snprintf(name + len, SWGUARD_NAME_MAX + 1 - len, "_%u", n);
+}
+
+static int swguard_transaction_add_owned(struct swguard_transaction *txn,
+					 struct swguard_command *command)
+{
+	struct swguard_probe *probe;
+	int err;
+
+	if (command->verb != SWGUARD_ADD)
+		return swguard_fail(&txn->change.cause, -EINVAL,
+				    "expected a line that adds exactly one probe");
+	if (!command->named)
+		swguard_transaction_make_name_free(command->name);
+	else if (swguard_registry_find(command->name, false))
+		return swguard_fail(&txn->change.cause, -EEXIST, NAME_TAKEN);
+	err = swguard_transaction_command(txn, command);
+	if (err)
+		return err;
+	probe = list_first_entry(&txn->change.added, struct swguard_probe, batch_node);
+	probe->at_attach = kzalloc(sizeof(*probe->at_attach), GFP_KERNEL);
+	return probe->at_attach ? 0 : swguard_fail(&txn->change.cause, -ENOMEM, "out of memory");
+}
+
+/* Add the probe of one line, for a module to own. Or log the cause, and return an ERR_PTR(). */
+struct swguard_probe *swguard_transaction_attach(const char *line, size_t len)
+{
+	struct swguard_probe *probe = NULL;
+	struct swguard_transaction txn;
+	int err = swguard_transaction_begin(&txn, true);
+
+	if (err)
+		return ERR_PTR(err);
+	err = swguard_transaction_line(&txn, line, len, swguard_transaction_add_owned);
+	if (!err) {
+		probe = list_first_entry(&txn.change.added, struct swguard_probe, batch_node);
+		err = swguard_transaction_commit(&txn);
+		if (err)
+			swguard_transaction_blame_probe(&txn.change, err);
+	}
+	swguard_transaction_end(&txn);
+	return err ? ERR_PTR(err) : probe;
+}
+
+/* Remove an owned probe. This cannot fail, because none of its users blocks it. */
 void swguard_transaction_destroy(struct swguard_probe *probe)
 {
 	struct swguard_transaction txn;
@@ -421,8 +475,7 @@ void swguard_transaction_destroy(struct swguard_probe *probe)
 
 /*
  * Remove every probe, as swguard unloads. An open perf event, an enabled trace event or the owner
- * of a created probe would pin the module, so there are none: a created probe that is left was
- * leaked.
+ * of a probe would pin the module, so there are none: an owned probe that is left was leaked.
  */
 void swguard_transaction_remove_all(void)
 {
@@ -432,7 +485,7 @@ void swguard_transaction_remove_all(void)
 
 	swguard_transaction_begin(&txn, false);
 	swguard_for_each_probe(probe) {
-		if (swguard_probe_is_created(probe))
+		if (swguard_probe_is_owned(probe))
 			pr_notice("probe %s was never destroyed\n", probe->name);
 		swguard_transaction_remove(&txn, probe);
 	}

@@ -17,12 +17,13 @@ struct swguard_probe_type {
 
 /*
  * Each of these takes swguard_registry_mutex, and takes effect whole or not at all. A fatal signal
- * makes the first two fail with -EINTR.
+ * makes the first three fail with -EINTR.
  */
 int swguard_transaction_apply(const char *text, size_t len, const char *ends);
 struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind, const char *name,
 						 const struct swguard_probe_type *type,
 						 char cause[SWGUARD_CAUSE_MAX]);
+struct swguard_probe *swguard_transaction_attach(const char *line, size_t len);
 void swguard_transaction_destroy(struct swguard_probe *probe);
 void swguard_transaction_remove_all(void);
 

@@ -5,6 +5,7 @@
 #include <linux/build_bug.h>
 #include <linux/list.h>
 #include <linux/slab.h>
+#include <linux/bit_spinlock.h>	/* which needs those before it */
 
 #include "core/probe.h"
 
@@ -37,7 +38,9 @@ static inline void *swguard_hook_alloc(size_t size, struct swguard_probe *probe,
 static inline void swguard_hook_add(struct swguard_hook *hook)
 {
 	refcount_inc(&hook->probe->refs);
+	bit_spin_lock(0, &hook->probe->hooks_lock);
 	list_add_tail(&hook->node, &hook->probe->hooks);
+	bit_spin_unlock(0, &hook->probe->hooks_lock);
 }
 
 /* For a hook that was added, and has since been detached. */

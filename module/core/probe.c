@@ -16,6 +16,7 @@ static void swguard_probe_free(struct rcu_head *rcu)
 	if (!probe->event_owner)
 		kfree(probe->event);
 	kfree(probe->fields);
+	kfree(probe->at_attach);
 	kfree(probe->home_modules);
 	kfree(probe);
 }

@@ -61,6 +61,7 @@ struct swguard_probe_cpu {
  * @filter: the first comparison in @fields, or NULL if the probe has no filter
  * @event_owner: the destroyed probe whose trace event this probe has taken over, or NULL. The
  *               event is still that probe's to free, so this probe has a reference to it.
+ * @at_attach: for a probe of swguard_probe_attach(), its counts when that returned; or NULL
  * @refusals: the probe's rows in the file "recursions"
  * @nr_events: how many perf events are open on the probe
  * @refs: one reference for the registry, one for each hook, one for each perf event, and one for
@@ -75,6 +76,8 @@ struct swguard_probe_cpu {
  * @why_unhooked: what the listing says of the probe while @hooks is empty
  * @sysfs_name: the probe's file in the PMU's directory "events"
  * @missed_by_old_hooks: the missed hits of hooks that have been freed
+ * @hooks_lock: a bit spinlock, which writers of @hooks and @missed_by_old_hooks hold as well as the
+ *              mutex. swguard_probe_read() takes only this, which no probe on locks can see.
  * @removing: the transaction that is under way will remove the probe
  *
  * swguard_registry_mutex protects @node and the members after it.
@@ -95,6 +98,7 @@ struct swguard_probe {
 	const struct swguard_fields *fields;
 	const struct swguard_comparison *filter;
 	struct swguard_probe *event_owner;
+	struct swguard_counts *at_attach;
 
 	struct swguard_refusal_log refusals;
 
@@ -110,6 +114,7 @@ struct swguard_probe {
 	const char *why_unhooked;
 	struct swguard_sysfs_name *sysfs_name;
 	u64 missed_by_old_hooks;
+	unsigned long hooks_lock;
 	bool removing;
 };
 
@@ -126,6 +131,12 @@ static_assert(offsetof(struct swguard_probe_cpu, count[SWGUARD_ADMITTED]) ==
 static __always_inline bool swguard_probe_is_created(const struct swguard_probe *probe)
 {
 	return probe->kind->record_kind == SWGUARD_KIND_CREATED;
+}
+
+/* Whether a module has created or attached the probe, and is the only one that may remove it. */
+static inline bool swguard_probe_is_owned(const struct swguard_probe *probe)
+{
+	return swguard_probe_is_created(probe) || probe->at_attach;
 }
 
 /* Add one to a counter of this CPU. The caller has preemption off. */

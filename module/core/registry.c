@@ -54,7 +54,7 @@ void swguard_registry_remove_name(struct swguard_probe *probe)
 /*
  * Publish the added probes and withdraw the removed ones in one step, and return NULL. Both lists
  * are linked through batch_node. If a perf event is open on a probe that is to be removed, change
- * nothing and return that probe. A created probe can always be removed, because its module may be
+ * nothing and return that probe. An owned probe can always be removed, because its module may be
  * unloading, and its events then keep it in memory.
  */
 struct swguard_probe *swguard_registry_commit(struct list_head *added, struct list_head *removed)
@@ -64,7 +64,7 @@ struct swguard_probe *swguard_registry_commit(struct list_head *added, struct li
 	lockdep_assert_held(&swguard_registry_mutex);
 	spin_lock(&open_lock);
 	list_for_each_entry(probe, removed, batch_node) {
-		if (atomic_read(&probe->nr_events) && !swguard_probe_is_created(probe)) {
+		if (atomic_read(&probe->nr_events) && !swguard_probe_is_owned(probe)) {
 			spin_unlock(&open_lock);
 			return probe;
 		}
