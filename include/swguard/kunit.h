@@ -79,7 +79,7 @@ struct swguard_sweep_result {
 	unsigned int places, skipped, failures;
 	unsigned int trial, strike;
 	unsigned long ip;
-	char message[256];
+	char message[320];
 };
 
 /**

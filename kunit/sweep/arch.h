@@ -3,6 +3,7 @@
 #ifndef _SWGUARD_SWEEP_ARCH_H
 #define _SWGUARD_SWEEP_ARCH_H
 
+#include <linux/preempt.h>
 #include <linux/ptrace.h>
 
 /* The registers with which a function returns to a caller that keeps nothing in any other. */
@@ -11,6 +12,8 @@ struct swguard_exit {
 };
 
 #if defined(CONFIG_X86_64)
+
+#include "borrowed/nmi_return.h"
 
 #define SWGUARD_CAN_STEP		1
 
@@ -49,10 +52,14 @@ static __always_inline void swguard_clobber_registers(void)
 
 static inline void swguard_exit_to_regs(const struct swguard_exit *exit, struct pt_regs *regs)
 {
+	unsigned long ip = regs->ip, sp = regs->sp;
+
 	regs->ip = exit->ip;
 	regs->sp = exit->sp;
 	regs->bp = exit->fp;
 	regs->flags &= ~(X86_EFLAGS_TF | X86_EFLAGS_DF | X86_EFLAGS_AC);
+	if (in_nmi())
+		swguard_nmi_return_to(regs, ip, sp);
 }
 
 #elif defined(CONFIG_ARM64) && defined(CONFIG_HAVE_HW_BREAKPOINT)

@@ -9,6 +9,7 @@
  */
 
 #include <linux/hash.h>
+#include <linux/kallsyms.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 #include <swguard/kunit.h>
@@ -112,6 +113,22 @@ void swguard_map_index(struct swguard_map *map)
 		place->repeats = number > 1 && place[-1].ip == place->ip;
 		place[-1].repeats |= place->repeats;
 	}
+}
+
+/*
+ * A place in one of the kernel's functions says little without the call that led there. Returns the
+ * address of the last place up to @number that is in a module, or 0.
+ */
+unsigned long swguard_map_in_module(const struct swguard_map *map, u32 number)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+
+	for (; number; number--) {
+		sprint_symbol_no_offset(symbol, map->places[number].ip);
+		if (strchr(symbol, '['))
+			return map->places[number].ip;
+	}
+	return 0;
 }
 
 /* A string instruction stops at each of its turns under the trap flag, but not at a breakpoint. */

@@ -71,6 +71,7 @@ void swguard_map_uninit(struct swguard_map *map);
 void swguard_map_begin(struct swguard_map *map, void (*subject)(void *arg));
 enum swguard_resume swguard_map_record(struct swguard_map *map, struct pt_regs *regs, int depth);
 void swguard_map_index(struct swguard_map *map);
+unsigned long swguard_map_in_module(const struct swguard_map *map, u32 number);
 
 /* Going to a place. @number must not fall from one call to the next, except after a rewind. */
 static inline void swguard_map_rewind(struct swguard_map *map)

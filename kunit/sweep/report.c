@@ -2,8 +2,6 @@
 /* A sweep's result, and its lines in the log. scripts/lib/places.sh adds source lines to those. */
 #define pr_fmt(fmt) "swguard: " fmt
 
-#include <linux/kallsyms.h>
-
 #include "report.h"
 #include "strike.h"
 
@@ -38,6 +36,7 @@ static void swguard_report_keep(struct swguard_run *run, bool struck)
 	run->first = run->trial;
 	run->first.number = struck ? run->trial.number : 0;
 	run->first.ip = struck ? run->trial.ip : 0;
+	run->first.caller = struck ? swguard_map_in_module(&run->map, run->trial.number) : 0;
 	run->result.strike = run->strike;
 }
 
@@ -87,11 +86,14 @@ static void swguard_report_trial(char *text, size_t size, const struct swguard_t
 
 	if (trial->fault >= SWGUARD_HUNG)
 		len += scnprintf(text + len, size - len, " in %s()", swguard_report_stage(trial));
-	if (struck)
-		scnprintf(text + len, size - len, ", after the %s strike of trial %u at %pS", name,
-			  trial->number, (void *)trial->ip);
-	else
+	if (!struck) {
 		scnprintf(text + len, size - len, ", with no %s strike inside the subject", name);
+		return;
+	}
+	len += scnprintf(text + len, size - len, ", after the %s strike of trial %u at %pS", name,
+			 trial->number, (void *)trial->ip);
+	if (trial->caller && trial->caller != trial->ip)
+		scnprintf(text + len, size - len, ", under %pS", (void *)trial->caller);
 }
 
 void swguard_report_now(struct swguard_run *run, const char *what)
@@ -101,6 +103,7 @@ void swguard_report_now(struct swguard_run *run, const char *what)
 	if (!run->trial.stage)
 		return;
 	run->trial.culprit = swguard_report_stage(&run->trial);
+	run->trial.caller = swguard_map_in_module(&run->map, run->trial.number);
 	swguard_report_trial(text, sizeof(text), &run->trial, run->strike,
 			     swguard_report_is_struck(run), what ?: faults[run->trial.fault]);
 	pr_crit(SWEEP_OF "%s\n", run->sweep.subject, text);
@@ -134,7 +137,7 @@ void swguard_report_end(struct swguard_run *run)
 		swguard_report_stop(run);
 	if (run->err == -EOPNOTSUPP)
 		pr_notice("%s\n", result->message);
-	else if (run->err)
+	else if (run->err && !run->trial.culprit)	/* or swguard_report_now() has said it */
 		pr_err("%s\n", result->message);
 	if (!first->fault)
 		return;
@@ -149,14 +152,4 @@ void swguard_report_end(struct swguard_run *run)
 	result->trial = first->number;
 	result->ip = first->ip;
 	pr_err("%s\n", result->message);
-}
-
-/* Only the runner calls this. */
-bool swguard_report_same_function(unsigned long a, unsigned long b)
-{
-	static char names[2][KSYM_SYMBOL_LEN];
-
-	sprint_symbol_no_offset(names[0], a);
-	sprint_symbol_no_offset(names[1], b);
-	return !strcmp(names[0], names[1]);
 }

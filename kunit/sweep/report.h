@@ -17,6 +17,4 @@ void swguard_report_now(struct swguard_run *run, const char *what);
 /* No trial is running any more. Completes and logs run->result. */
 void swguard_report_end(struct swguard_run *run);
 
-bool swguard_report_same_function(unsigned long a, unsigned long b);
-
 #endif /* _SWGUARD_SWEEP_REPORT_H */

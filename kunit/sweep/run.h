@@ -32,6 +32,7 @@ enum swguard_fault {
  * struct swguard_trial - one call of each of the four functions
  * @number: the place to strike, from 1; or 0 to send the strike after the subject has returned
  * @ip: the address of that place
+ * @caller: for a report: the last place up to that one that is in a module, or 0
  * @start: how the stepper begins
  * @stage: the name of the function that the runner is in, or last was in
  * @culprit: the name of the one that has hung or crashed, or NULL
@@ -53,7 +54,7 @@ enum swguard_fault {
  */
 struct swguard_trial {
 	unsigned int number;
-	unsigned long ip;
+	unsigned long ip, caller;
 	enum swguard_resume start;
 	const char *stage, *culprit;
 	unsigned long frame;

@@ -49,19 +49,14 @@ static bool swguard_runner_reach(struct swguard_run *run, unsigned int number)
 static int swguard_runner_why_unmapped(struct swguard_run *run)
 {
 	const struct swguard_map *map = &run->map;
-	unsigned long ip = map->entry;
-	u32 number;
 
 	if (!map->nr_places)
 		return swguard_report_error(run, -EOPNOTSUPP, "this machine does not single-step");
 	if (!run->trial.slept)
 		return swguard_report_error(run, -EAGAIN, "the subject cannot be followed past %pS",
 					    (void *)map->places[map->nr_places].ip);
-	/* The scheduler is of no interest. Name the call in the subject's own function. */
-	for (number = 1; number <= map->nr_places; number++)
-		if (swguard_report_same_function(map->places[number].ip, map->entry))
-			ip = map->places[number].ip;
-	return swguard_report_error(run, -EAGAIN, "the subject sleeps, under %pS", (void *)ip);
+	return swguard_report_error(run, -EAGAIN, "the subject sleeps, under %pS", (void *)
+				    (swguard_map_in_module(map, map->nr_places) ?: map->entry));
 }
 
 static int swguard_runner_map(struct swguard_run *run)

@@ -9,7 +9,7 @@ PERF_TESTS=(count sample rearm live payload cgroup cpus)
 TOOL_TESTS=(tools.sh recipes.sh questions.sh)
 FIELD_TESTS=(fetches filters own_events adopters)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
-SPECIAL_TESTS=(faults torture bpf sweep storms holds sandboxes)
+SPECIAL_TESTS=(faults torture bpf sweep races strikes storms holds sandboxes)
 # A test waits for grace periods whenever it removes a probe, an event or a module.
 LOAD_BASICS='echo 1 >/sys/kernel/rcu_expedited; insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
@@ -60,6 +60,12 @@ suites_start_tools() {
 suites_start_sandboxes() {
 	kernel_config_has SECCOMP_FILTER || return 0
 	GUEST_APPEND="syscall.x32=y vsyscall=xonly" suites_start sandboxes "$LOAD_BASICS" sandboxes
+}
+
+# A kernel that chooses its preemption at boot has to preempt, for two of the strikes.
+suites_start_sweeps() {
+	GUEST_CPUS=2 GUEST_MEMORY=768 GUEST_APPEND=preempt=full \
+		suites_start "$1" "export RUNS=${RUNS:-1}; $LOAD_BASICS" "${@:2}"
 }
 
 suites_build() {
@@ -119,6 +125,7 @@ suites_kernel() {
 	# shellcheck disable=SC2046
 	suites_start others "$LOAD_BASICS" $(suites_unlisted)
 	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
+	suites_start_sweeps sweeps strikes races
 	suites_start_storms
 	suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
 	suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" "${bpf[@]}"

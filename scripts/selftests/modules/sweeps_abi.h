@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How test programs and the benchmark drive swg_sweeps.ko. */
+#ifndef _SWG_SWEEPS_ABI_H
+#define _SWG_SWEEPS_ABI_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+/* As SWGUARD_STRIKE_*, which user space cannot include. */
+#define BY_SOFTIRQ	0x01
+#define BY_HARDIRQ	0x02
+#define BY_NMI		0x04
+#define BY_PREEMPT	0x08
+#define BY_MIGRATE	0x10
+#define BY_CPU		0x20
+#define BY_ANY		0x3f
+
+/* Each subject of sweeps/races.c, its level, and the strikes that break it unless it is sound. */
+#define SWG_RACES(RACE)								\
+	RACE(counter, 0, BY_ANY)						\
+	RACE(counter_unmasked, 0, BY_HARDIRQ)					\
+	RACE(counter_in_nmi, 0, BY_NMI)						\
+	RACE(stack_in_softirq, 0, BY_SOFTIRQ)					\
+	RACE(ring_publish, 0, BY_HARDIRQ | BY_NMI | BY_CPU)			\
+	RACE(ring_reserve, 0, BY_SOFTIRQ | BY_NMI)				\
+	RACE(seqcount_reader, 0, BY_HARDIRQ | BY_CPU)				\
+	RACE(lock_dropped, 0, BY_HARDIRQ | BY_CPU)				\
+	RACE(lock_unmasked, 0, BY_HARDIRQ)					\
+	RACE(percpu_pair, 0, BY_MIGRATE)					\
+	RACE(percpu_buffer, 0, BY_PREEMPT)					\
+	RACE(last_reference, 0, BY_PREEMPT | BY_CPU)				\
+	RACE(lazy_init, 0, BY_PREEMPT | BY_MIGRATE)				\
+	RACE(grace_period, 0, BY_CPU)						\
+	RACE(lost_wakeup, 1, BY_HARDIRQ)					\
+	RACE(torn_pair, 2, BY_NMI)
+
+/* The parameter of those. */
+enum { SWG_RACY, SWG_SOUND };
+
+/* The parameter of the subject "firing": the flags of struct swg_fire, and these. */
+#define FIRING_FOR_USER		0x100	/* SWG_NEXT does the setup, the intruder and the check */
+#define FIRING_GETPPID		0x200	/* it also makes the hits of a call of getppid() */
+
+struct swg_sweep {
+	char name[32];
+	__u32 parameter, strikes, level, only;
+	__u64 address;		/* for FIRING_GETPPID: of the system call's wrapper */
+	__u64 stress_ns;	/* for SWG_STRESS: how long to go on */
+
+	__s32 err;
+	__u32 places, skipped, failures, trial, strike;
+	__u32 trials;		/* how often the check was called */
+	__u64 ip;
+	__u64 seen;		/* whatever the subject says */
+	char message[320];
+};
+
+enum swg_step { SWG_SETUP, SWG_INTRUDE, SWG_CHECK, SWG_END };
+
+#define SWG_SWEEP	_IOWR('w', 1, struct swg_sweep)
+#define SWG_STRESS	_IOWR('w', 2, struct swg_sweep)	/* by a timer; sets trials and failures */
+#define SWG_NEXT	_IO('w', 3)	/* waits for a step, and returns it */
+#define SWG_DONE	_IO('w', 4)	/* ends that step; the argument is the check's verdict */
+
+#endif /* _SWG_SWEEPS_ABI_H */
