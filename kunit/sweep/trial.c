@@ -37,12 +37,17 @@ int swguard_trial_open(struct swguard_run *run)
 	return swguard_stepper_open(swguard_trial_stop, run);
 }
 
+/*
+ * A function that aligns its stack has a depth that depends on where the stack began. So it begins
+ * at the same alignment in every trial, however this function was reached.
+ */
 static void swguard_trial_call_subject(void *data)
 {
 	struct swguard_run *run = data;
 	const struct swguard_sweep *code = run->code;
+	char frame __aligned(128);
 
-	run->trial.frame = (unsigned long)__builtin_frame_address(0);
+	run->trial.frame = (unsigned long)&frame;
 	swguard_stepper_begin(code->subject, run->trial.start);
 	code->subject(code->arg);
 	run->trial.landed = READ_ONCE(run->trial.began);

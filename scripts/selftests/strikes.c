@@ -100,6 +100,14 @@ TEST(every_instruction_is_one_place)
 	EXPECT_EQ(0, few.skipped + many.skipped);
 }
 
+TEST(a_subject_that_aligns_its_stack_is_reached_everywhere)
+{
+	struct swg_sweep found = SWEEP("align_stack", 0, BY_HARDIRQ);
+
+	ASSERT_PASSES(found);
+	EXPECT_EQ(0, found.skipped);
+}
+
 /* An earlier place fails too, but there the strike is masked, or the intruder waits for a mutex. */
 TEST(a_failure_names_the_window_and_not_the_lock_before_it)
 {

@@ -96,6 +96,15 @@ static void nops_##n(void *request)			\
 DEFINE_NOPS(500)
 DEFINE_NOPS(5000)
 
+static void align_stack(void *request)
+{
+	char buffer[8] __aligned(64);
+
+	memzero_explicit(buffer, sizeof(buffer));
+	nops_500(request);
+	barrier_data(buffer);
+}
+
 /* As many turns as the parameter says, of 50 instructions on x86. */
 static void turns(void *request)
 {
@@ -218,6 +227,7 @@ const struct swg_subject swg_oddities[] = {
 	{ "masked_walk", reset, masked_walk, look_around, check_walk },
 	{ "nops_500", NULL, nops_500, do_nothing, yes },
 	{ "nops_5000", NULL, nops_5000, do_nothing, yes },
+	{ "align_stack", NULL, align_stack, do_nothing, yes },
 	{ "turns", NULL, turns, do_nothing, yes },
 	{ "never_right", NULL, do_nothing, do_nothing, no },
 	{ "no_intruder", NULL, do_nothing, NULL, yes },
