@@ -28,7 +28,7 @@ static inline bool swguard_regs_irqs_on(const struct pt_regs *regs)
 	return regs->flags & X86_EFLAGS_IF;
 }
 
-/* @regs are at the first instruction of a function. */
+/* Right only if @regs are at the first instruction of a function. */
 static inline unsigned long swguard_regs_return_address(const struct pt_regs *regs)
 {
 	return READ_ONCE_NOCHECK(*(unsigned long *)regs->sp);

@@ -14,10 +14,17 @@
 #include <linux/slab.h>
 #include <swguard/kunit.h>
 
+#include "checkers.h"
 #include "map.h"
 
 /* Moving the breakpoint costs some 50 steps on x86, so it pays to step a few places beyond it. */
 #define STEPS_PER_MOVE	8
+
+/* The instructions that are no places have to be stepped through all the same. */
+#define STEPS_MAX	(8 * SWGUARD_SWEEP_MAX_PLACES)
+
+/* The longest instruction that any architecture has. */
+#define CALL_SIZE_MAX	15
 
 #define HASH_BITS_OF_MAP	12
 
@@ -52,6 +59,22 @@ static u8 swguard_map_masks(const struct swguard_map *map, struct pt_regs *regs)
 	       (preempt_count() == map->preempt_count ? 0 : SWGUARD_PREEMPTION_OFF);
 }
 
+/* Whether this instruction is a checker's, or that of a softirq which local_bh_enable() is running. */
+static bool swguard_map_passes_over(struct swguard_map *map, struct pt_regs *regs)
+{
+	unsigned long ip = instruction_pointer(regs), back = swguard_regs_return_address(regs);
+	bool is_called = ip != back && back - map->last_ip - 1 < CALL_SIZE_MAX;
+
+	map->last_ip = ip;
+	if (ip == map->checker_return)
+		map->checker_return = 0;
+	if (map->checker_return || (softirq_count() ^ map->softirq_count) & SOFTIRQ_OFFSET)
+		return true;
+	if (is_called && swguard_is_checker(ip))
+		map->checker_return = back;
+	return map->checker_return;
+}
+
 enum swguard_resume swguard_map_record(struct swguard_map *map, struct pt_regs *regs, int depth)
 {
 	unsigned long ip = instruction_pointer(regs);
@@ -65,12 +88,16 @@ enum swguard_resume swguard_map_record(struct swguard_map *map, struct pt_regs *
 		map->softirq_count = softirq_count();
 	}
 	map->complete = ip == map->return_ip;
-	map->overflowed = !map->complete && map->nr_places == SWGUARD_SWEEP_MAX_PLACES;
+	map->overflowed = !map->complete &&
+			  (map->nr_places == SWGUARD_SWEEP_MAX_PLACES || ++map->steps > STEPS_MAX);
 	if (map->complete || map->overflowed) {
 		map->changed |= map->nr_places != map->nr_before;
 		return SWGUARD_FREE;
 	}
+	if (swguard_map_passes_over(map, regs))
+		return SWGUARD_STEP;
 	place = &map->places[++map->nr_places];
+	place->step = map->steps;
 	map->changed |= map->nr_places > map->nr_before || place->ip != ip;
 	place->ip = ip;
 	place->depth = depth;
@@ -111,7 +138,8 @@ void swguard_map_index(struct swguard_map *map)
 		*bucket = number;
 		swguard_map_count(map, place);
 		place->repeats = number > 1 && place[-1].ip == place->ip;
-		place[-1].repeats |= place->repeats;
+		if (place->repeats)
+			place[-1].repeats = true;
 	}
 }
 
@@ -143,7 +171,9 @@ bool swguard_map_anchor_at(struct swguard_map *map, u32 number)
 /* How many traps it takes to reach place @number from a breakpoint at place @anchor. */
 static u32 swguard_map_traps(const struct swguard_map *map, u32 anchor, u32 number)
 {
-	return (anchor ? map->places[anchor].hits : 0) + number - anchor;
+	const struct swguard_place *from = &map->places[anchor];
+
+	return map->places[number].step + (anchor ? from->hits - from->step : 0);
 }
 
 void swguard_map_move_anchor(struct swguard_map *map, u32 number)

@@ -15,6 +15,7 @@
  * struct swguard_place - the moment before one instruction of the subject
  * @ip: the instruction
  * @depth: of the stack. An interrupt or another caller that runs the instruction has another.
+ * @step: how many instructions the subject has run before it, with those that are no places
  * @turn: how many places up to this one have this @ip and @depth
  * @hits: how many have this @ip
  * @previous: the number of the last place before it in its hash bucket, or 0
@@ -24,7 +25,7 @@
 struct swguard_place {
 	unsigned long ip;
 	int depth;
-	u32 turn, hits, previous;
+	u32 step, turn, hits, previous;
 	u8 masks;
 	bool repeats;
 };
@@ -42,6 +43,9 @@ struct swguard_waypoint {
  * @nr_places: how many have been recorded
  * @entry: the address of the subject
  * @return_ip: where it returns to
+ * @steps: how many instructions the recording has seen
+ * @last_ip: the last of those
+ * @checker_return: where the checker that is running returns to, or 0
  * @preempt_count: in a stop at @entry
  * @softirq_count: likewise
  * @complete: the recording has reached the return
@@ -57,6 +61,8 @@ struct swguard_map {
 	struct swguard_place *places;
 	u32 nr_places;
 	unsigned long entry, return_ip;
+	u32 steps;
+	unsigned long last_ip, checker_return;
 	unsigned int preempt_count, softirq_count;
 	bool complete, overflowed, changed;
 	u32 nr_before;

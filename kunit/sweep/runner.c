@@ -59,21 +59,37 @@ static int swguard_runner_why_unmapped(struct swguard_run *run)
 				    (swguard_map_in_module(map, map->nr_places) ?: map->entry));
 }
 
+/*
+ * The first run fills caches, lockdep's among them, and so is not like the others. Returns whether
+ * the subject sleeps in the next ones too.
+ */
+static bool swguard_runner_warm_up(struct swguard_run *run)
+{
+	int n;
+
+	for (n = 0; n < ATTEMPTS; n++) {
+		swguard_trial_undisturbed(run);
+		if (!run->trial.slept || READ_ONCE(run->stop))
+			return false;
+		swguard_report_undisturbed(run);
+	}
+	return true;
+}
+
 static int swguard_runner_map(struct swguard_run *run)
 {
 	u64 intruder_ns = U64_MAX;
+	bool sleeps = swguard_runner_warm_up(run);
 	int n;
 
-	/* The first run fills caches, lockdep's among them, and so is not like the others. */
-	swguard_trial_undisturbed(run);
 	for (n = 1; n <= RECORDINGS_MAX && !READ_ONCE(run->stop); n++) {
 		bool complete;
 
 		swguard_report_undisturbed(run);
 		complete = swguard_trial_record(run);
 		intruder_ns = min(intruder_ns, run->trial.intruder_ns);
-		if (run->map.overflowed || (complete && (!run->map.changed ||
-							 n >= RECORDINGS_FOR_VARYING)))
+		if (sleeps || run->map.overflowed ||
+		    (complete && (!run->map.changed || n >= RECORDINGS_FOR_VARYING)))
 			break;
 	}
 	if (READ_ONCE(run->stop))
@@ -82,6 +98,9 @@ static int swguard_runner_map(struct swguard_run *run)
 	if (run->map.overflowed)
 		return swguard_report_error(run, -E2BIG, "the subject has more than %u places",
 					    SWGUARD_SWEEP_MAX_PLACES);
+	/* What it waits for can come before a stepped subject has got as far as the scheduler. */
+	if (sleeps && !run->trial.slept)
+		return swguard_report_error(run, -EAGAIN, "the subject sleeps");
 	run->patience_ns = PATIENCE_FACTOR * intruder_ns + PATIENCE_EXTRA_NS;
 	return run->map.complete ? 0 : swguard_runner_why_unmapped(run);
 }

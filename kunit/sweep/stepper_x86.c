@@ -13,6 +13,7 @@
 #include <asm/nospec-branch.h>
 
 #include "stepper.h"
+#include "ticks_x86.h"
 
 #define PUSHF	0x9c
 
@@ -54,6 +55,7 @@ STACK_FRAME_NON_STANDARD(swguard_stepper_pad);
 
 static void swguard_stepper_resume(struct pt_regs *regs, enum swguard_resume resume)
 {
+	swguard_ticks_hold(resume == SWGUARD_STEP);
 	stepper.ip = regs->ip;
 	stepper.sp = regs->sp;
 	stepper.resume = resume;
@@ -78,8 +80,11 @@ static int swguard_stepper_trap(struct notifier_block *block, unsigned long even
 	struct die_args *args = data;
 	struct pt_regs *regs = args->regs;
 
-	if (event != DIE_DEBUG || !stepper.flag_is_set || raw_smp_processor_id() != stepper.cpu ||
-	    user_mode(regs) || !(*(unsigned long *)args->err & DR_STEP))
+	if (!stepper.flag_is_set || raw_smp_processor_id() != stepper.cpu)
+		return NOTIFY_DONE;
+	if (event == DIE_OOPS)
+		swguard_ticks_hold(false);
+	if (event != DIE_DEBUG || user_mode(regs) || !(*(unsigned long *)args->err & DR_STEP))
 		return NOTIFY_DONE;
 	if (stepper.resume == SWGUARD_STAY)
 		regs->ip = stepper.ip;
@@ -109,11 +114,15 @@ void swguard_stepper_begin(void (*entry)(void *arg), enum swguard_resume resume)
 			     : : "i" (X86_EFLAGS_TF) : "memory", "cc");
 }
 
-/* If the trap flag is still set, the trap after this store clears it. */
+/* If the trap flag is still set, the trap after this store clears it. An abandoned call has none. */
 void swguard_stepper_end(void)
 {
-	if (stepper.task == current)
-		WRITE_ONCE(stepper.task, NULL);
+	if (stepper.task != current)
+		return;
+	WRITE_ONCE(stepper.task, NULL);
+	barrier();
+	stepper.flag_is_set = false;
+	swguard_ticks_hold(false);
 }
 
 static struct perf_event_attr swguard_stepper_attr(unsigned long ip)
@@ -145,11 +154,12 @@ int swguard_stepper_open(swguard_stop_fn fn, void *data)
 	if (IS_ERR(breakpoint))
 		return PTR_ERR(breakpoint);
 	stepper = (struct swguard_stepper){ fn, data, breakpoint, cpu };
-	return 0;
+	return swguard_ticks_open();
 }
 
 void swguard_stepper_close(void)
 {
+	swguard_ticks_close();
 	if (stepper.breakpoint)
 		perf_event_release_kernel(stepper.breakpoint);
 	stepper = (struct swguard_stepper){ };

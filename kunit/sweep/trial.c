@@ -9,7 +9,7 @@
 #include "trial.h"
 
 /* A subject that has left the path to its place is not stepped for ever. */
-#define TRAPS_MAX	(2 * SWGUARD_SWEEP_MAX_PLACES)
+#define TRAPS_MAX	(8 * SWGUARD_SWEEP_MAX_PLACES)
 
 static enum swguard_resume swguard_trial_stop(void *data, struct pt_regs *regs)
 {

@@ -125,6 +125,7 @@ suites_kernel() {
 	# shellcheck disable=SC2046
 	suites_start others "$LOAD_BASICS" $(suites_unlisted)
 	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
+	suites_start_sweeps sweep sweep
 	suites_start_sweeps sweeps strikes races
 	suites_start_storms
 	suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
@@ -202,12 +203,14 @@ suites_more() {
 		# The other tests of fields take minutes, which a slow host does not have in its hour.
 		suites_start fields "$LOAD_BASICS" fetches own_events adopters
 		suites_start_storms
+		suites_start_sweeps sweeps strikes races
 		[[ $name == *-rt ]] || suites_start targets "$LOAD_BASICS" targets hazards
 	done
 
 	kernel_use_named stock-6.12
 	suites_build
-	GUEST_CPUS=1 GUEST_TCG=icount suites_start sweep "$LOAD_BASICS" sweep
+	suites_start_sweeps sweep sweep
+	RUNS=20 suites_start_sweeps sweeps strikes races
 	suites_start targets "$LOAD_BASICS" targets hazards globs returns patches
 	suites_start_sandboxes
 	# A storm of samples stops a clock that depends on the tick.

@@ -196,7 +196,10 @@ TEST(a_subject_that_sleeps_is_an_error)
 	struct swg_sweep found = SWEEP("sleep_always", 0, BY_HARDIRQ);
 
 	EXPECT_EQ(-EAGAIN, found.err);
-	EXPECT_SAYS(found, "the subject sleeps, under sleep_always+0x");
+	EXPECT_SAYS(found, "the subject sleeps");
+	/* On a debug kernel the timer can expire before the stepped subject gets to sleep. */
+	if (strstr(found.message, "under"))
+		EXPECT_SAYS(found, "under sleep_always+0x");
 }
 
 TEST(a_subject_that_seldom_sleeps_is_swept)

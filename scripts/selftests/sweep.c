@@ -1,182 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An interrupt at every instruction. Under -icount a timer can land between any
- * two, so one with a random interval that emits, on top of a loop that emits,
- * soon lands everywhere. To prove "everywhere", the landings are laid over the
- * disassembly: wherever one can go next with interrupts on, there must be another.
+ * swguard under its own sweep. The subject is one firing of swg_target.ko, with all the hits that it
+ * makes. An interrupt fires again at each instruction, or a task on another CPU uses the interface.
  */
+
+#include <pthread.h>
 
 #include "fixtures.h"
 #include "live_reader.h"
+#include "sweeps.h"
 
-#define OBJDUMP		"objdump -D -z -b binary -m i386:x86-64 --no-show-raw-insn"
-#define ROUND		20000	/* interrupts */
-#define MAX_ROUNDS	20
+#define INTERRUPTS	((BY_HARDIRQ | BY_NMI) & strikes_available())
 
-struct instruction {
-	unsigned long offset, target;	/* the target of a direct jump or call */
-	char mnemonic[16];
-};
+/* Every place but a few was struck. A hit's path varies only where a ring buffer's does. */
+#define ASSERT_SWEPT(found)								\
+do {											\
+	ASSERT_EQ(0, (found).err) TH_LOG("%s", (found).message);			\
+	EXPECT_EQ(0, (found).failures) TH_LOG("%s", (found).message);			\
+	EXPECT_LT((found).skipped, (found).places / 4);					\
+	TH_LOG("%u places, %u skipped", (found).places, (found).skipped);		\
+} while (0)
 
-static struct swg_landings landings, fresh;
-static struct instruction code[NOISE_SPAN], *gap = code;
-static int nr_instructions;
-static u64 base;
+FIXTURE(interrupted) { };
+FIXTURE_VARIANT(interrupted) { u64 config1, period; };
+FIXTURE_VARIANT_ADD(interrupted, counting) { 0, 0 };
+FIXTURE_VARIANT_ADD(interrupted, live) { LIVE, 0 };
+FIXTURE_VARIANT_ADD(interrupted, every_hit_sampled) { 0, 1 };
+/* A trial makes two hits. So the subject counts down, and the intruder takes the sample. */
+FIXTURE_VARIANT_ADD(interrupted, every_second_sampled) { 0, 2 };
+FIXTURE_SETUP(interrupted) { NEED_TRACEPOINTS(); }
+FIXTURE_TEARDOWN(interrupted) { }
 
-static void disassemble(void)
+TEST_F(interrupted, a_hit_is_exact_at_every_instruction)
 {
-	FILE *file = fopen("/tmp/text", "w");
-	char line[256], operand[64];
-
-	fwrite(landings.text, 1, NOISE_SPAN, file);
-	fclose(file);
-	file = popen(OBJDUMP " /tmp/text | sed 's/\\tcs /\\t/'", "r");
-	while (fgets(line, sizeof(line), file)) {
-		struct instruction *this = &code[nr_instructions];
-
-		operand[0] = '\0';
-		if (sscanf(line, " %lx:\t%15s %63s", &this->offset, this->mnemonic, operand) < 2)
-			continue;
-		this->target = strncmp(operand, "0x", 2) ? -1 : strtoul(operand, NULL, 0);
-		nr_instructions++;
-	}
-	pclose(file);
-}
-
-static bool landed(unsigned long offset)
-{
-	return offset < NOISE_SPAN && landings.landed[offset];
-}
-
-/* Whether what ran after an instruction that was interrupted was interrupted too. */
-static bool has_successor(const struct instruction *this)
-{
-	const char *mnemonic = this->mnemonic;
-	bool next = landed(this[1].offset),
-	     target = this->target >= NOISE_SPAN || landed(this->target);
-
-	if (!strcmp(mnemonic, "cli") || !strcmp(mnemonic, "ret"))
-		return true;
-	if (!strcmp(mnemonic, "jmp"))
-		return target;
-	if (mnemonic[0] == 'j')
-		return next || target;
-	return next && (strcmp(mnemonic, "call") || target);
-}
-
-/* What a firing runs while the client is loaded, and the probe "tp" is there. */
-#define USUAL_ENTRIES								\
-	"swguard_get_recursion_context", "swguard_scratch", "swguard_emit_held",	\
-	"swguard_put_recursion_context", "swguard_tracepoint_hit"
-
-/* Returns how many instructions were interrupted, or -1 if any on the way was not. */
-static int covered(const char * const *must_reach)
-{
-	int reached = 0, everywhere = 0;
-
-	must(target_ioctl(SWG_LANDINGS, &fresh));
-	memcpy(landings.text, fresh.text, NOISE_SPAN);
-	for (int i = 0; i < NOISE_SPAN; i++)
-		landings.landed[i] |= fresh.landed[i];
-	if (!nr_instructions)
-		disassemble();
-	for (int i = 0; i < nr_instructions - 1; i++) {
-		if (landed(code[i].offset) && !has_successor(&code[i])) {
-			gap = &code[i];
-			return -1;
-		}
-		reached += landed(code[i].offset);
-	}
-	for (; *must_reach; must_reach++) {
-		u64 offset = symbol_address(*must_reach) - base;
-
-		must(offset < NOISE_SPAN ? 0 : -ERANGE);
-		if (!landed(offset))
-			return -1;
-	}
-	/* A landing inside an instruction would mean that the disassembly is off. */
-	for (int i = 0; i < NOISE_SPAN; i++)
-		everywhere += landed(i);
-	return everywhere == reached ? reached : -1;
-}
-
-FIXTURE(sweep) { };
-FIXTURE_VARIANT(sweep) { u64 config1, period; const char *must_reach; };
-FIXTURE_VARIANT_ADD(sweep, counting) { 0, 0, "swguard_tracepoint_hit" };
-FIXTURE_VARIANT_ADD(sweep, live) { LIVE, 0, "swguard_perf_event_write_page" };
-FIXTURE_VARIANT_ADD(sweep, every_hit_sampled) { 0, 1, "swguard_record_build" };
-FIXTURE_VARIANT_ADD(sweep, every_third_sampled) { 0, 3, "swguard_sample_take" };
-
-FIXTURE_SETUP(sweep)
-{
-	must(target_ioctl(SWG_LANDINGS, &fresh));	/* forget the last test's */
-}
-
-FIXTURE_TEARDOWN(sweep) { }
-
-TEST_F(sweep, is_exact_with_an_interrupt_at_every_instruction)
-{
-	const char * const must_reach[] = { USUAL_ENTRIES, variant->must_reach, NULL };
 	static const char * const probes[] = { "client", "tp" };
-	struct swg_noise noise = { .min_ns = 2000, .spread_ns = 5000, .size = 8, .watch = base };
-	u64 fired = fired_total(), samples[2] = { }, torn = 0;
+	unsigned int strikes = INTERRUPTS;
+	u64 fired = fired_total(), samples, torn = 0;
 	struct stats before[2] = { stats("client"), stats("tp") };
+	struct swg_sweep found;
 	struct ring rings[2];
 	struct sample sample;
-	int reached = -1, target = must(open(TARGET, O_RDONLY));
 
 	for (int i = 0; i < 2; i++) {
 		struct perf_event_attr attr = sampling(probes[i], variant->period, SAMPLE_BASICS);
 
 		attr.config1 = variant->config1;
-		rings[i] = ring_map(must(event_open(attr, -1, 0)), SAMPLE_BASICS, 1024);
+		rings[i] = ring_map(must(event_open(attr, -1, 0)), SAMPLE_BASICS, 4096);
 	}
-	for (int round = 0; round < MAX_ROUNDS && (reached < 0 || round < 2); round++) {
-		u64 last = totals().fired[HARDIRQ] + ROUND;
-
-		while (totals().fired[HARDIRQ] < last) {
-			must(target_ioctl(SWG_NOISE, &noise));
-			must(FIRE(.count = 2000, .size = 8));
-			noise_stop();
-			for (int i = 0; i < 2; i++) {
-				for (; ring_next(&rings[i], &sample); samples[i]++) {
-					torn += !data_is_whole(&sample.record);
-					torn += sample.period != variant->period;
-					torn += sample.record.size != (i ? 0 : 8);
-				}
-			}
-		}
-		reached = covered(must_reach);
-	}
-
-	/* The count of an interrupt that lands in the publishing must not wait for the next hit. */
-	if (variant->config1 & LIVE) {
-		must(target_ioctl(SWG_NOISE, &noise));
-		for (int i = 0; i < 3000; i++) {
-			u64 count;
-
-			must(ioctl(target, SWG_FIRE, &(struct swg_fire){ .count = 1, .size = 8 }));
-			count = event_count(rings[1].fd);
-			torn += live_read(rings[1].page) < count;
-		}
-		noise_stop();
-	}
+	found = SWEEP("firing", 0, strikes);
+	ASSERT_SWEPT(found);
 
 	fired = fired_total() - fired;
 	for (int i = 0; i < 2; i++) {
+		for (samples = 0; ring_next(&rings[i], &sample); samples++) {
+			torn += !data_is_whole(&sample.record) + (sample.period != variant->period);
+			torn += sample.record.size != (i ? 0 : sample.record.level == TASK ? 8 : 16);
+		}
 		EXPECT_EQ(fired, stats_since(probes[i], before[i]).admitted);
-		EXPECT_EQ(variant->period ? fired / variant->period : 0, samples[i]);
-		if (variant->config1 & LIVE)
-			EXPECT_EQ(fired, rings[i].page->offset);
+		EXPECT_EQ(variant->period ? fired / variant->period : 0,
+			  samples + stats_since(probes[i], before[i]).unsampled);
 		EXPECT_EQ(fired, event_count(rings[i].fd));
 	}
 	EXPECT_EQ(0, torn + totals().faults);
-	ASSERT_LT(0, reached)
-	TH_LOG("the last gap was after %s at %#lx", gap->mnemonic, gap->offset);
-	TH_LOG("%d instructions interrupted, in %llu firings", reached, fired);
 }
 
-/* The loop fires with a size of 8, and the interrupts with a size of 16. */
+/* The subject fires with a size of 8, and the intruder with a size of 16. */
 static bool entry_is_whole(const struct sample *sample)
 {
 	struct {
@@ -187,73 +75,54 @@ static bool entry_is_whole(const struct sample *sample)
 		uint16_t faults;
 		uint8_t level;
 	} entry;
-	const char *raw = (const char *)&sample->record, *comm;
+	const char *raw = (const char *)&sample->record;
 
 	memcpy(&entry, raw, sizeof(entry));
-	comm = raw + (entry.comm & 0xffff);
-	if (entry.faults != 1 << 3 || entry.unreadable)
-		return false;
-	/* An interrupt can land in any task. */
-	if (entry.level != TASK)
-		return entry.size == 16 && strlen(comm) + 1 == entry.comm >> 16;
-	return entry.size == 8 && entry.n % 4 != 1 && entry.pid == getpid() &&
-	       !strcmp(comm, "sweep");
+	return entry.faults == 1 << 3 && !entry.unreadable && !entry.n && entry.pid &&
+	       entry.size == (entry.level == TASK ? 8 : 16) &&
+	       !strcmp(raw + (entry.comm & 0xffff), "sweep/runner");
 }
 
+/* arm64 cannot follow the subject through a fetch that faults, so there the intruder's alone does. */
 TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 {
-	static const char * const must_reach[] = {
-		USUAL_ENTRIES, "swguard_tracepoint_hit_with_fields", "swguard_emit_guarded",
-		"swguard_fetch_field", "swguard_probe_event_to_perf", "swguard_entry_write_values",
-		"swguard_entry_write_marked", NULL
-	};
-	struct swg_noise noise = { .min_ns = 12000, .spread_ns = 12000, .size = 16, .watch = base };
-	u64 fired = fired_total(), rejected = 0, samples = 0, torn = 0;
+	unsigned int strikes = INTERRUPTS;
+	u64 fired = fired_total(), samples = 0, torn = 0;
+	struct swg_sweep found;
 	struct sample sample;
 	struct stats row;
 	struct ring ring;
-	int reached = -1;
 
-	must(target_ioctl(SWG_LANDINGS, &fresh));
+	NEED_TRACEPOINTS();
+	NEED_OWN_EVENTS();
 	ASSERT_EQ(0, probes("own=tracepoint:swg_tick %s if %s",
 			    "size=$arg3:u32 n=$arg2:u32 c=$comm bad=+0($arg3):u16 pid=$pid",
-			    "size == 16 || c == 'sweep' && (n & 2 || !(n & 1))"));
+			    "size == 16 || c == 'sweep/runner' && (n & 2 || !(n & 1))"));
 	ring = ring_map(must(event_open(own_event("own", PERF_SAMPLE_RAW), -1, 0)), PERF_SAMPLE_RAW,
-			1024);
+			4096);
 	/* No fetch of this probe faults, so its string takes the short way into the entry. */
-	ASSERT_EQ(0, probes("plain=tracepoint:swg_tick c=$comm n=$arg2:u8 if n & 4"));
-	ASSERT_EQ(0, probes("direct=tracepoint:swg_tick n=$arg2:u8 if n & 8"));
+	ASSERT_EQ(0, probes("plain=tracepoint:swg_tick c=$comm n=$arg3:u8 if n & 8"));
+	ASSERT_EQ(0, probes("direct=tracepoint:swg_tick n=$arg3:u8 if n & 16"));
 	trace_start("direct");
 	trace_start("plain");
-	trace_start("own");
-	for (int round = 0; round < MAX_ROUNDS && (reached < 0 || round < 2); round++) {
-		u64 last = totals().fired[HARDIRQ] + ROUND;
-
-		while (totals().fired[HARDIRQ] < last) {
-			must(target_ioctl(SWG_NOISE, &noise));
-			must(FIRE(.count = 2000, .size = 8));
-			noise_stop();
-			rejected += 2000 / 4;
-			for (; ring_next(&ring, &sample); samples++)
-				torn += !entry_is_whole(&sample);
-		}
-		reached = covered(must_reach);
-	}
-
+	found = SWEEP("firing", 0, strikes);
 	fired = fired_total() - fired;
+	for (; ring_next(&ring, &sample); samples++)
+		torn += !entry_is_whole(&sample);
+
 	row = stats("own");
-	EXPECT_EQ(rejected, row.filtered);
-	EXPECT_EQ(fired - rejected, row.admitted);
-	EXPECT_EQ(row.admitted, samples);
-	EXPECT_EQ(0, torn + row.refused + row.missed + row.unsampled);
+	EXPECT_EQ(fired, row.admitted);
+	EXPECT_EQ(fired, samples + row.unsampled);
+	EXPECT_EQ(0, torn + row.refused + row.missed + row.filtered);
 	ring_close(&ring);
-	EXPECT_EQ(fired, stats("plain").admitted + stats("plain").filtered);
-	EXPECT_EQ(fired, stats("direct").admitted + stats("direct").filtered);
+	for (int i = 0; i < 2; i++) {
+		row = stats(i ? "plain" : "direct");
+		EXPECT_EQ(fired / 2, row.admitted);
+		EXPECT_EQ(fired / 2, row.filtered);
+	}
 	must(write_file(TRACING "/events/swguard/enable", "0"));
 	must(probes("-own\n-plain\n-direct\n"));
-	ASSERT_LT(0, reached)
-	TH_LOG("the last gap was after %s at %#lx", gap->mnemonic, gap->offset);
-	TH_LOG("%d instructions interrupted, in %llu firings", reached, fired);
+	ASSERT_SWEPT(found);
 }
 
 /*
@@ -262,77 +131,234 @@ TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
  */
 TEST(a_hit_that_only_counts_refuses_no_interrupt_at_any_instruction)
 {
-	static const char * const must_reach[] = {
-		"swguard_tracepoint_hit", "swguard_call_table_hit", "swguard_kprobe_hit",
-		"swguard_kretprobe_hit", "swguard_probe_list_hit", "swguard_get_watched",
-		"swguard_emit", "swguard_sysret_hit", NULL
-	};
 	static const char * const lines[] = {
 		"in=function:irq_enter_rcu", "out=function:irq_exit_rcu", "fn=function:swg_inner",
 		"kp=kprobe:swg_target", "krp=kretprobe:swg_target", "sc=syscall:getppid",
-		"few=tracepoint:swg_tick n=$arg2:u8 pid=$pid if n & 1 && pid != 0",
-		"odd=tracepoint:swg_tick n=$arg2:u8 if n & 1 && n != 3",
-		"sr=sysret:getppid a=$arg1:u8 ret=$retval if a == 1 && ret != 0",
+		"few=tracepoint:swg_tick n=$arg3:u8 pid=$pid if n & 8 && pid != 0",
+		"odd=tracepoint:swg_tick n=$arg3:u8 if n & 8 && n != 3",
+		"sr=sysret:getppid a=$arg1:u8 ret=$retval if a == 0 && ret != 0",
 	};
 	static const char * const counted[] = {
 		"fn", "kp", "krp", "few", "odd", "watched", "typed"
 	};
-	struct swg_noise noise = { .min_ns = 6000, .spread_ns = 6000, .watch = base };
-	u64 interrupts = totals().fired[HARDIRQ], fired = fired_total();
-	struct stats in, out, row;
-	int reached = -1, target = must(open(TARGET, O_RDONLY)), fd;
+	u64 wrapper = symbol_find("__x64_sys_getppid"), fired = fired_total();
+	struct swg_sweep found;
+	struct stats row;
+	int fd;
 
+	NEED_TRACEPOINTS();
+	NEED(wrapper, "only x86 steps through a kretprobe");
 	must(unload("swg_client"));
 	must(load("swg_adopter", ""));
 	for (int i = 0; i < ARRAY_SIZE(lines); i++)
 		ASSERT_EQ(0, probes("%s", lines[i]));
 	fd = must(event_open(sampling("fn", 1ULL << 40, SAMPLE_BASICS), -1, 0));
-	must(target_ioctl(SWG_LANDINGS, &fresh));
-	for (int round = 0; round < MAX_ROUNDS && reached < 0; round++) {
-		u64 last = totals().fired[HARDIRQ] + ROUND;
-
-		while (totals().fired[HARDIRQ] < last) {
-			must(target_ioctl(SWG_NOISE, &noise));
-			for (int i = 0; i < 1000; i++) {
-				must(ioctl(target, SWG_FIRE, &(struct swg_fire){ .count = 2 }));
-				syscall(SYS_getppid, i & 1);
-			}
-			noise_stop();
-		}
-		reached = covered(must_reach);
-	}
-	interrupts = totals().fired[HARDIRQ] - interrupts;
+	found = SWEEP("firing", FIRING_GETPPID, BY_HARDIRQ, .address = wrapper);
 	fired = fired_total() - fired;
-	in = stats("in");
-	out = stats("out");
-	EXPECT_LE(interrupts, in.level[TASK]);
-	EXPECT_EQ(0, in.refused + out.refused) TH_LOG("%s", read_file(RECURSIONS));
+
+	EXPECT_LE(fired / 2, stats("in").level[TASK]);
+	EXPECT_EQ(0, stats("in").refused + stats("out").refused) TH_LOG("%s", read_file(RECURSIONS));
 	for (int i = 0; i < ARRAY_SIZE(counted); i++) {
 		row = stats(counted[i]);
 		EXPECT_EQ(fired, row.admitted + row.filtered + row.missed) TH_LOG("%s", counted[i]);
 	}
-
-	/* A true recursion is refused all the same, however the interrupts fall. */
-	must(load("swg_client", ""));
-	row = stats("fn");
-	must(target_ioctl(SWG_NOISE, &noise));
-	must(FIRE(.count = 20000, .flags = FIRE_RECURSE));
-	noise_stop();
-	EXPECT_EQ(20000, stats_since("fn", row).refused);
-	EXPECT_EQ(20000, stats("few").refused);
+	EXPECT_EQ(fired / 2, stats("sc").admitted);
+	EXPECT_EQ(fired / 2, stats("sr").admitted);
 
 	close(fd);
 	must(probes("-*\ntp=tracepoint:swg_tick\n"));
 	must(unload("swg_adopter"));
-	ASSERT_LT(0, reached)
-	TH_LOG("the last gap was after %s at %#lx", gap->mnemonic, gap->offset);
-	TH_LOG("%d instructions interrupted, by %llu interrupts", reached, interrupts);
+	must(load("swg_client", ""));
+	ASSERT_SWEPT(found);
+}
+
+TEST(a_true_recursion_is_refused_wherever_an_interrupt_lands)
+{
+	struct stats before = stats("tp");
+	struct swg_sweep found;
+
+	NEED_TRACEPOINTS();
+	found = SWEEP("firing", FIRE_RECURSE, BY_HARDIRQ);
+	ASSERT_SWEPT(found);
+	EXPECT_EQ(found.trials, stats_since("tp", before).refused);
+	EXPECT_EQ(2 * found.trials, stats_since("tp", before).admitted);
+	EXPECT_EQ(0, totals().faults);
+}
+
+/* The three functions of a sweep that run in user space, on CPU 1. Each says if it went right. */
+struct script {
+	bool (*setup)(void), (*intruder)(void), (*check)(void);
+};
+
+static void *play(void *data)
+{
+	const struct script *script = data;
+	bool right = true;
+	int step;
+
+	must(pin(nr_cpus() > 1));
+	while ((step = must(sweeps_ioctl(SWG_NEXT, NULL))) != SWG_END) {
+		if (step == SWG_SETUP)
+			right = script->setup();
+		else
+			right &= step == SWG_INTRUDE ? script->intruder() : script->check();
+		must(sweeps_ioctl(SWG_DONE, (void *)(long)right));
+	}
+	return NULL;
+}
+
+static struct swg_sweep sweep_with(struct script script, unsigned int strike)
+{
+	struct swg_sweep found;
+	pthread_t thread;
+
+	must(-pthread_create(&thread, NULL, play, &script));
+	found = SWEEP("firing", FIRING_FOR_USER, strike);
+	pthread_join(thread, NULL);
+	return found;
+}
+
+/* These leave the client out, so that a firing is short. */
+FIXTURE(other_cpu) { };
+
+FIXTURE_SETUP(other_cpu)
+{
+	must(unload("swg_client"));
+}
+
+FIXTURE_TEARDOWN(other_cpu)
+{
+	must(load("swg_client", ""));
+}
+
+#define NEED_OTHER_CPU()	do { NEED_CPUS(2); NEED_TRACEPOINTS(); } while (0)
+
+static u64 hits_before, seen;
+
+static bool add_probe(void)
+{
+	hits_before = stats("tp").admitted;
+	return !probes("doomed=tracepoint:swg_tick c=$comm if c == 'sweep/runner'");
+}
+
+static bool remove_probe(void)
+{
+	return !probes("-doomed");
+}
+
+static bool neighbour_counted_once(void)
+{
+	return stats("tp").admitted == hits_before + 1;
+}
+
+/* KASAN would see the hit use a hook or a probe that has been freed, and so fail the trial. */
+TEST_F(other_cpu, removes_a_probe_in_the_middle_of_its_hit)
+{
+	struct swg_sweep found;
+
+	NEED_OTHER_CPU();
+	found = sweep_with((struct script){ add_probe, remove_probe, neighbour_counted_once }, BY_CPU);
+	ASSERT_SWEPT(found);
+}
+
+/* They are on the probe's list in the reverse order. The one in the middle comes and goes. */
+static struct ring rings[3];
+static u64 counts[3];
+
+static void open_live_events(int n)
+{
+	for (int i = 0; i < n; i++)
+		rings[i] = ring_map(must(event_open(counting("tp", LIVE), -1, 0)), 0, 0);
+}
+
+static bool note_counts(void)
+{
+	for (int i = 0; i < 3 && rings[i].page; i++)
+		counts[i] = event_count(rings[i].fd);
+	return true;
+}
+
+static bool delete_and_add_event(void)
+{
+	return !ioctl(rings[1].fd, PERF_EVENT_IOC_DISABLE, 0) &&
+	       !ioctl(rings[1].fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+static bool each_event_counted_once(void)
+{
+	for (int i = 0; i < 3; i++)
+		if (event_count(rings[i].fd) != counts[i] + 1 ||
+		    live_read(rings[i].page) != counts[i] + 1)
+			return false;
+	return true;
+}
+
+/* perf does both by IPI, which the subject takes where it stands. */
+TEST_F(other_cpu, deletes_and_adds_an_event_in_the_middle_of_a_hit)
+{
+	struct swg_sweep found;
+
+	NEED_OTHER_CPU();
+	open_live_events(3);
+	found = sweep_with((struct script){ note_counts, delete_and_add_event,
+					    each_event_counted_once }, BY_CPU);
+	ASSERT_SWEPT(found);
+}
+
+static unsigned int times_seen[2];
+
+static bool read_page(void)
+{
+	seen = live_read(rings[0].page) - counts[0];
+	return seen <= 1;
+}
+
+static bool page_has_the_hit(void)
+{
+	times_seen[seen & 1]++;
+	return live_read(rings[0].page) == counts[0] + 1;
+}
+
+TEST_F(other_cpu, reads_the_live_page_in_the_middle_of_a_hit)
+{
+	struct swg_sweep found;
+
+	NEED_OTHER_CPU();
+	open_live_events(1);
+	found = sweep_with((struct script){ note_counts, read_page, page_has_the_hit }, BY_CPU);
+	ASSERT_SWEPT(found);
+	EXPECT_LT(20, times_seen[0]);
+	EXPECT_LT(20, times_seen[1]);
+}
+
+static bool note_page(void)
+{
+	counts[0] = live_read(rings[0].page);
+	return true;
+}
+
+static bool page_has_both_hits(void)
+{
+	return live_read(rings[0].page) == counts[0] + 2;
+}
+
+/* The count of an interrupt that lands in the publishing must not wait for the next hit. */
+TEST(the_live_page_has_an_interrupts_hit_wherever_that_landed)
+{
+	unsigned int strikes = INTERRUPTS;
+	struct swg_sweep found;
+
+	NEED_TRACEPOINTS();
+	open_live_events(1);
+	found = sweep_with((struct script){ note_page, NULL, page_has_both_hits }, strikes);
+	ASSERT_SWEPT(found);
 }
 
 static void prepare(void)
 {
-	must(probes("tp=tracepoint:swg_tick"));
-	base = read_number("/sys/module/swguard/sections/.kprobes.text");
+	sweeps_load();
+	if (!source_unavailable(&sources[SWGUARD_KIND_TRACEPOINT]))
+		must(probes("tp=tracepoint:swg_tick"));
 }
 
 SELFTEST_MAIN(prepare)

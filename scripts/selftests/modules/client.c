@@ -56,7 +56,7 @@ static void swg_client_tick(void *unused, long flags, long serial, long size, lo
 
 	if (unlikely(flags & FIRE_BAD_PUTS))
 		return make_bad_puts();
-	/* The exported functions, whose instructions the sweep can account for. */
+	/* The exported functions, which no other test module calls. */
 	rctx = (swguard_get_recursion_context)();
 	if (rctx < 0) {
 		/* So that the probe, too, has a refusal to show. */

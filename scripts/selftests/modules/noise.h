@@ -4,11 +4,7 @@
 
 #include "target_abi.h"
 
-/*
- * Start, change or stop the timer. Its interrupt calls fire() with a struct swg_fire. @begun
- * counts the firings that tasks have begun on each CPU.
- */
-int swg_noise_set(const struct swg_noise *wanted, void (*fire)(void *), u64 __percpu *begun);
-int swg_noise_landings(struct swg_landings __user *to);
+/* Start, change or stop the timer. Its interrupt calls fire() with a struct swg_fire. */
+int swg_noise_set(const struct swg_noise *wanted, void (*fire)(void *));
 
 #endif /* _SWG_NOISE_H */

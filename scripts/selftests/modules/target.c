@@ -204,11 +204,9 @@ static long swg_ioctl(struct file *file, unsigned int command, unsigned long arg
 	case SWG_NOISE:
 		if (copy_from_user(&noise, user, sizeof(noise)))
 			return -EFAULT;
-		return swg_noise_set(&noise, swg_fire_here, &totals.fired[SWGUARD_TASK]);
+		return swg_noise_set(&noise, swg_fire_here);
 	case SWG_TOTALS:
 		return swg_totals(user);
-	case SWG_LANDINGS:
-		return swg_noise_landings(user);
 	case SWG_SHOW:
 		return swg_show(user);
 	case SWG_IN_KPROBE:
@@ -243,7 +241,7 @@ static int __init swg_target_init(void)
 static void __exit swg_target_exit(void)
 {
 	debugfs_remove(file);
-	swg_noise_set(&(struct swg_noise){ }, NULL, NULL);
+	swg_noise_set(&(struct swg_noise){ }, NULL);
 }
 
 module_init(swg_target_init);

@@ -31,16 +31,10 @@ struct swg_fire {
 
 /* A timer on the caller's CPU that fires from its interrupt. */
 #define NOISE_NMI	0x1	/* and again from an NMI */
-#define NOISE_SPAN	65536	/* more than the size of the hit path of swguard.ko */
 
 struct swg_noise {
 	__u32 min_ns, spread_ns;	/* a min_ns of 0 stops it */
 	__u32 flags, size;
-	__u64 watch;	/* note where it lands in NOISE_SPAN bytes from this address */
-};
-
-struct swg_landings {
-	__u8 landed[NOISE_SPAN], text[NOISE_SPAN];
 };
 
 struct swg_totals {
@@ -79,7 +73,6 @@ struct swg_typed {
 #define SWG_FIRE	_IOW('s', 1, struct swg_fire)
 #define SWG_NOISE	_IOW('s', 2, struct swg_noise)
 #define SWG_TOTALS	_IOR('s', 3, struct swg_totals)
-#define SWG_LANDINGS	_IO('s', 4)	/* since the last time, into a struct swg_landings */
 #define SWG_SLEEP	_IO('s', 5)	/* in swg_sleeper(), so many calls deep, until SWG_WAKE */
 #define SWG_SLEEPERS	_IO('s', 6)	/* returns how many there are */
 #define SWG_WAKE	_IO('s', 7)

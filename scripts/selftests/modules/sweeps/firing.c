@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A firing of swg_target.ko as the subject, and so every hit that it makes. The intruder is another
- * firing, or a test program, which then also does the setup and the check.
+ * firing. A test program can do the setup, the check, and the work of an intruder that is a task.
  */
 
 #include <linux/completion.h>
@@ -85,7 +85,7 @@ static void firing(void *request)
 
 static void firing_intruder(void *request)
 {
-	if (parameter(request) & FIRING_FOR_USER)
+	if (parameter(request) & FIRING_FOR_USER && in_task())
 		ask_user(request, SWG_INTRUDE);
 	else
 		swg_fire_here(&(struct swg_fire){ .count = 1, .size = 16 });

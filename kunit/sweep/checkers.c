@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The calls that a debug kernel adds to a subject. They are nine tenths of its instructions there,
+ * and touch none of its data, so a strike inside one would show nothing that a strike before it
+ * does not. A sweep has no places in them.
+ */
+
+#include <linux/kallsyms.h>
+#include <linux/string.h>
+
+#include "checkers.h"
+
+/* Not __asan_memcpy() and its kin, which do the subject's copying too. */
+static const char * const prefixes[] = {
+	"__asan_load", "__asan_store", "__kasan_check_", "__kasan_kmalloc", "__kasan_slab_",
+	"kasan_", "kmemleak_", "lock_acquire", "lock_contended", "lock_is_held", "lock_release",
+	"lockdep_", "debug_lockdep_", "trace_hardirqs_", "fs_reclaim_", "__might_resched",
+	"__might_sleep", "___might_sleep", "debug_smp_processor_id", "__this_cpu_preempt_check",
+};
+
+bool swguard_is_checker(unsigned long ip)
+{
+	static char symbol[KSYM_SYMBOL_LEN];	/* only one subject is stopped at a time */
+	int i;
+
+	sprint_symbol_no_offset(symbol, ip);
+	/* A module's own function can have any name. */
+	if (strchr(symbol, '['))
+		return false;
+	for (i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (str_has_prefix(symbol, prefixes[i]))
+			return true;
+	return false;
+}
