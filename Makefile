@@ -29,6 +29,7 @@ install: all	## install the modules, headers and Module.symvers (DESTDIR, PREFIX
 	@scripts/install $(CURDIR) $(kdir) "$(call home,$(DESTDIR))" "$(call home,$(PREFIX))"
 
 demo:		## count real events with stock perf, on a stock Debian kernel in QEMU
+experiment:	## sweep percpu_counter_add_batch() on Debian's 6.1, where it has a race, and on 6.12
 shell:		## an interactive guest with the module, perf and trace-cmd (EXT, FILES, RESULTS, TOOL, GDB)
 run:		## run SCRIPT=file in such a guest
 	@scripts/shell --run
@@ -46,7 +47,8 @@ lint:		## checkpatch, W=1, sparse, kernel-doc, shellcheck, flake8, mypy, and the
 dist:		## a source tarball, in dist/
 deb:		## a DKMS package, in dist/
 
-scripted := demo shell kunit test test-more matrix lab fresh torture survey bench coverage lint dist deb
+scripted := demo experiment shell kunit test test-more matrix lab fresh torture survey bench coverage \
+	lint dist deb
 $(scripted):
 	@scripts/$@
 
@@ -58,7 +60,7 @@ clean:		## remove what was built here; cached kernels stay
 		-exec rm {} +
 
 help:		## this list
-	@awk -F ':.*## ' '/^[a-z_.]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z_.]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo 'Guests boot KERNEL=name, a tree to build with KSRC=dir, or KDIR=dir with KIMAGE=file.'
 

@@ -11,6 +11,7 @@ int main(int argc, char **argv)
 		{ "fields", report_fields }, { "growth", report_growth },
 		{ "switches", report_switches }, { "kept", report_kept }, { "cpus", report_cpus },
 		{ "memory", report_memory }, { "stats", report_stats },
+		{ "sweeps", report_sweeps }, { "races", report_races },
 	};
 
 	setlinebuf(stdout);

@@ -13,6 +13,8 @@ void report_stats(void);
 void report_kept(void);
 void report_cpus(void);
 void report_memory(void);
+void report_sweeps(void);
+void report_races(void);
 
 /* This one loads swguard, to see how much memory that takes, and so has to run first. */
 void report_load(void);

@@ -55,7 +55,8 @@ build_plain_modules() {
 	build_modules
 }
 
-# build_external DIR: as a user would, against installed headers and Module.symvers.
+# build_external DIR: as a user would, against installed headers and Module.symvers. The debug
+# information is for the source lines of places.sh.
 build_external() {
 	local root=$OUT/installed copy=$OUT/external/${1##*/}
 
@@ -69,7 +70,7 @@ build_external() {
 		--exclude=./build . | tar -C "$copy" -x --no-same-owner
 	chmod -R u+w "$copy"
 	step "building $1" "$copy.log" make -C "$K_DIR" M="$copy" "${K_MAKE[@]}" -j"$JOBS" \
-		KCPPFLAGS="-I$root/usr/include" SWGUARD_INCLUDE="$root/usr/include" \
+		KCFLAGS="-g ${KCFLAGS:-}" KCPPFLAGS="-I$root/usr/include" SWGUARD_INCLUDE="$root/usr/include" \
 		KBUILD_EXTRA_SYMBOLS="$(echo "$root"/usr/lib/swguard/*/Module.symvers)" modules
 	EXTERNAL=$copy
 }

@@ -141,6 +141,7 @@ session_run() {
 
 	GUEST_STREAMS=$SCRIPT_OUTPUT guest_run $((limit + SESSION_GRACE)) /tests/session "$limit" >/dev/null ||
 		well='' KEEP_GUEST=1
+	places_show_sweeps "$EXT"
 	if ! grep -aqx loaded "$GUEST/output"; then
 		tail -n 15 "$GUEST/console.log"
 		die "the guest did not get as far as the script"

@@ -80,7 +80,7 @@ suites_has_bpf() {
 }
 
 # suites_start_external DIR [NAME]: a module with suites runs them as it loads. The others only
-# have to be there.
+# have to be there. Sets "built" to the directory that has them.
 suites_start_external() {
 	local module setup=$LOAD_BASICS items=()
 
@@ -95,16 +95,20 @@ suites_start_external() {
 		fi
 	done <"$EXTERNAL/modules.order"
 	((${#items[@]})) || die "no module in $1 has a KUnit suite"
-	suites_start "ext-${2:-${1##*/}}" "$setup" "${items[@]}"
-	EXTERNAL=
+	GUEST_APPEND="preempt=full ${GUEST_APPEND:-}" suites_start "ext-${2:-${1##*/}}" "$setup" "${items[@]}"
+	built=$EXTERNAL EXTERNAL=
 }
 
 suites_external() {
+	local built
+
 	kernel_config_has KUNIT || die "kernel $K_NAME has no KUnit"
 	build_plain_modules
 	MAY_SKIP=1 suites_start_external "$1"
 	wait
-	((!${#COUNTS[@]})) || sed -nE 's/^\[[0-9:]*\] (\[[A-Z]+\] .*)/    \1/p' "$GUEST/parsed"
+	((${#COUNTS[@]})) || return 0
+	sed -nE 's/^\[[0-9:]*\] (\[[A-Z]+\] .*)/    \1/p' "$GUEST/parsed"
+	EXTERNAL=$built places_show_sweeps "$1"
 }
 
 # All that the chosen kernel can run.
@@ -137,7 +141,7 @@ suites_kernel() {
 }
 
 suites_start_examples() {
-	local release
+	local release built
 
 	if grep -qE -- "${ONLY:-.}" <<<swguard_example_test.ko; then
 		suites_start_external "$TOP/docs/example"

@@ -8,9 +8,12 @@
 . "$TOP/scripts/selftests/tap.sh"
 . "$TOP/scripts/selftests/host/verdicts.sh"
 
+RACY=$TOP/scripts/selftests/host/racy
+
 conform_catches_a_guard_that_only_a_migration_breaks() {
 	conform_catches "$TOP/kunit/specimens/migrated_stale_slot.c"
 	expect 1 'migrated at guard_get\+0x' "$WORK/verdict"
+	expect 1 ' at .*/migrated_stale_slot.c:[0-9]+$' "$WORK/verdict"
 }
 
 # RCU warns at boot of a leaf that is too small. The specimen warns in the first rule alone.
@@ -32,6 +35,24 @@ an_external_suite_keeps_its_results_through_a_panic() {
 	expect 1 '^1 passed, 3 failed, 0 skipped$' "$WORK/out"
 	expect 0 'test programs' "$WORK/out"
 	[[ ! -e $BUILD/$DEFAULT_KERNEL-plain/swg_target.ko ]]
+}
+
+# The number of the line of a file in racy/ that has this comment.
+line_of() {
+	grep -n "/\* $2 \*/" "$RACY/$1" | cut -d: -f1
+}
+
+a_failed_sweep_is_shown_with_its_source_line() {
+	if env EXT="$RACY" GUEST_APPEND=threadirqs "$TOP/scripts/kunit" >"$WORK/out" 2>&1; then
+		die "the races have passed"
+	fi
+	cat "$WORK/out"
+	expect + 'failed: check\(\) returned false, after the hardirq strike of trial [0-9]+ at add\+0x' "$WORK/out"
+	expect + "^    add\+0x[0-9a-f]+ is at $RACY/racy_test.c:$(line_of racy_test.c 'the race')\$" "$WORK/out"
+	expect 1 '^sweep of add_twice .*the kernel warned, after the hardirq strike of trial' "$WORK/out"
+	expect 1 '^    \[PASSED\] passes_after_all_that$' "$WORK/out"
+	expect 1 '^    \[SKIPPED\] is_skipped' "$WORK/out"
+	expect 7 '^    \[FAILED\] [a-z]' "$WORK/out"
 }
 
 # trouble_in LINE...: print what would fail a guest whose log has these lines.
@@ -84,8 +105,9 @@ mkdir -p "$BUILD"
 TAP_LOG=$BUILD/host-guests-case.log
 
 set +e
-set -- conform_catches_a_guard_that_only_a_migration_breaks \
+(($#)) || set -- conform_catches_a_guard_that_only_a_migration_breaks \
 	conform_blames_each_splat_on_what_was_running an_external_suite_keeps_its_results_through_a_panic \
+	a_failed_sweep_is_shown_with_its_source_line \
 	only_the_kernels_known_faults_are_excused only_what_a_test_provokes_is_excused \
 	a_skip_fails_on_the_default_kernel_alone
 echo "1..$#"

@@ -8,6 +8,7 @@
 . "$TOP/scripts/selftests/tap.sh"
 
 UNWELL=$TOP/scripts/selftests/host/unwell
+RACY=$TOP/scripts/selftests/host/racy
 
 # run STATUS ARGS...: the script is on standard input. Leaves the files "out" and "errors".
 run() {
@@ -69,6 +70,28 @@ a_crash_fails_the_run() {
 	run 1 --ext "$UNWELL" script <<<'echo before; insmod /modules/unwell.ko crash=1; echo after'
 	[[ $(<out) == before ]]
 	expect 1 'Kernel panic .*asked to' errors
+}
+
+a_sweep_names_what_crashes_or_hangs_and_the_next_one_runs() {
+	run 1 --ext "$RACY" script <<-'END'
+		echo 0 >/proc/sys/kernel/panic_on_oops
+		echo 1000 >/sys/module/swguard_kunit/parameters/sweep_timeout_ms
+		insmod /modules/racy.ko
+		for sweep in crash sleep sound; do echo $sweep >/sys/module/racy/parameters/sweep; done
+		dmesg | grep -o 'racy: .*failures'
+		echo nmi >/sys/module/racy/parameters/sweep
+	END
+	printf 'racy: %s failures\n' 'crash: error 0, 1' 'sleep: error -110, 0' 'sound: error 0, 0' | cmp - out
+	expect 1 '^sweep of use_if_set .*oopsed in subject\(\), after the hardirq strike of trial' errors
+	expect + "use_if_set\+0x[0-9a-f]+ is at $RACY/racy.c:[0-9]+" errors
+	expect 1 '^sweep of take_lock .*deadlock .* in intruder\(\), after the NMI strike of trial' errors
+	expect 1 'cannot get its CPU back' "$(sed -n 's/.*(see \(.*\))$/\1/p' errors)"
+}
+
+the_experiment_tells_the_two_kernels_apart() {
+	make -s -C "$TOP" experiment >out
+	expect 1 '^6\.1\.[^ ]*: wrong at [1-9][0-9]* of ' out
+	expect 1 '^6\.12\.[^ ]*: wrong at 0 of [1-9]' out
 }
 
 a_script_that_hangs_is_stopped_and_its_results_are_kept() {
@@ -157,6 +180,7 @@ TAP_LOG=$BUILD/host-run-case.log
 set +e
 (($#)) || set -- output_and_status_are_the_scripts_alone files_and_tools_go_in_and_results_come_out \
 	a_warning_fails_the_run_and_loses_nothing a_crash_fails_the_run \
+	a_sweep_names_what_crashes_or_hangs_and_the_next_one_runs the_experiment_tells_the_two_kernels_apart \
 	a_script_that_hangs_is_stopped_and_its_results_are_kept \
 	wrong_calls_are_told_from_what_cannot_be_built_or_booted \
 	make_shell_without_a_terminal_runs_all_of_its_input make_shell_on_a_terminal_has_trace_cmd_and_cgroups \
