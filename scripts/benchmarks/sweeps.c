@@ -9,12 +9,19 @@
 #define GOAL_COST	250
 #define GOAL_GROWTH	15
 
+/* The least of three, because the clock also counts a wait for a grace period. */
 static double cost_of_sweep(struct swg_sweep request, struct swg_sweep *found)
 {
-	u64 start = now_ns();
+	u64 least = -1;
 
-	*found = sweep(request);
-	return (now_ns() - start) / 1e6;
+	for (int i = 0; i < 3; i++) {
+		u64 start = now_ns(), cost;
+
+		*found = sweep(request);
+		cost = now_ns() - start;
+		least = cost < least ? cost : least;
+	}
+	return least / 1e6;
 }
 
 static void row(const char *work, struct swg_sweep small, struct swg_sweep large, bool has_goal)
