@@ -29,13 +29,21 @@ static int apply(const char *text)
 	return swguard_transaction_apply(text, strlen(text), SWGUARD_LINE_ENDS);
 }
 
-/* A probe that counts only this task's own calls. */
+/* A probe that counts only calls in this task, and in interrupts on top of it. */
 static struct swguard_probe *probe_on_self(struct kunit *test, const char *target)
 {
 	char line[96];
 
-	snprintf(line, sizeof(line), "%s pid=$pid if pid == %d && level == 0", target, current->pid);
+	snprintf(line, sizeof(line), "%s pid=$pid if pid == %d", target, current->pid);
 	return swguard_kunit_probe(test, line);
+}
+
+static int task_hits(const struct swguard_probe *probe)
+{
+	struct swguard_counts counts;
+
+	swguard_probe_read(probe, &counts);
+	return counts.admitted[SWGUARD_TASK];
 }
 
 static void counts_by_level_and_verdict(struct kunit *test)
@@ -54,7 +62,7 @@ static void counts_by_level_and_verdict(struct kunit *test)
 	swguard_put_recursion_context(rctx);
 
 	swguard_probe_read(probe, &counts);
-	KUNIT_EXPECT_EQ(test, counts.admitted[SWGUARD_TASK], 1);
+	KUNIT_EXPECT_EQ(test, counts.admitted[SWGUARD_TASK], 1ULL);
 	KUNIT_EXPECT_EQ(test, counts.admitted[SWGUARD_HARDIRQ], 1);
 	KUNIT_EXPECT_EQ(test, counts.filtered, 2);
 	KUNIT_EXPECT_EQ(test, counts.refused, 1);
@@ -76,11 +84,11 @@ static void sees_one_allocation_and_none_of_its_own(struct kunit *test)
 	struct swguard_probe *probe = probe_on_self(test, "tracepoint:kmalloc");
 	void *object;
 
-	SWGUARD_EXPECT_HITS(test, probe, 0);
+	KUNIT_EXPECT_EQ(test, task_hits(probe), 0);
 	object = kmalloc(8, GFP_KERNEL);
 	OPTIMIZER_HIDE_VAR(object);
 	kfree(object);
-	SWGUARD_EXPECT_HITS(test, probe, 1);
+	KUNIT_EXPECT_EQ(test, task_hits(probe), 1);
 }
 
 static void sees_one_lock_and_none_of_its_own(struct kunit *test)

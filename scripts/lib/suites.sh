@@ -9,7 +9,7 @@ PERF_TESTS=(count sample rearm live payload cgroup cpus)
 TOOL_TESTS=(tools.sh recipes.sh questions.sh)
 FIELD_TESTS=(fetches filters own_events adopters)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
-SPECIAL_TESTS=(faults torture bpf sweep races strikes storms holds sandboxes)
+SPECIAL_TESTS=(faults torture bpf sweep other_cpu races strikes storms holds sandboxes)
 # A test waits for grace periods whenever it removes a probe, an event or a module.
 LOAD_BASICS='echo 1 >/sys/kernel/rcu_expedited; insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
@@ -124,12 +124,12 @@ suites_kernel() {
 	suites_has_bpf && bpf=(bpf)
 	# The longest guests come first, so that none is left to run alone at the end.
 	suites_start_tools "${TOOL_TESTS[@]}"
+	suites_start_sweeps other_cpu other_cpu
 	# Each failed allocation ends in patched code, for which one CPU has no others to wait for.
 	GUEST_CPUS=1 GUEST_APPEND=kmemleak=on suites_start faults "$LOAD_BASICS" faults
 	# shellcheck disable=SC2046
 	suites_start others "$LOAD_BASICS" $(suites_unlisted)
 	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
-	suites_start_sweeps sweep sweep
 	suites_start_sweeps sweeps strikes races
 	suites_start_storms
 	suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
@@ -213,7 +213,7 @@ suites_more() {
 
 	kernel_use_named stock-6.12
 	suites_build
-	suites_start_sweeps sweep sweep
+	suites_start_sweeps sweep sweep other_cpu
 	RUNS=20 suites_start_sweeps sweeps strikes races
 	suites_start targets "$LOAD_BASICS" targets hazards globs returns patches
 	suites_start_sandboxes

@@ -1,25 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * swguard under its own sweep. The subject is one firing of swg_target.ko, with all the hits that it
- * makes. An interrupt fires again at each instruction, or a task on another CPU uses the interface.
+ * makes, and an interrupt fires again at each instruction.
  */
-
-#include <pthread.h>
 
 #include "fixtures.h"
 #include "live_reader.h"
 #include "sweeps.h"
 
 #define INTERRUPTS	((BY_HARDIRQ | BY_NMI) & strikes_available())
-
-/* Every place but a few was struck. A hit's path varies only where a ring buffer's does. */
-#define ASSERT_SWEPT(found)								\
-do {											\
-	ASSERT_EQ(0, (found).err) TH_LOG("%s", (found).message);			\
-	EXPECT_EQ(0, (found).failures) TH_LOG("%s", (found).message);			\
-	EXPECT_LT((found).skipped, (found).places / 4);					\
-	TH_LOG("%u places, %u skipped", (found).places, (found).skipped);		\
-} while (0)
 
 FIXTURE(interrupted) { };
 FIXTURE_VARIANT(interrupted) { u64 config1, period; };
@@ -83,7 +72,6 @@ static bool entry_is_whole(const struct sample *sample)
 	       !strcmp(raw + (entry.comm & 0xffff), "sweep/runner");
 }
 
-/* arm64 cannot follow the subject through a fetch that faults, so there the intruder's alone does. */
 TEST(fields_and_a_filter_are_exact_with_an_interrupt_at_every_instruction)
 {
 	unsigned int strikes = INTERRUPTS;
@@ -141,13 +129,12 @@ TEST(a_hit_that_only_counts_refuses_no_interrupt_at_any_instruction)
 	static const char * const counted[] = {
 		"fn", "kp", "krp", "few", "odd", "watched", "typed"
 	};
-	u64 wrapper = symbol_find("__x64_sys_getppid"), fired = fired_total();
+	u64 wrapper = symbol_address("__x64_sys_getppid"), fired = fired_total();
 	struct swg_sweep found;
 	struct stats row;
 	int fd;
 
 	NEED_TRACEPOINTS();
-	NEED(wrapper, "only x86 steps through a kretprobe");
 	must(unload("swg_client"));
 	must(load("swg_adopter", ""));
 	for (int i = 0; i < ARRAY_SIZE(lines); i++)
@@ -185,161 +172,18 @@ TEST(a_true_recursion_is_refused_wherever_an_interrupt_lands)
 	EXPECT_EQ(0, totals().faults);
 }
 
-/* The three functions of a sweep that run in user space, on CPU 1. Each says if it went right. */
-struct script {
-	bool (*setup)(void), (*intruder)(void), (*check)(void);
-};
-
-static void *play(void *data)
-{
-	const struct script *script = data;
-	bool right = true;
-	int step;
-
-	must(pin(nr_cpus() > 1));
-	while ((step = must(sweeps_ioctl(SWG_NEXT, NULL))) != SWG_END) {
-		if (step == SWG_SETUP)
-			right = script->setup();
-		else
-			right &= step == SWG_INTRUDE ? script->intruder() : script->check();
-		must(sweeps_ioctl(SWG_DONE, (void *)(long)right));
-	}
-	return NULL;
-}
-
-static struct swg_sweep sweep_with(struct script script, unsigned int strike)
-{
-	struct swg_sweep found;
-	pthread_t thread;
-
-	must(-pthread_create(&thread, NULL, play, &script));
-	found = SWEEP("firing", FIRING_FOR_USER, strike);
-	pthread_join(thread, NULL);
-	return found;
-}
-
-/* These leave the client out, so that a firing is short. */
-FIXTURE(other_cpu) { };
-
-FIXTURE_SETUP(other_cpu)
-{
-	must(unload("swg_client"));
-}
-
-FIXTURE_TEARDOWN(other_cpu)
-{
-	must(load("swg_client", ""));
-}
-
-#define NEED_OTHER_CPU()	do { NEED_CPUS(2); NEED_TRACEPOINTS(); } while (0)
-
-static u64 hits_before, seen;
-
-static bool add_probe(void)
-{
-	hits_before = stats("tp").admitted;
-	return !probes("doomed=tracepoint:swg_tick c=$comm if c == 'sweep/runner'");
-}
-
-static bool remove_probe(void)
-{
-	return !probes("-doomed");
-}
-
-static bool neighbour_counted_once(void)
-{
-	return stats("tp").admitted == hits_before + 1;
-}
-
-/* KASAN would see the hit use a hook or a probe that has been freed, and so fail the trial. */
-TEST_F(other_cpu, removes_a_probe_in_the_middle_of_its_hit)
-{
-	struct swg_sweep found;
-
-	NEED_OTHER_CPU();
-	found = sweep_with((struct script){ add_probe, remove_probe, neighbour_counted_once }, BY_CPU);
-	ASSERT_SWEPT(found);
-}
-
-/* They are on the probe's list in the reverse order. The one in the middle comes and goes. */
-static struct ring rings[3];
-static u64 counts[3];
-
-static void open_live_events(int n)
-{
-	for (int i = 0; i < n; i++)
-		rings[i] = ring_map(must(event_open(counting("tp", LIVE), -1, 0)), 0, 0);
-}
-
-static bool note_counts(void)
-{
-	for (int i = 0; i < 3 && rings[i].page; i++)
-		counts[i] = event_count(rings[i].fd);
-	return true;
-}
-
-static bool delete_and_add_event(void)
-{
-	return !ioctl(rings[1].fd, PERF_EVENT_IOC_DISABLE, 0) &&
-	       !ioctl(rings[1].fd, PERF_EVENT_IOC_ENABLE, 0);
-}
-
-static bool each_event_counted_once(void)
-{
-	for (int i = 0; i < 3; i++)
-		if (event_count(rings[i].fd) != counts[i] + 1 ||
-		    live_read(rings[i].page) != counts[i] + 1)
-			return false;
-	return true;
-}
-
-/* perf does both by IPI, which the subject takes where it stands. */
-TEST_F(other_cpu, deletes_and_adds_an_event_in_the_middle_of_a_hit)
-{
-	struct swg_sweep found;
-
-	NEED_OTHER_CPU();
-	open_live_events(3);
-	found = sweep_with((struct script){ note_counts, delete_and_add_event,
-					    each_event_counted_once }, BY_CPU);
-	ASSERT_SWEPT(found);
-}
-
-static unsigned int times_seen[2];
-
-static bool read_page(void)
-{
-	seen = live_read(rings[0].page) - counts[0];
-	return seen <= 1;
-}
-
-static bool page_has_the_hit(void)
-{
-	times_seen[seen & 1]++;
-	return live_read(rings[0].page) == counts[0] + 1;
-}
-
-TEST_F(other_cpu, reads_the_live_page_in_the_middle_of_a_hit)
-{
-	struct swg_sweep found;
-
-	NEED_OTHER_CPU();
-	open_live_events(1);
-	found = sweep_with((struct script){ note_counts, read_page, page_has_the_hit }, BY_CPU);
-	ASSERT_SWEPT(found);
-	EXPECT_LT(20, times_seen[0]);
-	EXPECT_LT(20, times_seen[1]);
-}
+static struct ring live_ring;
+static u64 live_count;
 
 static bool note_page(void)
 {
-	counts[0] = live_read(rings[0].page);
+	live_count = live_read(live_ring.page);
 	return true;
 }
 
 static bool page_has_both_hits(void)
 {
-	return live_read(rings[0].page) == counts[0] + 2;
+	return live_read(live_ring.page) == live_count + 2;
 }
 
 /* The count of an interrupt that lands in the publishing must not wait for the next hit. */
@@ -349,7 +193,7 @@ TEST(the_live_page_has_an_interrupts_hit_wherever_that_landed)
 	struct swg_sweep found;
 
 	NEED_TRACEPOINTS();
-	open_live_events(1);
+	live_ring = ring_map(must(event_open(counting("tp", LIVE), -1, 0)), 0, 0);
 	found = sweep_with((struct script){ note_page, NULL, page_has_both_hits }, strikes);
 	ASSERT_SWEPT(found);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include <pthread.h>
+
 #include "sweeps.h"
 
 #define SWEEPS	"/sys/kernel/debug/swg_sweeps"
@@ -34,6 +36,34 @@ struct swg_sweep sweep(struct swg_sweep request)
 {
 	must(sweeps_ioctl(SWG_SWEEP, &request));
 	return request;
+}
+
+static void *play(void *data)
+{
+	const struct script *script = data;
+	bool right = true;
+	int step;
+
+	must(pin(nr_cpus() > 1));
+	while ((step = must(sweeps_ioctl(SWG_NEXT, NULL))) != SWG_END) {
+		if (step == SWG_SETUP)
+			right = script->setup();
+		else
+			right &= step == SWG_INTRUDE ? script->intruder() : script->check();
+		must(sweeps_ioctl(SWG_DONE, (void *)(long)right));
+	}
+	return NULL;
+}
+
+struct swg_sweep sweep_with(struct script script, unsigned int strike)
+{
+	struct swg_sweep found;
+	pthread_t thread;
+
+	must(-pthread_create(&thread, NULL, play, &script));
+	found = SWEEP("firing", FIRING_FOR_USER, strike);
+	pthread_join(thread, NULL);
+	return found;
 }
 
 static bool kernel_preempts(void)

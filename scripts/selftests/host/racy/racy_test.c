@@ -32,9 +32,11 @@ static void is_a_wrong_call(struct kunit *test)
 	SWGUARD_EXPECT_SWEEP(test, &(struct swguard_sweep){ reset, add, add, has_both });
 }
 
-static void assert_wrongly(void *test)
+static void assert_wrongly(void *data)
 {
-	KUNIT_ASSERT_EQ((struct kunit *)test, count, -1);
+	struct kunit *test = data;
+
+	KUNIT_ASSERT_EQ(test, count, -1);
 }
 
 static void asserts_in_its_setup(struct kunit *test)
