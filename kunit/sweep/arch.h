@@ -23,6 +23,8 @@ struct swguard_exit {
 /* An NMI arrives inside a debug exception, and a self-IPI before the next instruction. */
 #define SWGUARD_STRIKES_ARE_PROMPT	1
 
+#define swguard_stack_pointer()		current_stack_pointer
+
 static inline bool swguard_regs_irqs_on(const struct pt_regs *regs)
 {
 	return regs->flags & X86_EFLAGS_IF;
@@ -70,6 +72,8 @@ static inline void swguard_exit_to_regs(const struct swguard_exit *exit, struct 
 /* A debug exception masks NMIs too, and the GIC takes its time. */
 #define SWGUARD_STRIKES_ARE_PROMPT	0
 
+#define swguard_stack_pointer()		current_stack_pointer
+
 static inline bool swguard_regs_irqs_on(const struct pt_regs *regs)
 {
 	return interrupts_enabled(regs);
@@ -111,6 +115,7 @@ static inline void swguard_exit_to_regs(const struct swguard_exit *exit, struct 
 #define SWGUARD_CAN_STEP		0
 #define SWGUARD_BREAKS_IN_NMI		0
 #define SWGUARD_STRIKES_ARE_PROMPT	0
+#define swguard_stack_pointer()		0
 
 static inline bool swguard_regs_irqs_on(const struct pt_regs *regs) { return false; }
 static inline unsigned long swguard_regs_return_address(const struct pt_regs *regs) { return 0; }

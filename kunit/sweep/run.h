@@ -36,7 +36,7 @@ enum swguard_fault {
  * @start: how the stepper begins
  * @stage: the name of the function that the runner is in, or last was in
  * @culprit: the name of the one that has hung or crashed, or NULL
- * @frame: the frame from which the subject is called. Stack depths are measured from here.
+ * @frame: the stack pointer of the subject's caller, from which stack depths are measured
  * @traps: how often the subject has been stopped on its way to the place
  * @sent: the strike has been sent
  * @sent_late: that was after the subject had returned
@@ -44,7 +44,8 @@ enum swguard_fault {
  * @far_waits: the thread "far" is spinning
  * @began: the intruder has been called
  * @ended: it has returned, or has been abandoned
- * @landed: @began was true when the subject returned
+ * @strayed: the softirq was left to ksoftirqd, which runs when the scheduler pleases
+ * @landed: the strike has arrived as it was meant to, before the subject returned
  * @delayed: the intruder has had to wait for the subject
  * @slept: the subject has slept
  * @polls: how often the intruder has been seen to be running
@@ -59,7 +60,7 @@ struct swguard_trial {
 	const char *stage, *culprit;
 	unsigned long frame;
 	unsigned int traps;
-	bool sent, sent_late, interrupted, far_waits, began, ended, landed, delayed, slept;
+	bool sent, sent_late, interrupted, far_waits, began, ended, strayed, landed, delayed, slept;
 	unsigned int polls;
 	u64 since, intruder_ns;
 	enum swguard_fault fault;

@@ -139,7 +139,10 @@ static void swguard_strike_on_near(struct swguard_thread *thread)
 
 static void swguard_strike_in_softirq(struct tasklet_struct *tasklet)
 {
-	swguard_strike_intrude(container_of(tasklet, struct swguard_run, tasklet));
+	struct swguard_run *run = container_of(tasklet, struct swguard_run, tasklet);
+
+	WRITE_ONCE(run->trial.strayed, current != run->runner.task);
+	swguard_strike_intrude(run);
 }
 
 static void swguard_strike_in_hardirq(struct irq_work *work)

@@ -45,12 +45,13 @@ static void swguard_trial_call_subject(void *data)
 {
 	struct swguard_run *run = data;
 	const struct swguard_sweep *code = run->code;
-	char frame __aligned(128);
+	char aligned __aligned(128);
 
-	run->trial.frame = (unsigned long)&frame;
+	barrier_data(&aligned);
+	run->trial.frame = swguard_stack_pointer();
 	swguard_stepper_begin(code->subject, run->trial.start);
 	code->subject(code->arg);
-	run->trial.landed = READ_ONCE(run->trial.began);
+	run->trial.landed = READ_ONCE(run->trial.began) && !READ_ONCE(run->trial.strayed);
 }
 
 static void swguard_trial_at_level(void *data)
