@@ -17,8 +17,8 @@ struct swguard_exit {
 
 #define SWGUARD_CAN_STEP		1
 
-/* The kernel switches breakpoints off in an NMI. */
-#define SWGUARD_BREAKS_IN_NMI		0
+/* By the trap flag alone, because the kernel switches breakpoints off there. */
+#define SWGUARD_STEPS_IN_NMI		1
 
 /* An NMI arrives inside a debug exception, and a self-IPI before the next instruction. */
 #define SWGUARD_STRIKES_ARE_PROMPT	1
@@ -67,7 +67,9 @@ static inline void swguard_exit_to_regs(const struct swguard_exit *exit, struct 
 #elif defined(CONFIG_ARM64) && defined(CONFIG_HAVE_HW_BREAKPOINT)
 
 #define SWGUARD_CAN_STEP		1
-#define SWGUARD_BREAKS_IN_NMI		1
+
+/* Moving the breakpoint ends in local_daif_restore(), which would unmask NMIs. */
+#define SWGUARD_STEPS_IN_NMI		0
 
 /* A debug exception masks NMIs too, and the GIC takes its time. */
 #define SWGUARD_STRIKES_ARE_PROMPT	0
@@ -113,7 +115,7 @@ static inline void swguard_exit_to_regs(const struct swguard_exit *exit, struct 
 #else
 
 #define SWGUARD_CAN_STEP		0
-#define SWGUARD_BREAKS_IN_NMI		0
+#define SWGUARD_STEPS_IN_NMI		0
 #define SWGUARD_STRIKES_ARE_PROMPT	0
 #define swguard_stack_pointer()		0
 

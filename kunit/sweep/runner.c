@@ -107,7 +107,7 @@ static int swguard_runner_map(struct swguard_run *run)
 
 static bool swguard_runner_can_break(const struct swguard_run *run)
 {
-	return SWGUARD_BREAKS_IN_NMI || run->sweep.level != SWGUARD_NMI;
+	return run->sweep.level != SWGUARD_NMI;
 }
 
 /*
@@ -201,8 +201,9 @@ void swguard_runner(struct swguard_thread *thread)
 	const char *why_not;
 	int err;
 
-	if (swguard_run_at(run->sweep.level, swguard_runner_nothing, NULL)) {
-		swguard_report_error(run, -EOPNOTSUPP, "this machine cannot enter level %d",
+	if ((run->sweep.level == SWGUARD_NMI && !SWGUARD_STEPS_IN_NMI) ||
+	    swguard_run_at(run->sweep.level, swguard_runner_nothing, NULL)) {
+		swguard_report_error(run, -EOPNOTSUPP, "this machine cannot step code at level %d",
 				     run->sweep.level);
 		return;
 	}

@@ -14,7 +14,7 @@
  *  CPU:     "far" is spinning already, and sees the store. The subject takes interrupts meanwhile.
  */
 
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "compat/base.h"
 #include "strike.h"

@@ -53,6 +53,12 @@ TEST_F(strike, lands_in_every_turn_of_a_loop_at_each_level_below_it)
 			EXPECT_EQ(-EINVAL, found.err);
 			continue;
 		}
+#ifdef __aarch64__
+		if (level == NMI) {
+			EXPECT_EQ(-EOPNOTSUPP, found.err);
+			continue;
+		}
+#endif
 		ASSERT_PASSES(found);
 		EXPECT_EQ(EVERY_STEP, found.seen) TH_LOG("level %d", level);
 		EXPECT_EQ(0, found.skipped);
@@ -210,18 +216,23 @@ TEST(a_subject_that_seldom_sleeps_is_swept)
 	EXPECT_EQ(EVERY_STEP, found.seen);
 }
 
-TEST(a_subject_is_followed_through_a_fault_or_refused)
+TEST(a_subject_is_followed_through_a_fault)
 {
 	struct swg_sweep found = SWEEP("bad_pointer", 0, BY_HARDIRQ);
 
-#ifdef __x86_64__
 	ASSERT_PASSES(found);
 	EXPECT_EQ(0xf, found.seen);
-#else
-	EXPECT_EQ(-EAGAIN, found.err);
-	EXPECT_SAYS(found, "cannot be followed past ");
-#endif
 }
+
+#ifdef __aarch64__
+TEST(a_subject_that_masks_debug_exceptions_is_an_error)
+{
+	struct swg_sweep found = SWEEP("mask_debug", 0, BY_HARDIRQ);
+
+	EXPECT_EQ(-EAGAIN, found.err);
+	EXPECT_SAYS(found, "cannot be followed past mask_debug+0x");
+}
+#endif
 
 TEST(preemption_that_is_left_off_fails_the_trial)
 {

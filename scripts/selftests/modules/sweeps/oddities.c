@@ -213,6 +213,13 @@ static void read_bad_pointer(void *request)
 	WRITE_ONCE(position, 3);
 }
 
+static void mask_debug(void *request)
+{
+#ifdef CONFIG_ARM64
+	asm volatile("msr daifset, #8; nop; msr daifclr, #8");
+#endif
+}
+
 static void sweep_again(void *data)
 {
 	const struct swguard_sweep inner = { NULL, do_nothing, do_nothing, yes, NULL, BY_HARDIRQ };
@@ -241,6 +248,7 @@ const struct swg_subject swg_oddities[] = {
 	{ "unbalanced", NULL, leave_preemption_off, do_nothing, yes },
 	{ "warning", reset, walk, warn_in_the_middle, yes },
 	{ "bad_pointer", reset, read_bad_pointer, look_around, check_walk },
+	{ "mask_debug", NULL, mask_debug, do_nothing, yes },
 	{ "nested_in_setup", sweep_again, do_nothing, do_nothing, yes },
 	{ "nested_in_intruder", NULL, do_nothing, sweep_again, yes },
 	{ }
