@@ -103,12 +103,17 @@ static __always_inline void swguard_clobber_registers(void)
 		     "memory");
 }
 
+/* A return from an exception to the kernel ignores regs->sp, so the code has to load that itself. */
+static inline notrace void swguard_exit_now(const struct swguard_exit *exit)
+{
+	asm volatile("mov sp, %0; mov x29, %1; mov x18, %2; ret %3"
+		     : : "r" (exit->sp), "r" (exit->fp), "r" (exit->shadow_sp), "r" (exit->ip));
+}
+
 static inline void swguard_exit_to_regs(const struct swguard_exit *exit, struct pt_regs *regs)
 {
-	regs->pc = exit->ip;
-	regs->sp = exit->sp;
-	regs->regs[29] = exit->fp;
-	regs->regs[18] = exit->shadow_sp;
+	regs->pc = (unsigned long)swguard_exit_now;
+	regs->regs[0] = (unsigned long)exit;
 	regs->pstate &= ~PSR_BTYPE_MASK;
 }
 

@@ -145,7 +145,7 @@ void swguard_map_index(struct swguard_map *map)
 
 /*
  * A place in one of the kernel's functions says little without the call that led there. Returns the
- * address of the last place up to @number that is in a module, or 0.
+ * address of the last place up to @number that is in a module other than ours, or 0.
  */
 unsigned long swguard_map_in_module(const struct swguard_map *map, u32 number)
 {
@@ -153,7 +153,7 @@ unsigned long swguard_map_in_module(const struct swguard_map *map, u32 number)
 
 	for (; number; number--) {
 		sprint_symbol_no_offset(symbol, map->places[number].ip);
-		if (strchr(symbol, '['))
+		if (strchr(symbol, '[') && !strstr(symbol, "[" KBUILD_MODNAME "]"))
 			return map->places[number].ip;
 	}
 	return 0;
