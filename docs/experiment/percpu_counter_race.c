@@ -2,8 +2,8 @@
 /*
  * Is percpu_counter_add_batch() safe against an interrupt that calls it too? Run: make experiment
  *
- * An addition that stays below the batch goes to a per-CPU s32. If an interrupt adds its own between
- * that test and the store, the two can overflow it. Later kernels have closed that window.
+ * An addition that stays below the batch goes to a per-CPU s32. If an interrupt adds its own
+ * between that test and the store, the two can overflow it. Later kernels have closed that window.
  */
 
 #include <linux/module.h>

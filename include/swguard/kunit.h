@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Tools for tests. swguard_run_at() and swguard_sweep() are in swguard_kunit.ko, which needs neither
- * KUnit nor any other module. The macros need KUnit, and those for probes need swguard.ko.
+ * Tools for tests. swguard_run_at() and swguard_sweep() are in swguard_kunit.ko, which needs
+ * neither KUnit nor any other module. The macros need KUnit, and those for probes need swguard.ko.
  */
 #ifndef _SWGUARD_KUNIT_H
 #define _SWGUARD_KUNIT_H
 
 #include <kunit/test.h>
-#if __has_include(<kunit/resource.h>)
-#include <kunit/resource.h>
-#endif
 #include <swguard/swguard.h>
 
 /**
@@ -105,13 +102,16 @@ int swguard_sweep(const struct swguard_sweep *sweep, struct swguard_sweep_result
 
 /* A skip would hide an earlier failure. Where KUnit cannot skip, the log says what was left out. */
 #ifdef kunit_mark_skipped
-#define __swguard_kunit_skip(test, why)		\
-do {						\
-	if ((test)->status != KUNIT_FAILURE)	\
-		kunit_skip(test, "%s", why);	\
-} while (0)
+static inline void __swguard_kunit_skip(struct kunit *test, const char *why)
+{
+	if (test->status != KUNIT_FAILURE)
+		kunit_skip(test, "%s", why);
+}
 #else
-#define __swguard_kunit_skip(test, why)	kunit_info(test, "SKIP %s\n", why)
+static inline void __swguard_kunit_skip(struct kunit *test, const char *why)
+{
+	kunit_info(test, "SKIP %s\n", why);
+}
 #endif
 
 /**
@@ -165,7 +165,8 @@ static inline struct swguard_probe *swguard_kunit_probe(struct kunit *test, cons
 }
 
 /* A refused hit has not been through the filter, so it may or may not be one that is asked for. */
-static inline bool __swguard_counts_are(const struct swguard_counts *counts, u64 hits, u64 *admitted)
+static inline bool __swguard_counts_are(const struct swguard_counts *counts, u64 hits,
+					u64 *admitted)
 {
 	int level;
 

@@ -29,6 +29,11 @@ static int apply(const char *text)
 	return swguard_transaction_apply(text, strlen(text), SWGUARD_LINE_ENDS);
 }
 
+static bool lists(struct kunit *test, const char *text)
+{
+	return strstr(support_read(test, swguard_probes_file_show), text);
+}
+
 /* A probe that counts only calls in this task, and in interrupts on top of it. */
 static struct swguard_probe *probe_on_self(struct kunit *test, const char *target)
 {
@@ -48,7 +53,8 @@ static int task_hits(const struct swguard_probe *probe)
 
 static void counts_by_level_and_verdict(struct kunit *test)
 {
-	struct swguard_probe *probe = swguard_kunit_probe(test, "function:" CALLED " v=$arg1 if v\r\n");
+	static const char line[] = "function:" CALLED " v=$arg1 if v != 0\r\n";
+	struct swguard_probe *probe = swguard_kunit_probe(test, line);
 	struct swguard_counts counts;
 	int rctx;
 
@@ -125,10 +131,9 @@ static void only_its_module_removes_it(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, apply("kunit_own=function:" CALLED), -EEXIST);
 	KUNIT_EXPECT_EQ(test, PTR_ERR(swguard_probe_attach("kunit_own=function:" CALLED)), -EEXIST);
 	/* A saved list does not bring it back. */
-	KUNIT_EXPECT_TRUE(test, !!strstr(support_read(test, swguard_probes_file_show),
-					 "# kunit_own was attached by a module: kunit_own=function:"));
+	KUNIT_EXPECT_TRUE(test, lists(test, "# kunit_own was attached by a module: kunit_own="));
 	swguard_probe_destroy(probe);
-	KUNIT_EXPECT_FALSE(test, !!strstr(support_read(test, swguard_probes_file_show), "kunit_own"));
+	KUNIT_EXPECT_FALSE(test, lists(test, "kunit_own"));
 }
 
 /* The next probe of that name and those fields takes the event over. A written line does not. */
@@ -143,7 +148,7 @@ static void it_goes_even_while_its_trace_event_is_on(struct kunit *test)
 		kunit_skip(test, "this kernel lets no module add an event");
 	}
 	swguard_probe_destroy(probe);
-	KUNIT_EXPECT_FALSE(test, !!strstr(support_read(test, swguard_probes_file_show), "kunit_event"));
+	KUNIT_EXPECT_FALSE(test, lists(test, "kunit_event"));
 	KUNIT_EXPECT_EQ(test, apply(line), -EBUSY);
 
 	probe = swguard_kunit_probe(test, line);
@@ -162,7 +167,8 @@ static void anything_but_one_probe_is_refused(struct kunit *test)
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(wrong); i++)
-		KUNIT_EXPECT_EQ_MSG(test, PTR_ERR(swguard_probe_attach(wrong[i])), -EINVAL, "%d", i);
+		KUNIT_EXPECT_EQ_MSG(test, PTR_ERR(swguard_probe_attach(wrong[i])), -EINVAL,
+				    "line %d", i);
 	KUNIT_EXPECT_EQ(test, PTR_ERR(swguard_probe_attach("function:swguard_nonesuch")), -ENOENT);
 	KUNIT_EXPECT_STREQ(test, support_read(test, swguard_probes_file_show), before);
 }
@@ -170,7 +176,7 @@ static void anything_but_one_probe_is_refused(struct kunit *test)
 /* The probes of the cases before this one went with their tests. */
 static void none_outlasts_its_test(struct kunit *test)
 {
-	KUNIT_EXPECT_FALSE(test, !!strstr(support_read(test, swguard_probes_file_show), CALLED));
+	KUNIT_EXPECT_FALSE(test, lists(test, CALLED));
 }
 
 static struct kunit_case cases[] = {

@@ -103,7 +103,9 @@ static __always_inline void swguard_clobber_registers(void)
 		     "memory");
 }
 
-/* A return from an exception to the kernel ignores regs->sp, so the code has to load that itself. */
+/*
+ * A return from an exception to the kernel ignores regs->sp, so the code has to load that itself.
+ */
 static inline notrace void swguard_exit_now(const struct swguard_exit *exit)
 {
 	asm volatile("mov sp, %0; mov x29, %1; mov x18, %2; ret %3"

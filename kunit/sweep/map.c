@@ -59,7 +59,9 @@ static u8 swguard_map_masks(const struct swguard_map *map, struct pt_regs *regs)
 	       (preempt_count() == map->preempt_count ? 0 : SWGUARD_PREEMPTION_OFF);
 }
 
-/* Whether this instruction is a checker's, or that of a softirq which local_bh_enable() is running. */
+/*
+ * Whether this instruction is a checker's, or that of a softirq which local_bh_enable() is running.
+ */
 static bool swguard_map_passes_over(struct swguard_map *map, struct pt_regs *regs)
 {
 	unsigned long ip = instruction_pointer(regs), back = swguard_regs_return_address(regs);
@@ -190,7 +192,8 @@ void swguard_map_move_anchor(struct swguard_map *map, u32 number)
 /* Returns how the subject is to begin. */
 enum swguard_resume swguard_map_set_out(struct swguard_map *map, u32 number)
 {
-	const struct swguard_place *from = &map->places[map->anchor ?: 1], *to = &map->places[number];
+	const struct swguard_place *from = &map->places[map->anchor ?: 1];
+	const struct swguard_place *to = &map->places[number];
 
 	map->to_anchor = (struct swguard_waypoint){ from->ip, from->depth, from->turn };
 	map->to_place = (struct swguard_waypoint){ to->ip, to->depth };

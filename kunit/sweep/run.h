@@ -3,8 +3,9 @@
  * The state of one sweep.
  *
  * The caller only waits. A thread of ours, the runner, calls setup(), subject() and check() on the
- * CPU "home". So the caller can return an error if that thread crashes or never comes back. Two more
- * threads serve the strikes that need a task: "near" on the same CPU, and "far" on the CPU "away".
+ * CPU "home". So the caller can return an error if that thread crashes or never comes back. Two
+ * more threads serve the strikes that need a task: "near" on the same CPU, and "far" on the CPU
+ * "away".
  */
 #ifndef _SWGUARD_SWEEP_RUN_H
 #define _SWGUARD_SWEEP_RUN_H

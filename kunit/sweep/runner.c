@@ -9,8 +9,9 @@
 #include "trial.h"
 
 /*
- * The subject is recorded until it has taken the same path twice, so that a slow path which it takes
- * now and then does not become the map. One that varies for good is mapped by a late recording.
+ * The subject is recorded until it has taken the same path twice, so that a slow path which it
+ * takes now and then does not become the map. One that varies for good is mapped by a late
+ * recording.
  */
 #define RECORDINGS_FOR_VARYING	4
 #define RECORDINGS_MAX		8
@@ -32,7 +33,9 @@ static bool swguard_runner_yes(void *unused)
 	return true;
 }
 
-/* A trial that has not struck may still have failed, which then has nothing to do with its place. */
+/*
+ * A trial that has not struck may still have failed, which then has nothing to do with its place.
+ */
 static bool swguard_runner_reach(struct swguard_run *run, unsigned int number)
 {
 	int attempt;
@@ -176,7 +179,9 @@ static bool swguard_runner_pass(struct swguard_run *run, bool masked)
 	return any;
 }
 
-/* A masked strike fails as one at the unmasking does. That is the place to name, so it goes first. */
+/*
+ * A masked strike fails as one at the unmasking does. That is the place to name, so it goes first.
+ */
 static int swguard_runner_sweep(struct swguard_run *run)
 {
 	bool any;

@@ -10,7 +10,7 @@ enum swguard_resume {
 	SWGUARD_FREE,	/* with no more stops */
 	SWGUARD_RUN,	/* to the breakpoint. An interrupt can stop there too. */
 	SWGUARD_STEP,	/* by one instruction. Stops may end at a context switch. */
-	SWGUARD_STAY,	/* not at all: it takes the interrupts that it has enabled, and stops again */
+	SWGUARD_STAY,	/* not at all: it takes any interrupts, and stops again */
 };
 
 /* Runs in a debug exception, which can be anywhere that an NMI can. */

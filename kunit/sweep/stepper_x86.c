@@ -51,6 +51,7 @@ static noinline notrace unsigned long swguard_stepper_pad(void)
 	asm volatile("lea 0(%%rip), %0; nop" : "=r" (pad));
 	return pad;
 }
+
 STACK_FRAME_NON_STANDARD(swguard_stepper_pad);
 
 static void swguard_stepper_resume(struct pt_regs *regs, enum swguard_resume resume)
@@ -93,6 +94,7 @@ static int swguard_stepper_trap(struct notifier_block *block, unsigned long even
 							       SWGUARD_FREE);
 	return NOTIFY_STOP;
 }
+
 NOKPROBE_SYMBOL(swguard_stepper_trap);
 
 static void swguard_stepper_hit(struct perf_event *breakpoint, struct perf_sample_data *sample,
@@ -114,7 +116,9 @@ void swguard_stepper_begin(void (*entry)(void *arg), enum swguard_resume resume)
 			     : : "i" (X86_EFLAGS_TF) : "memory", "cc");
 }
 
-/* If the trap flag is still set, the trap after this store clears it. An abandoned call has none. */
+/*
+ * If the trap flag is still set, the trap after this store clears it. An abandoned call has none.
+ */
 void swguard_stepper_end(void)
 {
 	if (stepper.task != current)

@@ -235,7 +235,9 @@ bool swguard_strike_select(struct swguard_run *run, unsigned int strike)
 	run->strike = strike;
 	if (strike == SWGUARD_STRIKE_NMI)
 		return !swguard_run_at(SWGUARD_NMI, swguard_strike_nothing, NULL);
-	/* "far" keeps a migrated subject off its CPU. Otherwise it spins too much for that class. */
+	/*
+	 * "far" keeps a migrated subject off its CPU. Otherwise it spins too much for that class.
+	 */
 	if (strike == SWGUARD_STRIKE_MIGRATE)
 		sched_set_fifo(run->far.task);
 	else if (strike == SWGUARD_STRIKE_CPU)

@@ -18,7 +18,7 @@ static atomic_t sweeping;
 static int swguard_sweep_refuse(struct swguard_sweep_result *result, int err, const char *why)
 {
 	snprintf(result->message, sizeof(result->message), "sweep refused: %s", why);
-	printk_ratelimited(KERN_NOTICE "swguard: %s\n", result->message);
+	pr_notice_ratelimited("swguard: %s\n", result->message);
 	return err;
 }
 
@@ -61,7 +61,9 @@ static void swguard_sweep_run(struct swguard_run *run)
 	swguard_thread_wake(&run->runner);
 	swguard_sweep_await(run, &run->runner);
 
-	/* A runner that has died has not waited for its strike. Each of these can start the next. */
+	/*
+	 * A runner that has died has not waited for its strike. Each of these can start the next.
+	 */
 	irq_work_sync(&run->irq);
 	tasklet_kill(&run->tasklet);
 	swguard_sweep_await(run, &run->near);

@@ -2,8 +2,8 @@
 /*
  * Holding back a CPU's timer and device interrupts, by the APIC's task priority. IPIs still arrive.
  *
- * Stepped code is so slow that ticks would come all over it. They would leave it softirqs to run and
- * reschedules to make, and so lead it along paths that it hardly ever takes at full speed.
+ * Stepped code is so slow that ticks would come all over it. They would leave it softirqs to run
+ * and reschedules to make, and so lead it along paths that it hardly ever takes at full speed.
  */
 
 #include <linux/perf_event.h>

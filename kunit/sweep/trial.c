@@ -45,7 +45,7 @@ static void swguard_trial_call_subject(void *data)
 {
 	struct swguard_run *run = data;
 	const struct swguard_sweep *code = run->code;
-	char aligned __aligned(128);
+	char __aligned(128) aligned;
 
 	barrier_data(&aligned);
 	run->trial.frame = swguard_stack_pointer();

@@ -51,6 +51,7 @@ static int swguard_trouble_die(struct notifier_block *block, unsigned long event
 	}
 	return NOTIFY_DONE;
 }
+
 NOKPROBE_SYMBOL(swguard_trouble_die);
 
 /* With panic_on_warn, this is the only chance to name the place of a warning. */

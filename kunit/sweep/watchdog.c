@@ -57,7 +57,9 @@ static bool swguard_watchdog_spins(const struct swguard_thread *thread)
 	return swguard_thread_is_busy(thread) && task_is_running(thread->task);
 }
 
-/* A thread that only polls another is hardly ever running, so one tick in many must see it sleep. */
+/*
+ * A thread that only polls another is hardly ever running, so one tick in many must see it sleep.
+ */
 static void swguard_watchdog_give_up(struct swguard_watchdog *watchdog, unsigned int ticks)
 {
 	struct swguard_run *run = watchdog->run;

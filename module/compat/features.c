@@ -269,3 +269,8 @@ void *try = sched_set_fifo;
 #include <linux/sched.h>
 int try = offsetof(struct task_struct, kunit_test);
 #endif
+
+#ifdef TRY_PANIC_NOTIFIER_HEADER
+#include <linux/panic_notifier.h>
+void *try = &panic_notifier_list;
+#endif

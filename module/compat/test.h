@@ -6,13 +6,14 @@
 #include <kunit/test.h>
 #include <linux/debug_locks.h>
 #include <linux/hrtimer.h>
-#if __has_include(<linux/panic_notifier.h>)
-#include <linux/panic_notifier.h>
-#endif
 
 #include "compat/modules.h"
 #include "compat/perf.h"
 #include "compat/tracepoint.h"
+
+#ifdef HAVE_PANIC_NOTIFIER_HEADER
+#include <linux/panic_notifier.h>
+#endif
 
 /* Where KUnit cannot skip, the case passes, and the runner turns this line into a skip. */
 #ifndef kunit_skip

@@ -45,17 +45,21 @@ static void report_growth_of_sweeps(void)
 	printf("| %-28s |   500 |  5,000 | Ratio | Goal   |\n|---|--:|--:|--:|---|\n",
 	       "Subject, and strike");
 	for (int i = 0; i < ARRAY_SIZE(names); i++)
-		row(text("straight code, %s", names[i]), (struct swg_sweep){ "nops_500", 0, 1 << i },
+		row(text("straight code, %s", names[i]),
+		    (struct swg_sweep){ "nops_500", 0, 1 << i },
 		    (struct swg_sweep){ "nops_5000", 0, 1 << i }, true);
 	row("turns of 50, hardirq", (struct swg_sweep){ "turns", 10, BY_HARDIRQ },
 	    (struct swg_sweep){ "turns", 100, BY_HARDIRQ }, false);
 }
 
 /* Each race is tried with the first of its strikes. */
+static const struct swg_sweep races[] = {
+#define RACE(subject, at, by)	{ #subject, SWG_RACY, (by) & -(by), at },
+#include "sweeps_races.h"
+};
+
 static void report_finds(void)
 {
-#define RACE(subject, at, by)	{ #subject, SWG_RACY, (by) & -(by), at },
-	static const struct swg_sweep races[] = { SWG_RACES(RACE) };
 	int by_sweep = 0, by_timer = 0;
 
 	printf("\nPlanted races, with ten times the sweep's %s for the timer:\n\n", unit);

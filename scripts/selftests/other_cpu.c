@@ -41,10 +41,11 @@ static bool neighbour_counted_once(void)
 /* KASAN would see the hit use a hook or a probe that has been freed, and so fail the trial. */
 TEST_F(other_cpu, removes_a_probe_in_the_middle_of_its_hit)
 {
+	const struct script script = { add_probe, remove_probe, neighbour_counted_once };
 	struct swg_sweep found;
 
 	NEED_OTHER_CPU();
-	found = sweep_with((struct script){ add_probe, remove_probe, neighbour_counted_once }, BY_CPU);
+	found = sweep_with(script, BY_CPU);
 	ASSERT_SWEPT(found);
 }
 
@@ -83,12 +84,12 @@ static bool each_event_counted_once(void)
 /* perf does both by IPI, which the subject takes where it stands. */
 TEST_F(other_cpu, deletes_and_adds_an_event_in_the_middle_of_a_hit)
 {
+	const struct script script = { note_counts, delete_and_add_event, each_event_counted_once };
 	struct swg_sweep found;
 
 	NEED_OTHER_CPU();
 	open_live_events(3);
-	found = sweep_with((struct script){ note_counts, delete_and_add_event,
-					    each_event_counted_once }, BY_CPU);
+	found = sweep_with(script, BY_CPU);
 	ASSERT_SWEPT(found);
 }
 

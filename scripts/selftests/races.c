@@ -9,41 +9,46 @@
 
 static int runs = 1;
 
-#define NEED_STRIKES(strikes) \
-	NEED((strikes) & strikes_available(), "this kernel or machine has none of its strikes")
+static const struct swg_sweep races[] = {
+#define RACE(subject, at, by)	{ #subject, .strikes = by, .level = at },
+#include "sweeps_races.h"
+};
 
-FIXTURE(race) { };
-FIXTURE_VARIANT(race) { struct swg_sweep request; };
-FIXTURE_SETUP(race) { NEED_STRIKES(variant->request.strikes); }
-FIXTURE_TEARDOWN(race) { }
-
-#define RACE(subject, at, by) \
-	FIXTURE_VARIANT_ADD(race, subject) { { #subject, .strikes = by, .level = at } };
-SWG_RACES(RACE)
-
-TEST_F(race, is_found_by_each_strike_and_not_once_it_is_mended)
+TEST(each_strike_finds_its_planted_races)
 {
-	unsigned int strikes = variant->request.strikes & strikes_available();
-	struct swg_sweep request = variant->request, found;
+	unsigned int available = strikes_available();
 
-	for (int run = 0; run < runs; run++) {
+	for (int i = 0; i < runs * ARRAY_SIZE(races); i++) {
+		struct swg_sweep request = races[i / runs], found;
+		unsigned int strikes = request.strikes & available;
+
+		request.parameter = SWG_RACY;
 		for_each_strike(strike, strikes) {
 			request.strikes = strike;
-			request.parameter = SWG_RACY;
 			found = sweep(request);
-			ASSERT_EQ(0, found.err) TH_LOG("%s", found.message);
-			ASSERT_LT(0, found.failures) TH_LOG("strike %#x, run %d", strike, run);
-			ASSERT_LT(found.failures, found.places);
-			ASSERT_EQ(strike, found.strike);
-			ASSERT_LT(0, found.trial) TH_LOG("%s", found.message);
+			EXPECT_TRUE(!found.err && found.trial && found.strike == strike &&
+				    found.failures && found.failures < found.places)
+			TH_LOG("%s, strike %#x: %s", request.name, strike, found.message);
 		}
-		request.strikes = strikes;
-		request.parameter = SWG_SOUND;
-		found = sweep(request);
-		ASSERT_EQ(0, found.err) TH_LOG("%s", found.message);
-		ASSERT_EQ(0, found.failures) TH_LOG("%s", found.message);
 	}
-	TH_LOG("%u places, %u skipped", found.places, found.skipped);
+}
+
+TEST(no_strike_finds_one_once_it_is_mended)
+{
+	unsigned int available = strikes_available();
+
+	for (int i = 0; i < runs * ARRAY_SIZE(races); i++) {
+		struct swg_sweep request = races[i / runs], found;
+
+		request.parameter = SWG_SOUND;
+		request.strikes &= available;
+		if (!request.strikes)
+			continue;
+		found = sweep(request);
+		EXPECT_TRUE(!found.err && !found.failures && found.skipped < found.places / 4)
+		TH_LOG("%s, %u of %u skipped: %s", request.name, found.skipped, found.places,
+		       found.message);
+	}
 }
 
 FIXTURE(kernel) { };

@@ -98,7 +98,8 @@ TEST_F(strike, that_has_failed_can_be_run_alone)
 
 TEST(every_instruction_is_one_place)
 {
-	struct swg_sweep few = SWEEP("nops_500", 0, BY_HARDIRQ), many = SWEEP("nops_5000", 0, BY_HARDIRQ);
+	struct swg_sweep few = SWEEP("nops_500", 0, BY_HARDIRQ);
+	struct swg_sweep many = SWEEP("nops_5000", 0, BY_HARDIRQ);
 
 	ASSERT_PASSES(few);
 	ASSERT_PASSES(many);

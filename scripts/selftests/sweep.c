@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * swguard under its own sweep. The subject is one firing of swg_target.ko, with all the hits that it
- * makes, and an interrupt fires again at each instruction.
+ * swguard under its own sweep. The subject is one firing of swg_target.ko, with all the hits that
+ * it makes, and an interrupt fires again at each instruction.
  */
 
 #include "fixtures.h"
@@ -43,7 +43,7 @@ TEST_F(interrupted, a_hit_is_exact_at_every_instruction)
 	for (int i = 0; i < 2; i++) {
 		for (samples = 0; ring_next(&rings[i], &sample); samples++) {
 			torn += !data_is_whole(&sample.record) + (sample.period != variant->period);
-			torn += sample.record.size != (i ? 0 : sample.record.level == TASK ? 8 : 16);
+			torn += sample.record.size != (i ? 0 : sample.record.level ? 16 : 8);
 		}
 		EXPECT_EQ(fired, stats_since(probes[i], before[i]).admitted);
 		EXPECT_EQ(variant->period ? fired / variant->period : 0,
@@ -144,7 +144,8 @@ TEST(a_hit_that_only_counts_refuses_no_interrupt_at_any_instruction)
 	fired = fired_total() - fired;
 
 	EXPECT_LE(fired / 2, stats("in").level[TASK]);
-	EXPECT_EQ(0, stats("in").refused + stats("out").refused) TH_LOG("%s", read_file(RECURSIONS));
+	EXPECT_EQ(0, stats("in").refused + stats("out").refused)
+	TH_LOG("%s", read_file(RECURSIONS));
 	for (int i = 0; i < ARRAY_SIZE(counted); i++) {
 		row = stats(counted[i]);
 		EXPECT_EQ(fired, row.admitted + row.filtered + row.missed) TH_LOG("%s", counted[i]);

@@ -92,7 +92,7 @@ bool is_in_function(u64 ip, const char *name)
 	u64 start = symbol_address(name), address;
 	bool inside = ip >= start;
 
-	while (inside && (line = strsep(&rest, "\n")))
+	for (line = strsep(&rest, "\n"); line && inside; line = strsep(&rest, "\n"))
 		if (sscanf(line, "%llx %*c %127s", &address, symbol) == 2 && *symbol != '$')
 			inside = address <= start || address > ip;
 	free(all);

@@ -21,7 +21,9 @@ struct swg_sweep sweep(struct swg_sweep request);
 
 /* Functions of a sweep that run in user space, on CPU 1. Each says whether it went right. */
 struct script {
-	bool (*setup)(void), (*intruder)(void), (*check)(void);
+	bool (*setup)(void);
+	bool (*intruder)(void);
+	bool (*check)(void);
 };
 
 /* Sweep a firing. For a strike by an interrupt, the intruder is another firing. */

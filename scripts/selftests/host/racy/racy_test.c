@@ -4,6 +4,8 @@
 #include <linux/module.h>
 #include <swguard/kunit.h>
 
+#define EXPECT(test, ...)	SWGUARD_EXPECT_SWEEP(test, &(struct swguard_sweep){ __VA_ARGS__ })
+
 static long count;
 
 static void reset(void *unused)
@@ -23,13 +25,12 @@ static bool has_both(void *unused)
 
 static void loses_an_update(struct kunit *test)
 {
-	SWGUARD_EXPECT_SWEEP(test, &(struct swguard_sweep){ reset, add, add, has_both, NULL,
-							    SWGUARD_STRIKE_HARDIRQ });
+	EXPECT(test, reset, add, add, has_both, NULL, SWGUARD_STRIKE_HARDIRQ);
 }
 
 static void is_a_wrong_call(struct kunit *test)
 {
-	SWGUARD_EXPECT_SWEEP(test, &(struct swguard_sweep){ reset, add, add, has_both });
+	EXPECT(test, reset, add, add, has_both);
 }
 
 static void assert_wrongly(void *data)
@@ -41,8 +42,7 @@ static void assert_wrongly(void *data)
 
 static void asserts_in_its_setup(struct kunit *test)
 {
-	SWGUARD_EXPECT_SWEEP(test, &(struct swguard_sweep){ assert_wrongly, add, add, has_both, test,
-							    SWGUARD_STRIKE_HARDIRQ });
+	EXPECT(test, assert_wrongly, add, add, has_both, test, SWGUARD_STRIKE_HARDIRQ);
 }
 
 static void (*indirect_add)(void *unused) = add;
@@ -76,21 +76,18 @@ static bool yes(void *unused)
 
 static void passes_after_all_that(struct kunit *test)
 {
-	SWGUARD_EXPECT_SWEEP(test, &(struct swguard_sweep){ reset, add, add, yes, NULL,
-							    SWGUARD_STRIKE_HARDIRQ });
+	EXPECT(test, reset, add, add, yes, NULL, SWGUARD_STRIKE_HARDIRQ);
 }
 
 /* The guest boots with threadirqs. */
 static void is_skipped(struct kunit *test)
 {
-	SWGUARD_EXPECT_SWEEP(test, &(struct swguard_sweep){ reset, add, add, yes, NULL,
-							    SWGUARD_STRIKE_SOFTIRQ });
+	EXPECT(test, reset, add, add, yes, NULL, SWGUARD_STRIKE_SOFTIRQ);
 }
 
 static void fails_although_a_strike_is_skipped(struct kunit *test)
 {
-	SWGUARD_EXPECT_SWEEP(test, &(struct swguard_sweep){ reset, add, add, has_both, NULL,
-			     SWGUARD_STRIKE_SOFTIRQ | SWGUARD_STRIKE_NMI });
+	EXPECT(test, reset, add, add, has_both, NULL, SWGUARD_STRIKE_SOFTIRQ | SWGUARD_STRIKE_NMI);
 }
 
 static void warn_in_between(void *unused)
@@ -107,8 +104,7 @@ static void add_twice(void *unused)
 /* The guest has panic_on_warn. */
 static void panics(struct kunit *test)
 {
-	SWGUARD_EXPECT_SWEEP(test, &(struct swguard_sweep){ reset, add_twice, warn_in_between, yes,
-							    NULL, SWGUARD_STRIKE_HARDIRQ });
+	EXPECT(test, reset, add_twice, warn_in_between, yes, NULL, SWGUARD_STRIKE_HARDIRQ);
 }
 
 static struct kunit_case cases[] = {

@@ -48,7 +48,9 @@ static void find_sys_exit(struct tracepoint *tracepoint, void *unused)
 		sys_exit = tracepoint;
 }
 
-/* A kernel thread makes no system call, so it runs the wrapper and the tracepoint's probes itself. */
+/*
+ * A kernel thread makes no system call, so it runs the wrapper and the tracepoint's probes itself.
+ */
 static void call_getppid(const struct swg_sweep *request)
 {
 	long (*wrapper)(const struct pt_regs *regs) = (void *)(unsigned long)request->address;
