@@ -14,7 +14,7 @@
 #include <linux/slab.h>
 #include <swguard/kunit.h>
 
-#include "checkers.h"
+#include "foreign.h"
 #include "map.h"
 
 /* Moving the breakpoint costs some 50 steps on x86, so it pays to step a few places beyond it. */
@@ -22,6 +22,9 @@
 
 /* The instructions that are no places have to be stepped through all the same. */
 #define STEPS_MAX	(8 * SWGUARD_SWEEP_MAX_PLACES)
+
+/* A stepper that finishes such a function at once does not count it, but a trial steps through. */
+#define FOREIGN_STEPS	32
 
 /* The longest instruction that any architecture has. */
 #define CALL_SIZE_MAX	15
@@ -59,22 +62,18 @@ static u8 swguard_map_masks(const struct swguard_map *map, struct pt_regs *regs)
 	       (preempt_count() == map->preempt_count ? 0 : SWGUARD_PREEMPTION_OFF);
 }
 
-/*
- * Whether this instruction is a checker's, or that of a softirq which local_bh_enable() is running.
- */
+/* Whether this is the first instruction of a function that has no places. */
 static bool swguard_map_passes_over(struct swguard_map *map, struct pt_regs *regs)
 {
 	unsigned long ip = instruction_pointer(regs), back = swguard_regs_return_address(regs);
 	bool is_called = ip != back && back - map->last_ip - 1 < CALL_SIZE_MAX;
 
 	map->last_ip = ip;
-	if (ip == map->checker_return)
-		map->checker_return = 0;
-	if (map->checker_return || (softirq_count() ^ map->softirq_count) & SOFTIRQ_OFFSET)
-		return true;
-	if (is_called && swguard_is_checker(ip))
-		map->checker_return = back;
-	return map->checker_return;
+	if (!is_called || !swguard_is_foreign(ip))
+		return false;
+	map->foreign_return = back;
+	map->steps += FOREIGN_STEPS;
+	return true;
 }
 
 enum swguard_resume swguard_map_record(struct swguard_map *map, struct pt_regs *regs, int depth)
@@ -96,8 +95,11 @@ enum swguard_resume swguard_map_record(struct swguard_map *map, struct pt_regs *
 		map->changed |= map->nr_places != map->nr_before;
 		return SWGUARD_FREE;
 	}
-	if (swguard_map_passes_over(map, regs))
+	if (map->foreign_return && ip != map->foreign_return)
 		return SWGUARD_STEP;
+	map->foreign_return = 0;
+	if (swguard_map_passes_over(map, regs))
+		return SWGUARD_FINISH;
 	place = &map->places[++map->nr_places];
 	place->step = map->steps;
 	map->changed |= map->nr_places > map->nr_before || place->ip != ip;

@@ -45,7 +45,7 @@ struct swguard_waypoint {
  * @return_ip: where it returns to
  * @steps: how many instructions the recording has seen
  * @last_ip: the last of those
- * @checker_return: where the checker that is running returns to, or 0
+ * @foreign_return: where the function of foreign.c that is running returns to, or 0
  * @preempt_count: in a stop at @entry
  * @softirq_count: likewise
  * @complete: the recording has reached the return
@@ -62,7 +62,7 @@ struct swguard_map {
 	u32 nr_places;
 	unsigned long entry, return_ip;
 	u32 steps;
-	unsigned long last_ip, checker_return;
+	unsigned long last_ip, foreign_return;
 	unsigned int preempt_count, softirq_count;
 	bool complete, overflowed, changed;
 	u32 nr_before;

@@ -9,7 +9,6 @@
 
 #define RT	GENMASK(4, 0)
 #define RN	GENMASK(9, 5)
-#define SP	31
 
 /* No loop of the kernel's has more instructions between its exclusive load and store. */
 #define EXCLUSIVE_MAX	8
@@ -93,12 +92,4 @@ unsigned long swguard_next_instruction(const struct pt_regs *regs)
 	if (swguard_is_exclusive_load(insn))
 		return swguard_exclusive_end(regs->pc);
 	return regs->pc + AARCH64_INSN_SIZE;
-}
-
-/* An instruction that changes the stack pointer names it as its destination or its base. */
-bool swguard_may_move_stack(unsigned long ip)
-{
-	u32 insn = swguard_instruction_at(ip);
-
-	return FIELD_GET(RT, insn) == SP || FIELD_GET(RN, insn) == SP;
 }

@@ -5,6 +5,5 @@
 #include <linux/ptrace.h>
 
 unsigned long swguard_next_instruction(const struct pt_regs *regs);
-bool swguard_may_move_stack(unsigned long ip);
 
 #endif /* _SWGUARD_SWEEP_NEXT_ARM64_H */

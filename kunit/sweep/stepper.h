@@ -10,6 +10,7 @@ enum swguard_resume {
 	SWGUARD_FREE,	/* with no more stops */
 	SWGUARD_RUN,	/* to the breakpoint. An interrupt can stop there too. */
 	SWGUARD_STEP,	/* by one instruction. Stops may end at a context switch. */
+	SWGUARD_FINISH,	/* from a function's entry to its return, or else as SWGUARD_STEP */
 	SWGUARD_STAY,	/* not at all: it takes any interrupts, and stops again */
 };
 

@@ -18,6 +18,9 @@
 /* Where the breakpoint is while nothing is awaited: code that runs only before a sweep. */
 #define NOWHERE		((unsigned long)swguard_stepper_init)
 
+/* The most registers that a step changes, as a loop of exclusive accesses to a pair does. */
+#define CHANGED_MAX	4
+
 /**
  * struct swguard_stepper - the state of the one stepper
  * @fn: called at each stop
@@ -27,8 +30,7 @@
  * @resume: how it was last resumed
  * @run_to: the address that SWGUARD_RUN stops at
  * @awaited: the address of its next stop
- * @ip: where it was last stopped, or 0
- * @sp: its stack pointer there
+ * @last: its registers at the last stop; the pc is 0 before the first
  */
 static struct swguard_stepper {
 	swguard_stop_fn fn;
@@ -36,18 +38,24 @@ static struct swguard_stepper {
 	struct perf_event *breakpoint;
 	struct task_struct *task;
 	enum swguard_resume resume;
-	unsigned long run_to, awaited, ip, sp;
+	unsigned long run_to, awaited;
+	struct user_pt_regs last;
 } stepper;
 
-/* An interrupt can run the same instruction, but does so on another stack or deeper in this one. */
+/* An interrupt can run the awaited instruction too, but not with the registers of the last stop. */
 static bool swguard_stepper_is_ours(const struct pt_regs *regs)
 {
+	int i, changed = regs->sp != stepper.last.sp;
+
 	if (current != stepper.task)
 		return false;
-	if (stepper.resume == SWGUARD_RUN || !stepper.ip || regs->sp == stepper.sp)
+	if (stepper.resume == SWGUARD_RUN || !stepper.last.pc)
 		return true;
-	return stepper.resume == SWGUARD_STEP && swguard_may_move_stack(stepper.ip) &&
-	       (regs->sp ^ stepper.sp) < THREAD_SIZE;
+	if (stepper.resume == SWGUARD_FINISH)
+		return !changed;
+	for (i = 0; i < ARRAY_SIZE(regs->regs); i++)
+		changed += regs->regs[i] != stepper.last.regs[i];
+	return changed <= CHANGED_MAX;
 }
 
 static void swguard_stepper_hit(struct perf_event *breakpoint, struct perf_sample_data *sample,
@@ -59,12 +67,13 @@ static void swguard_stepper_hit(struct perf_event *breakpoint, struct perf_sampl
 		next = swguard_next_instruction(regs);
 	if (regs->pc == stepper.awaited && swguard_stepper_is_ours(regs)) {
 		stepper.resume = stepper.fn(stepper.data, regs);
-		stepper.ip = regs->pc;
-		stepper.sp = regs->sp;
+		stepper.last = regs->user_regs;
 		if (stepper.resume == SWGUARD_STAY)
 			return;
 		if (stepper.resume == SWGUARD_FREE)
 			next = NOWHERE;
+		if (stepper.resume == SWGUARD_FINISH)
+			next = swguard_regs_return_address(regs);
 		if (stepper.resume != SWGUARD_RUN)
 			stepper.awaited = next;
 	}
@@ -86,7 +95,7 @@ static void swguard_stepper_await(struct task_struct *task, unsigned long ip)
 
 void swguard_stepper_begin(void (*entry)(void *arg), enum swguard_resume resume)
 {
-	stepper.ip = 0;
+	stepper.last.pc = 0;
 	stepper.resume = resume;
 	if (resume != SWGUARD_FREE)
 		swguard_stepper_await(current, resume == SWGUARD_RUN ? stepper.run_to :

@@ -56,6 +56,8 @@ STACK_FRAME_NON_STANDARD(swguard_stepper_pad);
 
 static void swguard_stepper_resume(struct pt_regs *regs, enum swguard_resume resume)
 {
+	if (resume == SWGUARD_FINISH)
+		resume = SWGUARD_STEP;
 	swguard_ticks_hold(resume == SWGUARD_STEP);
 	stepper.ip = regs->ip;
 	stepper.sp = regs->sp;

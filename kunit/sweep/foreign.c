@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The calls that a debug kernel adds to a subject. They are nine tenths of its instructions there,
- * and touch none of its data, so a strike inside one would show nothing that a strike before it
- * does not. A sweep has no places in them.
+ * The calls in a subject that are not its own work, and in which a sweep has no places.
+ *
+ * Those that a debug kernel adds can be nine tenths of its instructions. They touch none of its
+ * data, so a strike inside one would show nothing that a strike before it does not. And which
+ * softirqs local_bh_enable() runs differs from trial to trial.
  */
 
 #include <linux/kallsyms.h>
 #include <linux/string.h>
 
-#include "checkers.h"
+#include "foreign.h"
 
 /* Not __asan_memcpy() and its kin, which do the subject's copying too. */
 static const char * const prefixes[] = {
@@ -16,9 +18,10 @@ static const char * const prefixes[] = {
 	"kasan_", "kmemleak_", "lock_acquire", "lock_contended", "lock_is_held", "lock_release",
 	"lockdep_", "debug_lockdep_", "trace_hardirqs_", "fs_reclaim_", "__might_resched",
 	"__might_sleep", "___might_sleep", "debug_smp_processor_id", "__this_cpu_preempt_check",
+	"do_softirq", "__do_softirq", "handle_softirqs",
 };
 
-bool swguard_is_checker(unsigned long ip)
+bool swguard_is_foreign(unsigned long ip)
 {
 	static char symbol[KSYM_SYMBOL_LEN];	/* only one subject is stopped at a time */
 	int i;
