@@ -51,7 +51,7 @@ static int swguard_run_hardirq(struct swguard_request *request)
 {
 	if (irqs_disabled())
 		return -EOPNOTSUPP;
-	request->work = IRQ_WORK_INIT_HARD(swguard_in_hardirq);
+	request->work = SWGUARD_HARDIRQ_WORK(swguard_in_hardirq);
 	preempt_disable();
 	irq_work_queue(&request->work);
 	swguard_request_wait(request);

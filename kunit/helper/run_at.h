@@ -7,6 +7,13 @@
 #include <linux/irq_work.h>
 #include <swguard/kunit.h>
 
+/*
+ * An irq_work that runs in a hardirq. Lockdep allows no spinlock_t in one that is marked hard, as
+ * it does in a device's handler, so it is marked so only where it would otherwise run in a thread.
+ */
+#define SWGUARD_HARDIRQ_WORK(fn) \
+	(IS_ENABLED(CONFIG_PREEMPT_RT) ? IRQ_WORK_INIT_HARD(fn) : IRQ_WORK_INIT(fn))
+
 /* A function to run in an interrupt of this CPU, which is over by the time the caller sees done. */
 struct swguard_request {
 	void (*fn)(void *arg);

@@ -249,7 +249,7 @@ int swguard_strike_init(struct swguard_run *run)
 {
 	int err;
 
-	run->irq = IRQ_WORK_INIT_HARD(swguard_strike_in_hardirq);
+	run->irq = SWGUARD_HARDIRQ_WORK(swguard_strike_in_hardirq);
 	tasklet_setup(&run->tasklet, swguard_strike_in_softirq);
 	init_completion(&run->intruded);
 	err = swguard_thread_start(&run->near, swguard_strike_on_near, "near", run->home) ?:

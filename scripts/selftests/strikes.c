@@ -92,7 +92,8 @@ TEST_F(strike, that_has_failed_can_be_run_alone)
 	EXPECT_EQ(1, one.places);
 	EXPECT_EQ(1, one.failures);
 	EXPECT_EQ(all.ip, one.ip);
-	ASSERT_PASSES(SWEEP("counter", SWG_RACY, variant->strike, .only = all.trial - 1));
+	one = SWEEP("counter", SWG_RACY, variant->strike, .only = all.trial - 1);
+	ASSERT_PASSES(one);
 	EXPECT_EQ(-ERANGE, SWEEP("counter", SWG_RACY, variant->strike, .only = 1 << 30).err);
 }
 
@@ -132,6 +133,15 @@ TEST(a_failure_names_the_window_and_not_the_lock_before_it)
 				break;
 		EXPECT_LT(0, requests[i].only) TH_LOG("%s", found.message);
 	}
+}
+
+TEST(lockdep_lets_a_hardirq_take_a_spinlock)
+{
+	struct swg_sweep found;
+
+	NEED(!config_has("PREEMPT_RT"), "on PREEMPT_RT no hardirq may");
+	found = SWEEP("spinlock", 0, BY_HARDIRQ);
+	ASSERT_PASSES(found);
 }
 
 TEST(a_check_that_always_fails_does_so_at_every_place)
@@ -277,7 +287,7 @@ TEST(a_sweep_ends_when_its_caller_is_killed)
 	EXPECT_EQ(-EBUSY, SWEEP("walk", 1, BY_HARDIRQ).err);
 	EXPECT_TRUE(kill_and_reap(child));
 	EXPECT_LOGGED("the caller was killed");
-	ASSERT_PASSES(SWEEP("walk", 1, BY_HARDIRQ));
+	EXPECT_EQ(EVERY_STEP, SWEEP("walk", STEPS, BY_HARDIRQ).seen);
 }
 
 FIXTURE(hang) { long timeout; };
@@ -335,8 +345,11 @@ TEST_F(hang, of_a_softirq_on_the_subjects_lock_names_the_place)
 
 TEST_F(hang, is_not_seen_in_another_cpu_that_waits_for_a_lock)
 {
+	struct swg_sweep found;
+
 	NEED_CPUS(2);
-	ASSERT_PASSES(SWEEP("deadlock", 0, BY_CPU));
+	found = SWEEP("deadlock", 0, BY_CPU);
+	ASSERT_PASSES(found);
 }
 
 SELFTEST_MAIN(sweeps_load)

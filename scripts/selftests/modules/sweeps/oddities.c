@@ -167,6 +167,16 @@ static void take_lock(void *request)
 	preempt_enable();
 }
 
+/* As a driver and its interrupt handler do. */
+static void take_spinlock(void *request)
+{
+	static DEFINE_SPINLOCK(spinlock);
+	unsigned long flags;
+
+	spin_lock_irqsave(&spinlock, flags);
+	spin_unlock_irqrestore(&spinlock, flags);
+}
+
 static DEFINE_MUTEX(mutex);
 
 static void drop_mutex(void *request)
@@ -244,6 +254,7 @@ const struct swg_subject swg_oddities[] = {
 	{ "sleep_seldom", reset, sleep_seldom, look_around, check_walk },
 	{ "spin_for_ever", reset, spin_for_ever, do_nothing, yes },
 	{ "deadlock", reset, take_lock, take_lock, yes },
+	{ "spinlock", NULL, take_spinlock, take_spinlock, yes },
 	{ "mutex_dropped", reset, drop_mutex, look_under_mutex, saw_all_or_nothing },
 	{ "unbalanced", NULL, leave_preemption_off, do_nothing, yes },
 	{ "warning", reset, walk, warn_in_the_middle, yes },

@@ -42,7 +42,10 @@ static void reset(void *request)
 /* A load and a store, whatever the compiler could make of ++. */
 static __always_inline void increment(long *word)
 {
-	WRITE_ONCE(*word, READ_ONCE(*word) + 1);
+	long value = READ_ONCE(*word);
+
+	OPTIMIZER_HIDE_VAR(value);
+	WRITE_ONCE(*word, value + 1);
 }
 
 static bool counted_twice(void *request)
