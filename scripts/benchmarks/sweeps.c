@@ -74,9 +74,10 @@ static void report_finds(void)
 		must(stressed.err);
 		by_sweep += !!found.failures;
 		by_timer += !!stressed.failures;
-		printf("| %-16s | %-5s | %8.1f | %-5s | %12u | %5u |\n", races[i].name,
-		       found.failures ? "found" : "", cost, stressed.failures ? "found" : "",
-		       stressed.places, stressed.trials);
+		printf("| %-16s | %-5s | %8s | %-5s | %12u | %5u |\n", races[i].name,
+		       found.failures ? "found" : "",
+		       strcmp(unit, "time") ? text("%.1f", cost) : "",
+		       stressed.failures ? "found" : "", stressed.places, stressed.trials);
 	}
 	printf("\nOf %zu, the sweep found %d and the timer %d.\n", ARRAY_SIZE(races), by_sweep,
 	       by_timer);
