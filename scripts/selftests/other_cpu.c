@@ -66,31 +66,59 @@ static bool note_counts(void)
 	return true;
 }
 
-static bool delete_and_add_event(void)
+static bool delete_event(void)
 {
-	return !ioctl(rings[1].fd, PERF_EVENT_IOC_DISABLE, 0) &&
-	       !ioctl(rings[1].fd, PERF_EVENT_IOC_ENABLE, 0);
+	return !ioctl(rings[1].fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
-static bool each_event_counted_once(void)
+static bool add_event(void)
 {
-	for (int i = 0; i < 3; i++)
-		if (event_count(rings[i].fd) != counts[i] + 1 ||
-		    live_read(rings[i].page) != counts[i] + 1)
+	return !ioctl(rings[1].fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+static bool begin_with_event(void)
+{
+	return add_event() && note_counts();
+}
+
+static bool begin_without_event(void)
+{
+	return delete_event() && note_counts();
+}
+
+static bool delete_and_add_event(void)
+{
+	return delete_event() && add_event();
+}
+
+/* The event that came or went may have the hit or not. */
+static bool no_event_miscounted(void)
+{
+	for (int i = 0; i < 3; i++) {
+		u64 hits = event_count(rings[i].fd) - counts[i];
+
+		if (i == 1 ? hits > 1 : hits != 1 || live_read(rings[i].page) != counts[i] + 1)
 			return false;
+	}
 	return true;
 }
 
 /* perf does both by IPI, which the subject takes where it stands. */
-TEST_F(other_cpu, deletes_and_adds_an_event_in_the_middle_of_a_hit)
+TEST_F(other_cpu, deletes_or_adds_an_event_in_the_middle_of_a_hit)
 {
-	const struct script script = { note_counts, delete_and_add_event, each_event_counted_once };
-	struct swg_sweep found;
+	const struct script scripts[] = {
+		{ begin_with_event, delete_event, no_event_miscounted },
+		{ begin_without_event, add_event, no_event_miscounted },
+		{ begin_with_event, delete_and_add_event, no_event_miscounted },
+	};
 
 	NEED_OTHER_CPU();
 	open_live_events(3);
-	found = sweep_with(script, BY_CPU);
-	ASSERT_SWEPT(found);
+	for (int i = 0; i < ARRAY_SIZE(scripts); i++) {
+		struct swg_sweep found = sweep_with(scripts[i], BY_CPU);
+
+		ASSERT_SWEPT(found);
+	}
 }
 
 static unsigned int times_seen[2];
