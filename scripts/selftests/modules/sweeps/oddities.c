@@ -98,7 +98,7 @@ DEFINE_NOPS(5000)
 
 static void align_stack(void *request)
 {
-	char buffer[8] __aligned(64);
+	char buffer[8] __aligned(128);
 
 	memzero_explicit(buffer, sizeof(buffer));
 	nops_500(request);
