@@ -77,7 +77,7 @@ unsigned int strikes_available(void)
 {
 	unsigned int strikes = BY_SOFTIRQ | BY_HARDIRQ;
 
-	if (!FIRE(.level = NMI, .count = 1))
+	if (!hit(CLIENT, NMI, 1))
 		strikes |= BY_NMI;
 	if (kernel_preempts())
 		strikes |= BY_PREEMPT;

@@ -102,11 +102,11 @@ static void push(long value)
 /* A task pushes onto a stack without the lock that a softirq takes. */
 static void stack_in_softirq(void *request)
 {
-	if (sound(request))
-		spin_lock_bh(&bh_lock);
+	if (!sound(request))
+		return push(1);
+	spin_lock_bh(&bh_lock);
 	push(1);
-	if (sound(request))
-		spin_unlock_bh(&bh_lock);
+	spin_unlock_bh(&bh_lock);
 }
 
 static void stack_push_locked(void *request)
