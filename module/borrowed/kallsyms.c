@@ -12,16 +12,22 @@
 
 #include "borrowed/kallsyms.h"
 
+/* This runs once for each function of the kernel, and sscanf() would be a large part of that. */
 bool swguard_symbol_at(unsigned long addr, struct swguard_symbol *symbol)
 {
 	unsigned long offset;
-	char *plus;
+	char *plus, *slash;
 
 	sprint_symbol(symbol->name, addr);
 	plus = strchr(symbol->name, '+');
-	if (!plus || sscanf(plus, "+%lx/%lx", &offset, &symbol->size) != 2)
+	slash = plus ? strchr(plus, '/') : NULL;
+	if (!slash)
 		return false;
+	*strchrnul(slash, ' ') = '\0';	/* before [MODULE] */
+	*slash = '\0';
 	*plus = '\0';
+	if (kstrtoul(plus + 1, 16, &offset) || kstrtoul(slash + 1, 16, &symbol->size))
+		return false;
 	symbol->start = addr - offset;
 	symbol->mod = NULL;
 	symbol->is_label = false;

@@ -161,15 +161,20 @@ static int swguard_symbols_each_in_module(struct module *mod, const char *glob,
 	 */
 	const struct mod_kallsyms *table = READ_ONCE(mod->state) == MODULE_STATE_COMING ?
 					   rcu_dereference_raw(mod->kallsyms) : &mod->core_kallsyms;
+	/* Each new probe comes here for each module, and one byte rules out most symbols. */
+	const char initial = strchr("*?[\\", *glob) ? '\0' : *glob;
 	unsigned int i;
 
 	for (i = 1; i < table->num_symtab && !err; i++) {
 		typeof(table->symtab) elf = &table->symtab[i];
 		const char *name = table->strtab + elf->st_name;
-		bool is_function = swguard_elf_is_function(table, i);
-		bool is_code = is_function || tolower(swguard_elf_letter(table, i)) == 't';
+		bool is_function;
 
-		if (elf->st_shndx == SHN_UNDEF || !is_code || !swguard_glob_match(glob, name))
+		if ((initial && *name != initial) || elf->st_shndx == SHN_UNDEF ||
+		    !swguard_glob_match(glob, name))
+			continue;
+		is_function = swguard_elf_is_function(table, i);
+		if (!is_function && tolower(swguard_elf_letter(table, i)) != 't')
 			continue;
 		symbol->start = kallsyms_symbol_value(elf);
 		symbol->size = elf->st_size;
