@@ -9,19 +9,12 @@
 #define GOAL_COST	250
 #define GOAL_GROWTH	15
 
-/* The least of three, because the clock also counts a wait for a grace period. */
 static double cost_of_sweep(struct swg_sweep request, struct swg_sweep *found)
 {
-	u64 least = -1;
+	u64 start = now_ns();
 
-	for (int i = 0; i < 3; i++) {
-		u64 start = now_ns(), cost;
-
-		*found = sweep(request);
-		cost = now_ns() - start;
-		least = cost < least ? cost : least;
-	}
-	return least / 1e6;
+	*found = sweep(request);
+	return (now_ns() - start) / 1e6;
 }
 
 static void row(const char *work, struct swg_sweep small, struct swg_sweep large, bool has_goal)
@@ -87,6 +80,8 @@ static void report_finds(void)
 static void prepare(void)
 {
 	must(set_online(1, true));
+	/* Claiming a breakpoint waits for a grace period, which the clock would count as work. */
+	must(write_file("/sys/kernel/rcu_expedited", "1"));
 	sweeps_load();
 }
 
