@@ -21,11 +21,7 @@ static int __init swguard_kunit_init(void)
 
 	if (err)
 		return err;
-	err = swguard_trouble_init();
-	if (err) {
-		swguard_nmi_uninit();
-		return err;
-	}
+	swguard_trouble_init();
 	swguard_stepper_init();
 	return 0;
 }

@@ -10,6 +10,7 @@
 #include "runner.h"
 #include "strike.h"
 #include "trouble.h"
+#include "warnings.h"
 #include "watchdog.h"
 
 /* There is one stepper, and two sweeps would disturb each other. */
@@ -56,6 +57,7 @@ static void swguard_sweep_await(struct swguard_run *run, struct swguard_thread *
 
 static void swguard_sweep_run(struct swguard_run *run)
 {
+	swguard_warnings_read();	/* to pass over what came before */
 	swguard_trouble_watch(run);
 	swguard_watchdog_start(run);
 	swguard_thread_wake(&run->runner);

@@ -26,7 +26,7 @@ int swguard_thread_start(struct swguard_thread *thread, void (*fn)(struct swguar
 	init_completion(&thread->idle);
 	kthread_init_worker(&thread->worker);
 	kthread_init_work(&thread->work, swguard_thread_work);
-	task = kthread_create(kthread_worker_fn, &thread->worker, "sweep/%s", name);
+	task = kthread_create(kthread_worker_fn, &thread->worker, SWGUARD_THREAD_PREFIX "%s", name);
 	if (IS_ERR(task))
 		return PTR_ERR(task);
 	get_task_struct(task);

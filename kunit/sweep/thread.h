@@ -5,6 +5,9 @@
 #include <linux/completion.h>
 #include <linux/kthread.h>
 
+/* How the name of each thread begins. */
+#define SWGUARD_THREAD_PREFIX	"sweep/"
+
 /**
  * struct swguard_thread - a kernel thread that runs one function on request, and may die in it
  * @worker: the thread's queue

@@ -7,6 +7,7 @@
 #include "compat/base.h"
 #include "strike.h"
 #include "trial.h"
+#include "warnings.h"
 
 /* A subject that has left the path to its place is not stepped for ever. */
 #define TRAPS_MAX	(8 * SWGUARD_SWEEP_MAX_PLACES)
@@ -110,6 +111,8 @@ static void swguard_trial_run(struct swguard_run *run, unsigned int number,
 
 	if (swguard_trial_enter(run, "check") && !code->check(code->arg))
 		swguard_run_fault(run, SWGUARD_CHECK_FAILED);
+	if (!READ_ONCE(run->stop) && swguard_warnings_read())
+		swguard_run_fault(run, SWGUARD_WARNED);
 	cond_resched();
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Noticing that a trial has made the kernel warn, oops or panic. */
+/* Noticing that a trial has made the kernel oops or panic. */
 
 #include <linux/kdebug.h>
 #include <linux/kprobes.h>
@@ -7,6 +7,7 @@
 #include "compat/test.h"
 #include "report.h"
 #include "trouble.h"
+#include "warnings.h"
 
 static struct swguard_run __rcu *watched;
 
@@ -24,21 +25,6 @@ static struct swguard_run *swguard_trouble_run(void)
 		    current == run->far.task))
 		return run;
 	return NULL;
-}
-
-/* WARN(), lockdep and the sanitizers have no notifier in common, but each report has a title. */
-static void swguard_trouble_printed(void *unused, const char *text, size_t len)
-{
-	static const char * const titles[] = { "WARNING:", "BUG:", "UBSAN:" };
-	struct swguard_run *run;
-	int i;
-
-	preempt_disable_notrace();
-	run = swguard_trouble_run();
-	for (i = 0; run && i < ARRAY_SIZE(titles); i++)
-		if (strnstr(text, titles[i], len))
-			swguard_run_fault(run, SWGUARD_WARNED);
-	preempt_enable_notrace();
 }
 
 static int swguard_trouble_die(struct notifier_block *block, unsigned long event, void *data)
@@ -59,9 +45,11 @@ static int swguard_trouble_panic(struct notifier_block *block, unsigned long eve
 {
 	struct swguard_run *run = rcu_dereference_raw(watched);
 
-	if (run && run->trial.fault < SWGUARD_HUNG)
-		swguard_report_now(run, run->trial.fault == SWGUARD_WARNED ? NULL :
-					"the kernel panicked");
+	if (!run || run->trial.fault >= SWGUARD_HUNG)
+		return NOTIFY_DONE;
+	if (swguard_warnings_read())
+		swguard_run_fault(run, SWGUARD_WARNED);
+	swguard_report_now(run, run->trial.fault == SWGUARD_WARNED ? NULL : "the kernel panicked");
 	return NOTIFY_DONE;
 }
 
@@ -69,43 +57,14 @@ static int swguard_trouble_panic(struct notifier_block *block, unsigned long eve
 static struct notifier_block die_notifier = { .notifier_call = swguard_trouble_die };
 static struct notifier_block panic_notifier = { .notifier_call = swguard_trouble_panic };
 
-static struct tracepoint *console;
-
-static void swguard_trouble_find_console(struct tracepoint *tracepoint, void *unused)
+void swguard_trouble_init(void)
 {
-	if (!strcmp(tracepoint->name, "console"))
-		console = tracepoint;
-}
-
-static int swguard_trouble_hook_console(void)
-{
-	if (!IS_ENABLED(CONFIG_TRACEPOINTS))
-		return 0;
-	for_each_kernel_tracepoint(swguard_trouble_find_console, NULL);
-	return console ? tracepoint_probe_register(console, swguard_trouble_printed, NULL) : 0;
-}
-
-static void swguard_trouble_unhook_console(void)
-{
-	if (IS_ENABLED(CONFIG_TRACEPOINTS) && console)
-		tracepoint_probe_unregister(console, swguard_trouble_printed, NULL);
-	tracepoint_synchronize_unregister();
-}
-
-int swguard_trouble_init(void)
-{
-	int err = swguard_trouble_hook_console();
-
-	if (err)
-		return err;
 	register_die_notifier(&die_notifier);
 	atomic_notifier_chain_register(&panic_notifier_list, &panic_notifier);
-	return 0;
 }
 
 void swguard_trouble_uninit(void)
 {
 	atomic_notifier_chain_unregister(&panic_notifier_list, &panic_notifier);
 	unregister_die_notifier(&die_notifier);
-	swguard_trouble_unhook_console();
 }

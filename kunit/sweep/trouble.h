@@ -4,10 +4,10 @@
 
 #include "run.h"
 
-/* Blame what the kernel complains of on this run, or on none. Free a run only by RCU. */
+/* Blame an oops or a panic on this run, or on none. Free a run only by RCU. */
 void swguard_trouble_watch(struct swguard_run *run);
 
-int swguard_trouble_init(void);
+void swguard_trouble_init(void);
 void swguard_trouble_uninit(void);
 
 #endif /* _SWGUARD_SWEEP_TROUBLE_H */

@@ -270,6 +270,16 @@ void *try = sched_set_fifo;
 int try = offsetof(struct task_struct, kunit_test);
 #endif
 
+#ifdef TRY_KMSG_DUMP_ITER
+#include <linux/kmsg_dump.h>
+struct kmsg_dump_iter try = { };
+#endif
+
+#ifdef TRY_KMSG_DUMPER_ITER
+#include <linux/kmsg_dump.h>
+struct kmsg_dumper_iter try = { };
+#endif
+
 #ifdef TRY_PANIC_NOTIFIER_HEADER
 #include <linux/panic_notifier.h>
 void *try = &panic_notifier_list;

@@ -6,6 +6,7 @@
 #include <kunit/test.h>
 #include <linux/debug_locks.h>
 #include <linux/hrtimer.h>
+#include <linux/kmsg_dump.h>
 
 #include "compat/modules.h"
 #include "compat/perf.h"
@@ -36,6 +37,15 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	hrtimer_init(timer, clock, mode);
 	timer->function = function;
 }
+#endif
+
+/* A place in the kernel's log, for kmsg_dump_get_line(). The second form is that of 5.10-rt. */
+#if defined(HAVE_KMSG_DUMP_ITER)
+#define SWGUARD_DEFINE_LOG_READER(name)	struct kmsg_dump_iter name
+#elif defined(HAVE_KMSG_DUMPER_ITER)
+#define SWGUARD_DEFINE_LOG_READER(name)	struct kmsg_dumper_iter name = { .active = true }
+#else
+#define SWGUARD_DEFINE_LOG_READER(name)	struct kmsg_dumper name = { .active = true }
 #endif
 
 /* The test by which KUnit's stubs and kunit_fail_current_test() know a task, if there is one. */

@@ -255,20 +255,49 @@ TEST(preemption_that_is_left_off_fails_the_trial)
 	EXPECT_SAYS(found, "were not restored");
 }
 
-TEST(a_warning_fails_its_trial)
+static struct swg_sweep sweep_that_warns(struct swg_sweep request)
 {
 	long panics = read_number(PANIC_ON_WARN);
 	struct swg_sweep found;
 
 	must(write_file(PANIC_ON_WARN, "0"));
 	must(write_file("/dev/kmsg", "<2>swguard-test: warnings expected\n"));
-	found = SWEEP("warning", 3, BY_HARDIRQ);
+	found = sweep(request);
 	must(write_file("/dev/kmsg", "<2>swguard-test: warnings over\n"));
 	must(write_file(PANIC_ON_WARN, "%ld", panics));
+	return found;
+}
+
+TEST_F(strike, that_warns_fails_its_trial)
+{
+	struct swg_sweep found;
+
+	NEED_STRIKE();
+	found = sweep_that_warns((struct swg_sweep){ "warning", 3, variant->strike });
 	EXPECT_EQ(0, found.err);
 	EXPECT_LT(0, found.failures);
 	EXPECT_LT(found.failures, found.places / 2);
-	EXPECT_SAYS(found, "the kernel warned, after the hardirq strike of trial ");
+	EXPECT_SAYS(found, "the kernel warned, after the ");
+}
+
+TEST_F(strike, may_print)
+{
+	struct swg_sweep found;
+
+	NEED_STRIKE();
+	log_clear();
+	found = SWEEP("printing", 3, variant->strike);
+	ASSERT_PASSES(found);
+	EXPECT_LOGGED("struck in the middle");
+}
+
+TEST(a_warning_in_another_task_fails_no_trial)
+{
+	struct swg_sweep found;
+
+	found = sweep_that_warns((struct swg_sweep){ "warning_elsewhere", 0, BY_HARDIRQ });
+	ASSERT_PASSES(found);
+	EXPECT_TRUE(found.seen);
 }
 
 static int sweep_for_long(void *unused)

@@ -2,6 +2,7 @@
 /* Subjects that show what the sweep itself does: where it strikes, and how it ends bad code. */
 
 #include <linux/delay.h>
+#include <linux/workqueue.h>
 
 #include "subjects.h"
 
@@ -212,6 +213,26 @@ static void warn_in_the_middle(void *request)
 		WARN(1, "struck in the middle");
 }
 
+static void print_in_the_middle(void *request)
+{
+	if (READ_ONCE(position) == 2)
+		pr_info("swg_sweeps: struck in the middle\n");
+}
+
+static long warn(void *unused)
+{
+	return WARN(1, "nothing to do with the sweep");
+}
+
+static bool have_worker_warn_once(void *data)
+{
+	struct swg_sweep *request = data;
+
+	if (!request->seen)
+		request->seen = work_on_cpu(raw_smp_processor_id(), warn, NULL);
+	return true;
+}
+
 /* A fault that the kernel's exception table mends. */
 static void read_bad_pointer(void *request)
 {
@@ -258,6 +279,8 @@ const struct swg_subject swg_oddities[] = {
 	{ "mutex_dropped", reset, drop_mutex, look_under_mutex, saw_all_or_nothing },
 	{ "unbalanced", NULL, leave_preemption_off, do_nothing, yes },
 	{ "warning", reset, walk, warn_in_the_middle, yes },
+	{ "warning_elsewhere", NULL, do_nothing, do_nothing, have_worker_warn_once },
+	{ "printing", reset, walk, print_in_the_middle, yes },
 	{ "bad_pointer", reset, read_bad_pointer, look_around, check_walk },
 	{ "mask_debug", NULL, mask_debug, do_nothing, yes },
 	{ "nested_in_setup", sweep_again, do_nothing, do_nothing, yes },
