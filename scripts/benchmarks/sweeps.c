@@ -83,6 +83,8 @@ static void prepare(void)
 	/* Claiming a breakpoint waits for a grace period, which the clock would count as work. */
 	must(write_file("/sys/kernel/rcu_expedited", "1"));
 	sweeps_load();
+	/* The first sweep reads through the log of the boot, which would flatter its ratio. */
+	must(SWEEP("nops_500", 0, BY_HARDIRQ).err);
 }
 
 void report_sweeps(void)
