@@ -25,13 +25,13 @@ do {									\
 #endif
 
 FIXTURE(strike) { };
-FIXTURE_VARIANT(strike) { unsigned int strike; int top_level; };
-FIXTURE_VARIANT_ADD(strike, softirq) { BY_SOFTIRQ, TASK };
-FIXTURE_VARIANT_ADD(strike, hardirq) { BY_HARDIRQ, SOFTIRQ };
-FIXTURE_VARIANT_ADD(strike, nmi) { BY_NMI, HARDIRQ };
-FIXTURE_VARIANT_ADD(strike, preempt) { BY_PREEMPT, TASK };
-FIXTURE_VARIANT_ADD(strike, migrate) { BY_MIGRATE, TASK };
-FIXTURE_VARIANT_ADD(strike, cpu) { BY_CPU, NMI };
+FIXTURE_VARIANT(strike) { unsigned int strike; int top_level; const char *name; };
+FIXTURE_VARIANT_ADD(strike, softirq) { BY_SOFTIRQ, TASK, "softirq" };
+FIXTURE_VARIANT_ADD(strike, hardirq) { BY_HARDIRQ, SOFTIRQ, "hardirq" };
+FIXTURE_VARIANT_ADD(strike, nmi) { BY_NMI, HARDIRQ, "NMI" };
+FIXTURE_VARIANT_ADD(strike, preempt) { BY_PREEMPT, TASK, "preempt" };
+FIXTURE_VARIANT_ADD(strike, migrate) { BY_MIGRATE, TASK, "migrate" };
+FIXTURE_VARIANT_ADD(strike, cpu) { BY_CPU, NMI, "CPU" };
 FIXTURE_SETUP(strike) { }
 FIXTURE_TEARDOWN(strike) { }
 
@@ -277,7 +277,7 @@ TEST_F(strike, that_warns_fails_its_trial)
 	EXPECT_EQ(0, found.err);
 	EXPECT_LT(0, found.failures);
 	EXPECT_LT(found.failures, found.places / 2);
-	EXPECT_SAYS(found, "the kernel warned, after the ");
+	EXPECT_SAYS(found, text("the kernel warned, after the %s strike of trial ", variant->name));
 }
 
 TEST_F(strike, may_print)
