@@ -12,7 +12,7 @@
 
 #include "borrowed/kallsyms.h"
 
-/* This runs once for each function of the kernel, and sscanf() would be a large part of that. */
+/* This runs once for each function of the kernel, and sscanf() would add a twentieth to that. */
 bool swguard_symbol_at(unsigned long addr, struct swguard_symbol *symbol)
 {
 	unsigned long offset;
