@@ -96,13 +96,19 @@ static void swguard_report_trial(char *text, size_t size, const struct swguard_t
 		scnprintf(text + len, size - len, ", under %pS", (void *)trial->caller);
 }
 
+/* The first answer stands. */
+void swguard_report_blame(struct swguard_run *run)
+{
+	cmpxchg(&run->trial.culprit, NULL, swguard_report_stage(&run->trial));
+}
+
 void swguard_report_now(struct swguard_run *run, const char *what)
 {
 	char text[sizeof(run->result.message)];
 
 	if (!run->trial.stage)
 		return;
-	run->trial.culprit = swguard_report_stage(&run->trial);
+	swguard_report_blame(run);
 	run->trial.caller = swguard_map_in_module(&run->map, run->trial.number);
 	swguard_report_trial(text, sizeof(text), &run->trial, run->strike,
 			     swguard_report_is_struck(run), what ?: faults[run->trial.fault]);

@@ -11,6 +11,9 @@ __printf(3, 4) int swguard_report_error(struct swguard_run *run, int err, const 
 void swguard_report_place(struct swguard_run *run);
 void swguard_report_undisturbed(struct swguard_run *run);
 
+/* Note which function has hung or crashed, before it is made to return. */
+void swguard_report_blame(struct swguard_run *run);
+
 /* Log where the current trial is, from any context, because the machine may not survive it. */
 void swguard_report_now(struct swguard_run *run, const char *what);
 

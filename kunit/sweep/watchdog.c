@@ -75,10 +75,14 @@ static void swguard_watchdog_bite(struct swguard_watchdog *watchdog, unsigned in
 {
 	struct swguard_run *run = watchdog->run;
 	unsigned int other = watchdog->other_cpu;
+	bool is_first = !xchg(&run->hung, 1);
 
-	if (!xchg(&run->hung, 1) && READ_ONCE(run->trial.fault) < SWGUARD_HUNG) {
-		swguard_run_fault(run, SWGUARD_HUNG);
-		swguard_report_now(run, NULL);
+	/* The second CPU can overtake the first, so each settles the verdict before it abandons. */
+	swguard_run_fault(run, SWGUARD_HUNG);
+	if (READ_ONCE(run->trial.fault) == SWGUARD_HUNG) {
+		swguard_report_blame(run);
+		if (is_first)
+			swguard_report_now(run, NULL);
 	}
 	swguard_watchdog_abandon(run, get_irq_regs());
 	if (other != smp_processor_id() && SWGUARD_NMI_REACHES_OTHERS &&
