@@ -219,17 +219,21 @@ static void print_in_the_middle(void *request)
 		pr_info("swg_sweeps: struck in the middle\n");
 }
 
-static long warn(void *unused)
+static void warn(struct work_struct *work)
 {
-	return WARN(1, "nothing to do with the sweep");
+	WARN(1, "nothing to do with the sweep");
 }
+
+static DECLARE_WORK(warning_work, warn);
 
 static bool have_worker_warn_once(void *data)
 {
 	struct swg_sweep *request = data;
 
-	if (!request->seen)
-		request->seen = work_on_cpu(raw_smp_processor_id(), warn, NULL);
+	if (!request->seen) {
+		request->seen = schedule_work(&warning_work);
+		flush_work(&warning_work);
+	}
 	return true;
 }
 
