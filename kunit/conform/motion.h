@@ -3,19 +3,14 @@
 #ifndef _SWGUARD_MOTION_H
 #define _SWGUARD_MOTION_H
 
-#include "../contract.h"
+#include "../contract/rules.h"
 
 enum motion_rule { MOTION_INTERRUPTED, MOTION_PREEMPTED, MOTION_MIGRATED, NR_MOTION_RULES };
 
-extern const struct motion_rule_text {
-	const char *name, *expected;
-} motion_rules[NR_MOTION_RULES];
+extern const char * const motion_rule_names[NR_MOTION_RULES];
 
-/*
- * Process context. The guard has kept the rules of contract.h. This sets all of @result but its
- * member "expected".
- */
-void motion_check(const struct contract_guard *guard, enum motion_rule rule,
+/* Process context. A guard that has @broken an earlier rule is not tried. */
+void motion_check(const struct contract_guard *guard, enum motion_rule rule, bool broken,
 		  struct contract_result *result);
 
 #endif /* _SWGUARD_MOTION_H */

@@ -205,9 +205,9 @@ static void report_kprobes(void)
 
 static int __init report_init(void)
 {
-	report_tracepoints();
 	report_softirq();
 	report_kprobes();
+	report_tracepoints();
 	return 0;
 }
 module_init(report_init);

@@ -3,7 +3,7 @@
  * A sound guard in parts. A specimen replaces one part, and so is broken in
  * one way. Its file name begins with the rule that must catch it, or with
  * "sound" if no rule may. A specimen that defines OWN_GET or OWN_PUT supplies
- * that whole function.
+ * that whole function. One in designs/ names the words that it is judged by.
  */
 #ifndef _SWGUARD_SPECIMEN_H
 #define _SWGUARD_SPECIMEN_H

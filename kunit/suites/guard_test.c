@@ -3,7 +3,7 @@
 
 #define SWGUARD_DEBUG
 
-#include "../contract.h"
+#include "../contract/rules.h"
 #include "support.h"
 
 static DEFINE_SWGUARD(guard);
@@ -82,6 +82,7 @@ RULE_CASE(a_hold_blocks_no_other_cpu, RULE_PER_CPU)
 RULE_CASE(preemption_is_off_while_held, RULE_PREEMPT)
 RULE_CASE(a_refusal_changes_nothing, RULE_CLEAN_REFUSAL)
 RULE_CASE(put_frees_its_level_alone, RULE_RELEASE)
+RULE_CASE(put_loses_no_reschedule, RULE_RESCHED)
 
 struct two_gets {
 	struct swguard __percpu *guard;
@@ -205,6 +206,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(preemption_is_off_while_held),
 	KUNIT_CASE(a_refusal_changes_nothing),
 	KUNIT_CASE(put_frees_its_level_alone),
+	KUNIT_CASE(put_loses_no_reschedule),
 	KUNIT_CASE(disabled_bottom_halves_are_task_level),
 	KUNIT_CASE(an_allocated_guard_counts_refusals_by_level),
 	KUNIT_CASE(guards_are_independent),

@@ -3,12 +3,9 @@
 
 #include <linux/hardirq.h>
 #include <linux/kprobes.h>
+#include <linux/module.h>
 #include <linux/percpu.h>
 #include <linux/sched.h>
 
-#include "../conform.h"
 #include "candidate.h"
-
-static const struct contract_guard conform_guard = { guard_get, guard_put };
-
-CONFORM_MODULE(&conform_guard);
+#include "module.h"

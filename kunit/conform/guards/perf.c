@@ -4,12 +4,15 @@
 #include <linux/perf_event.h>
 #include <linux/trace_events.h>
 
-#include "../conform.h"
-
 #if defined(CONFIG_PERF_EVENTS) && defined(CONFIG_EVENT_TRACING)
 
+static int guard_get(void)
+{
+	return perf_swevent_get_recursion_context();
+}
+
 /* The put is not exported, but perf_tp_event() ends with it, and for no events does little else. */
-static void put(int rctx)
+static void guard_put(int rctx)
 {
 	struct trace_entry entry;
 	HLIST_HEAD(no_events);
@@ -19,12 +22,16 @@ static void put(int rctx)
 	preempt_enable();
 }
 
-static const struct contract_guard guard = {
-	perf_swevent_get_recursion_context, put,
-	LACKS_PREEMPT_OFF | LACKS_PREEMPTIBLE_CALLER | LACKS_RT_SOFTIRQ
-};
-
-CONFORM_MODULE(&guard);
 #else
-CONFORM_MODULE(NULL);
+
+#define guard_get	NULL
+#define guard_put	NULL
+
+static int guard_init(void)
+{
+	return -EOPNOTSUPP;
+}
+
 #endif
+
+#include "module.h"

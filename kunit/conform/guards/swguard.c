@@ -3,20 +3,16 @@
 
 #include <swguard/guard.h>
 
-#include "../conform.h"
-
 static DEFINE_SWGUARD(slots);
 
-static int get(void)
+static int guard_get(void)
 {
 	return swguard_get(&slots);
 }
 
-static void put(int rctx)
+static void guard_put(int rctx)
 {
 	swguard_put(&slots, rctx);
 }
 
-static const struct contract_guard guard = { get, put };
-
-CONFORM_MODULE(&guard);
+#include "module.h"

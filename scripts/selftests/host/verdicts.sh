@@ -11,15 +11,28 @@ conform() {
 	((status == $1)) || die "exit status $status, not $1"
 }
 
-# The rule that a specimen is named for, and no other, must call it broken.
+# The rule that a specimen is named for, and no other, must call it broken. A sound one that has a
+# design must be measured to have just that.
 conform_catches() {
-	local name=${1##*/}
+	local name=${1##*/} design
 
-	case $name in
-	sound*.c) conform 0 --guard "$1" && expect 10 '^[a-zA-Z-]+ +ok$' "$WORK/verdict" ;;
-	crash.c | hang.c) LIMIT=60 conform 1 --guard "$1" && expect 1 '^refuse +BROKEN' "$WORK/verdict" ;;
+	design=$(sed -n 's/^ \* Design: //p' "$1")
+	case $name:$design in
+	sound*:)
+		conform 0 --guard "$1"
+		expect 11 '^[a-zA-Z-]+ +ok$' "$WORK/verdict"
+		;;
+	sound*)
+		conform 0 --guard "$1" --design auto
+		grep -qxF "measured design of file: $design" "$WORK/verdict"
+		expect 4 '^(resched|interrupted|preempted|migrated) +ok$' "$WORK/verdict"
+		;;
+	crash.c: | hang.c:)
+		LIMIT=60 conform 1 --guard "$1"
+		expect 1 '^refuse +BROKEN' "$WORK/verdict"
+		;;
 	*)
-		conform 1 --guard "$1"
+		conform 1 --guard "$1" ${design:+--design "$design"}
 		expect 1 "^${name%%_*} +BROKEN" "$WORK/verdict"
 		expect 1 BROKEN "$WORK/verdict"
 		;;

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding the design of a guard, by counting the gets that it admits. Nothing is judged here. */
+
+#include <linux/slab.h>
+
+#include "../contract/thread.h"
+#include "../contract/trial.h"
+#include "measure.h"
+
+#define ALL_LEVELS	GENMASK(SWGUARD_NMI, SWGUARD_TASK)
+#define MASKABLE_LEVELS	GENMASK(SWGUARD_HARDIRQ, SWGUARD_TASK)
+
+struct measurement {
+	struct contract_trial trial;
+	struct contract_design *design;
+	int capacity;	/* how many gets a free task level admits */
+};
+
+static void measure_levels(struct measurement *m)
+{
+	struct contract_sight *saw = &m->trial.saw;
+	int level;
+
+	for (level = 0; level < SWGUARD_NR_LEVELS; level++) {
+		if (!contract_trial_run(&m->trial, level, CONTRACT_MAX_HOLDS, contract_take_and_put))
+			continue;
+		/* A guard that is too deep for any design gets none, and so breaks "refuse". */
+		if (level == SWGUARD_TASK)
+			m->capacity = saw->admitted <= CONTRACT_MAX_DEPTH ? saw->admitted : 1;
+		if (level == SWGUARD_NMI && !saw->admitted)
+			m->design->no_nmi = true;
+		else
+			m->design->token |= saw->has_token || saw->refusal < -1;
+	}
+}
+
+/* The design decides whether later scenarios may leave preemption on, so this comes before them. */
+static void measure_masks(struct measurement *m)
+{
+	struct contract_trial *trial = &m->trial;
+	bool pins;
+
+	contract_trial_run(trial, SWGUARD_TASK, 1, contract_watch_masks);
+	m->design->masks_irqs = trial->saw.held_masked;
+	pins = trial->saw.held_depth > 0 || !IS_ENABLED(CONFIG_PREEMPT_COUNT);
+
+	trial->intruder_gets = m->capacity;
+	contract_trial_run(trial, SWGUARD_TASK, m->capacity, contract_hold_for_rival);
+	m->design->per_task = trial->saw.intruded == m->capacity && trial->saw.admitted > 0;
+	m->design->caller_pins = !pins && !m->design->masks_irqs && !m->design->per_task;
+}
+
+/* Give one slot to @levels, and to all that share a slot with any of them. */
+static void measure_join(struct contract_design *design, unsigned int levels)
+{
+	int level;
+
+	for (level = 0; level < SWGUARD_NR_LEVELS; level++)
+		if (levels & BIT(level))
+			levels |= design->shares[level];
+	for (level = 0; level < SWGUARD_NR_LEVELS; level++)
+		if (levels & BIT(level))
+			design->shares[level] = levels & ~BIT(level);
+}
+
+/* Over a full level, one with the same slot has no room, and any other lacks the transition slot. */
+static void measure_pair(struct measurement *m, int level, int intruder)
+{
+	struct contract_trial *trial = &m->trial;
+
+	trial->intruder = intruder;
+	trial->intruder_gets = m->capacity;
+	contract_trial_run(trial, level, m->capacity, contract_hold_for_intruder);
+	if (!trial->saw.intruded)
+		measure_join(m->design, BIT(level) | BIT(intruder));
+	else if (trial->saw.intruded == m->capacity - 1)
+		m->design->transition = true;
+}
+
+static void measure_slots(struct measurement *m)
+{
+	struct contract_design *design = m->design;
+	int level, intruder;
+
+	for (level = 0; level < SWGUARD_NMI; level++)
+		for (intruder = level + 1; intruder < SWGUARD_NR_LEVELS; intruder++)
+			measure_pair(m, level, intruder);
+	design->depth = m->capacity - design->transition;
+
+	/* For levels that can never meet in a hold, take what needs the fewest words. */
+	if (design->masks_irqs && design->depth > 1)
+		measure_join(design, MASKABLE_LEVELS);
+	if ((design->no_nmi || m->trial.unreached & BIT(SWGUARD_NMI)) &&
+	    (design->shares[SWGUARD_TASK] | BIT(SWGUARD_TASK)) == MASKABLE_LEVELS)
+		measure_join(design, ALL_LEVELS);
+}
+
+static void measure(void *data)
+{
+	struct measurement *m = data;
+
+	measure_levels(m);
+	if (!m->capacity)
+		return;
+	measure_masks(m);
+	measure_slots(m);
+}
+
+int measure_design(struct contract_guard *guard)
+{
+	struct measurement *m = kzalloc(sizeof(*m), GFP_KERNEL);
+	int err;
+
+	if (!m)
+		return -ENOMEM;
+	contract_trial_init(&m->trial, guard);
+	m->design = &guard->design;
+	err = contract_thread_call(measure, m);
+	kfree(m);
+	return err;
+}
