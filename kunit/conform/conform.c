@@ -5,6 +5,8 @@
 #include <linux/printk.h>
 #include <linux/string.h>
 
+#include "../contract/thread.h"
+#include "../contract/trial.h"
 #include "conform.h"
 #include "measure.h"
 #include "motion.h"
@@ -22,6 +24,9 @@ module_param_named(masks_irqs, guard.design.masks_irqs, bool, 0);
 module_param_named(per_task, guard.design.per_task, bool, 0);
 module_param_named(no_nmi, guard.design.no_nmi, bool, 0);
 
+static bool warns_once;
+module_param(warns_once, bool, 0);
+
 static char step[16];
 module_param_string(step, step, sizeof(step), 0600);
 MODULE_PARM_DESC(step, "The name of a rule, or \"measure\"");
@@ -30,7 +35,29 @@ static bool broken;
 module_param(broken, bool, 0600);
 MODULE_PARM_DESC(broken, "The guard has broken an earlier rule, and cannot be judged in motion");
 
-/* Logs the design in the form of the parameters above, and the first rule that it does not keep. */
+/* scripts/lib/judge.sh excuses a WARN() between the last two of these lines. */
+static void conform_refuse_once(struct contract_trial *trial)
+{
+	struct contract_holds *holds = &trial->holds[SWGUARD_TASK];
+
+	do
+		pr_warn("conform: get\n");
+	while (contract_get(holds) && holds->count < CONTRACT_MAX_HOLDS);
+	if (holds->last < 0)
+		pr_warn("conform: refused\n");
+	contract_put_all(holds);
+}
+
+/* Each load of the guard's module arms its WARN_ON_ONCE() again. */
+static void conform_spend_warning(void *unused)
+{
+	static struct contract_trial trial;
+
+	contract_trial_init(&trial, &guard);
+	contract_trial_run(&trial, SWGUARD_TASK, 0, conform_refuse_once);
+}
+
+/* Logs the design in the form of the parameters above, and whether the guard keeps it at rest. */
 static int conform_measure(void)
 {
 	struct contract_guard measured = guard;
@@ -88,6 +115,9 @@ static int conform_judge(void)
 
 int conform_step(int (*get)(void), void (*put)(int rctx), int init_error)
 {
+	bool measures = !strcmp(step, "measure");
+	int err = 0;
+
 	if (guard.design.depth > CONTRACT_MAX_DEPTH)
 		return -EINVAL;
 	if (init_error) {
@@ -96,7 +126,9 @@ int conform_step(int (*get)(void), void (*put)(int rctx), int init_error)
 	}
 	guard.get = get;
 	guard.put = put;
-	return strcmp(step, "measure") ? conform_judge() : conform_measure();
+	if (warns_once || measures)
+		err = contract_thread_call(conform_spend_warning, NULL);
+	return err ?: measures ? conform_measure() : conform_judge();
 }
 EXPORT_SYMBOL_GPL(conform_step);
 

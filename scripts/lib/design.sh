@@ -3,7 +3,7 @@
 # The words of a guard's design, and the parameters of swguard_conform.ko that they stand for.
 
 DESIGN_LEVELS=(task softirq hardirq nmi)
-DESIGN_FLAGS=(transition caller-pins masks-irqs per-task no-nmi)
+DESIGN_FLAGS=(transition caller-pins masks-irqs per-task no-nmi warns-once)
 DESIGN_MAX_DEPTH=64	# as in kunit/contract/design.h
 
 design_help() {
@@ -19,6 +19,7 @@ WORDS say how the guard differs on purpose from swguard's. "auto" measures them.
   masks-irqs          holds with interrupts off
   per-task            keeps its state in the task
   no-nmi              is never called from an NMI
+  warns-once          has a WARN_ON_ONCE() where it refuses
 END
 }
 
@@ -58,7 +59,7 @@ design_parse() {
 	for word in "${words[@]}"; do
 		case $word in
 		'' | none) ;;
-		token | transition | caller-pins | masks-irqs | per-task | no-nmi)
+		token | transition | caller-pins | masks-irqs | per-task | no-nmi | warns-once)
 			flags+=" ${word//-/_}=1"
 			;;
 		one-flag | per-level) sharing+=" $word" ;;

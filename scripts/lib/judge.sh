@@ -4,10 +4,24 @@
 
 RULES=(level refuse nest per-CPU preempt clean-refusal release resched interrupted preempted migrated)
 MARK='conform: next:'	# as guest/judge logs it
+WARNED='conform: the refusal has warned'
 
 # Print the first splat on standard input, and succeed if there is one.
 judge_show_splat() {
 	grep -aE -m1 -A40 "$GUEST_TROUBLE"
+}
+
+# Copy a log, with WARNED in place of the title of a WARN() that kunit/conform/conform.c has provoked.
+judge_excuse_refusals() {
+	awk -v warned="$WARNED" '
+		{ line[NR] = $0 }
+		/conform: get$/ { from = NR }
+		/conform: refused$/ {
+			for (n = from; n <= NR; n++)
+				if (sub(/WARNING: .*CPU[:#].*/, warned, line[n]))
+					break
+		}
+		END { for (n = 1; n <= NR; n++) print line[n] }'
 }
 
 # judge_run SECONDS JOB: the job logs $MARK before it loads what is under study. What the kernel has
@@ -16,7 +30,7 @@ judge_run() {
 	local status=0 early
 
 	GUEST_SURVIVES_WARNINGS=1 GUEST_TROUBLE='' guest_run "$@" >/dev/null || status=$?
-	sed -n "/$MARK/,\$p" "$GUEST/console.log" | tr -d '\r' >"$GUEST/later.log"
+	sed -n "/$MARK/,\$p" "$GUEST/console.log" | tr -d '\r' | judge_excuse_refusals >"$GUEST/later.log"
 	early=$(sed "/$MARK/,\$d" "$GUEST/console.log" | tr -d '\r' | grep -aE "$GUEST_TROUBLE") || true
 	if [[ $early && ! ${JUDGE_SHOWN_EARLY:-} ]]; then
 		printf 'The kernel complained before any guard was loaded (see %s):\n%s\n\n' \
@@ -55,9 +69,13 @@ judge_measure() {
 	local death='' error parameters
 
 	judge_steps "guest-$1-design" "$1" "$2" measure
-	MEASURED='' UNMEASURED=${death:+unknown, as $death}${error:+unavailable}
+	MEASURED='' FITS='' UNMEASURED=${death:+unknown, as $death}${error:+unavailable}
 	parameters=$(sed -n 's/^design|//p' "$GUEST/output")
-	[[ ! $parameters ]] || MEASURED=$(design_words "$parameters")
+	[[ $parameters ]] || return 0
+	if grep -aq "$WARNED" "$GUEST/later.log" && ! grep -aq WARNING: "$GUEST/later.log"; then
+		parameters+=' warns_once=1'
+	fi
+	MEASURED=$(design_words "$parameters")
 	FITS=$(sed -n 's/^fits|//p' "$GUEST/output")
 }
 
@@ -74,21 +92,25 @@ judge_rules() {
 	fi
 	judge_show_splat <"$GUEST/later.log" >&2 || true
 	# A splat or a death breaks the rule that was running, whatever else that rule has found.
-	awk -F'|' -v OFS='|' -v guard="$1" -v mark="$MARK" -v trouble="$GUEST_TROUBLE" -v death="$death" '
+	awk -F'|' -v OFS='|' -v guard="$1" -v mark="$MARK" -v trouble="$GUEST_TROUBLE" -v death="$death" \
+		-v words="$2" -v warned="$WARNED" '
 		NR == FNR && $1 == "next" { last = $2 }
 		NR == FNR && $1 == "verdict" { verdict[$2] = $3; expected[$2] = $4; seen[$2] = $5 }
 		NR == FNR { next }
 		match($0, mark " *") { rule = substr($0, RSTART + RLENGTH) }
+		index($0, warned) { has_warned = 1 }
 		rule && $0 ~ trouble && !(rule in fault) {
 			gsub(/^\[[ 0-9.]*\] *|\|/, "")
 			fault[rule] = "the kernel said: " $0
 		}
 		END {
+			if (words ~ /warns-once/ && !has_warned && "refuse" in verdict && !("refuse" in fault))
+				fault["refuse"] = "no warning from the first refusal"
 			if (death && last && !(last in fault))
 				fault[last] = death
 			for (rule in fault) {
+				seen[rule] = fault[rule] (verdict[rule] == "BROKEN" ? "; " seen[rule] : "")
 				verdict[rule] = "BROKEN"
-				seen[rule] = fault[rule]
 				if (!(rule in expected))
 					expected[rule] = "no warning, crash or hang"
 			}
