@@ -5,6 +5,7 @@
 # shellcheck source-path=SCRIPTDIR disable=SC2317
 
 . "$(dirname "$0")/../../lib/all.sh"
+. "$TOP/scripts/lib/design.sh"
 . "$TOP/scripts/selftests/tap.sh"
 . "$TOP/scripts/selftests/host/verdicts.sh"
 
@@ -16,10 +17,53 @@ conform_catches_a_guard_that_only_a_migration_breaks() {
 	expect 1 ' at .*/migrated_stale_slot.c:[0-9]+$' "$WORK/verdict"
 }
 
+# By swguard's design it is broken at rest, and its race goes unseen.
+conform_hints_at_a_design_and_then_finds_the_race() {
+	local guard=$TOP/kunit/specimens/designs/migrated_depth.c
+
+	conform 1 --guard "$guard"
+	expect 1 '^migrated +blocked$' "$WORK/verdict"
+	expect 1 '^hint: .* --design depth=3$' "$WORK/verdict"
+	conform_catches "$guard"
+	expect 0 '^hint' "$WORK/verdict"
+}
+
+conform_tells_perfs_guard_in_the_task_from_that_in_the_cpu() {
+	conform 0 --guard perf
+	expect 1 '^measured design of perf: per-task$' "$WORK/verdict"
+	expect 3 '^(interrupted|preempted|migrated) +ok$' "$WORK/verdict"
+	conform 0 --report --kernel stock-6.1
+	[[ $(head -n 1 "$WORK/verdict") == "design of perf's guard: caller-pins" ]]
+}
+
+# words_mean WORDS FEWEST
+words_mean() {
+	[[ $(design_words "$(design_parse "$1")") == "$2" ]] || die "$1 is not $2"
+}
+
+a_design_has_one_spelling() {
+	local words
+
+	for words in none token one-flag depth=64 depth=2,per-level shares=task+nmi,shares=softirq+hardirq \
+		token,depth=4,shares=task+softirq+hardirq,transition,caller-pins,masks-irqs,per-task,no-nmi,warns-once; do
+		words_mean $words $words
+	done
+	words_mean $' No-NMI, token,\r' token,no-nmi
+	words_mean depth=1 one-flag
+	words_mean one-flag,depth=08 depth=8
+	words_mean shares=NMI+task,shares=softirq+task shares=task+softirq+nmi
+	words_mean shares=task+softirq+hardirq+nmi one-flag
+	for words in tokens depth depth= depth=0 depth=65 depth=-1 'depth=1+1' depth=2,depth=3 shares=task \
+		shares=task+task shares=task+irq shares=task+ one-flag,per-level auto,token '*' , ' '; do
+		conform 128 --guard perf --design "$words"
+	done
+	conform 128 --report --design auto
+}
+
 # RCU warns at boot of a leaf that is too small. The specimen warns in the first rule alone.
 conform_blames_each_splat_on_what_was_running() {
 	GUEST_APPEND=rcutree.rcu_fanout_leaf=1 conform_catches "$TOP/kunit/specimens/level_warns.c"
-	expect 9 '^[a-zA-Z-]+ +ok$' "$WORK/verdict"
+	expect 10 '^[a-zA-Z-]+ +ok$' "$WORK/verdict"
 	expect 1 'seen: the kernel said: WARNING: .*guard_get' "$WORK/verdict"
 	expect 1 'complained before any guard was loaded' "$WORK/messages"
 	expect 1 'WARNING: .*rcu' "$WORK/messages"
@@ -106,6 +150,8 @@ TAP_LOG=$BUILD/host-guests-case.log
 
 set +e
 (($#)) || set -- conform_catches_a_guard_that_only_a_migration_breaks \
+	conform_hints_at_a_design_and_then_finds_the_race a_design_has_one_spelling \
+	conform_tells_perfs_guard_in_the_task_from_that_in_the_cpu \
 	conform_blames_each_splat_on_what_was_running an_external_suite_keeps_its_results_through_a_panic \
 	a_failed_sweep_is_shown_with_its_source_line \
 	only_the_kernels_known_faults_are_excused only_what_a_test_provokes_is_excused \
