@@ -16,18 +16,18 @@ int guard_init(void);
 void guard_exit(void);
 
 /* Each is NULL if the file lacks it. Unlike a weak symbol, this allows a static function. */
-static int conform_weak_init(void) __attribute__((__weakref__("guard_init")));
-static void conform_weak_exit(void) __attribute__((__weakref__("guard_exit")));
+static int conform_guard_init(void) __attribute__((__weakref__("guard_init")));
+static void conform_guard_exit(void) __attribute__((__weakref__("guard_exit")));
 
 /* Code would load those addresses from a GOT, which an arm64 module cannot have. */
-static int (*conform_guard_init)(void) __initdata = conform_weak_init;
-static void (*conform_guard_exit)(void) __exitdata = conform_weak_exit;
+static int (*conform_init_call)(void) __initdata = conform_guard_init;
+static void (*conform_exit_call)(void) __exitdata = conform_guard_exit;
 
 static int conform_init_error;
 
 static int __init conform_init(void)
 {
-	int (*init)(void) = READ_ONCE(conform_guard_init);
+	int (*init)(void) = READ_ONCE(conform_init_call);
 
 	conform_init_error = init ? init() : 0;
 	return conform_step(guard_get, guard_put, conform_init_error);
@@ -36,7 +36,7 @@ module_init(conform_init);
 
 static void __exit conform_exit(void)
 {
-	void (*exit)(void) = READ_ONCE(conform_guard_exit);
+	void (*exit)(void) = READ_ONCE(conform_exit_call);
 
 	if (exit && !conform_init_error)
 		exit();

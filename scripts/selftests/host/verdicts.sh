@@ -11,12 +11,16 @@ conform() {
 	((status == $1)) || die "exit status $status, not $1"
 }
 
+specimen_design() {
+	sed -n 's/^ \* Design: //p' "$1"
+}
+
 # The rule that a specimen is named for, and no other, must call it broken. A sound one that has a
 # design must be measured to have just that.
 conform_catches() {
 	local name=${1##*/} design
 
-	design=$(sed -n 's/^ \* Design: //p' "$1")
+	design=$(specimen_design "$1")
 	case $name:$design in
 	sound*:)
 		conform 0 --guard "$1"
