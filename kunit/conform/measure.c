@@ -22,7 +22,8 @@ static void measure_levels(struct measurement *m)
 	int level;
 
 	for (level = 0; level < SWGUARD_NR_LEVELS; level++) {
-		if (!contract_trial_run(&m->trial, level, CONTRACT_MAX_HOLDS, contract_take_and_put))
+		if (!contract_trial_run(&m->trial, level, CONTRACT_MAX_HOLDS,
+					contract_take_and_put))
 			continue;
 		/* A guard that is too deep for any design gets none, and so breaks "refuse". */
 		if (level == SWGUARD_TASK)
@@ -63,7 +64,7 @@ static void measure_join(struct contract_design *design, unsigned int levels)
 			design->shares[level] = levels & ~BIT(level);
 }
 
-/* Over a full level, one with the same slot has no room, and any other lacks the transition slot. */
+/* Over a full level, one with its slot has no room. Any other lacks the transition slot. */
 static void measure_pair(struct measurement *m, int level, int intruder)
 {
 	struct contract_trial *trial = &m->trial;

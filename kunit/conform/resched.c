@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rule "resched" in motion: an interrupt wakes a real-time task at each place of a get and put. */
+/* The rule "resched" in motion: an interrupt wakes a real-time task at each instruction. */
 
 #include <swguard/kunit.h>
 

@@ -100,7 +100,7 @@ static bool holds_all(struct contract_trial *trial)
 		find(check_of(trial), VERDICT_BLOCKED, "a free %s level refused the first get",
 		     level_of(trial));
 	else if (admitted < trial->gets)
-		find(check_of(trial), VERDICT_BLOCKED, "a free %s level admitted only %d of %d gets",
+		find(check_of(trial), VERDICT_BLOCKED, "a free %s level admitted %d of %d gets",
 		     level_of(trial), admitted, trial->gets);
 	return admitted >= trial->gets;
 }
@@ -207,8 +207,8 @@ static void check_refuse(struct check *check, int level)
 		find(check, broken_unless(saw->admitted == check->capacity),
 		     "get %d refused at %s level, and none before it", saw->admitted + 1, name);
 	if (saw->refusal && saw->refusal != -1)
-		find(check, broken_unless(check->design->token), "%d from a refused get at %s level",
-		     saw->refusal, name);
+		find(check, broken_unless(check->design->token),
+		     "%d from a refused get at %s level", saw->refusal, name);
 }
 
 /* nest */
@@ -236,7 +236,8 @@ static void check_pair(struct check *check, int level, int holders, int other)
 		find(check, verdict, "%s level %s under a hold at %s level", intruder_of(trial),
 		     intruded ? "admitted" : "refused", contract_level_names[level]);
 	else
-		find(check, verdict, "%s level admitted %s%d under %d at %s level, with room for %d",
+		find(check, verdict,
+		     "%s level admitted %s%d under %d at %s level, with room for %d",
 		     intruder_of(trial), intruded > room ? "at least " : "", intruded, holders,
 		     contract_level_names[level], room);
 }
@@ -320,7 +321,8 @@ static void check_other_task(struct check *check)
 	intruded = trial->saw.intruded;
 	if (intruded != CONTRACT_NOT_RUN && intruded < check->capacity &&
 	    is_free(check, SWGUARD_TASK))
-		find(check, VERDICT_BROKEN, "a task refused while another held the guard on its CPU");
+		find(check, VERDICT_BROKEN,
+		     "a task refused while another held the guard on its CPU");
 }
 
 static void check_per_cpu(struct check *check, int level)
@@ -505,7 +507,7 @@ static void put_inner_holds(struct contract_trial *trial)
 
 /*
  * A guard that never refuses cannot show that its hold is gone. If the interrupt has freed the
- * transition slot, it must have left its own held, or each interrupt would allow one more recursion.
+ * transition slot, it must have left its own held, or recursion would have no bound.
  */
 static void hold_past_intruder(struct contract_trial *trial)
 {

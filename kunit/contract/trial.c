@@ -131,8 +131,8 @@ static void contract_rival(void *trial)
 }
 
 /*
- * Another task can only show whose a hold is by running on this CPU during the hold. So whatever the
- * guard has disabled is enabled meanwhile, unless the guard also holds a lock that forbids that.
+ * Another task can only show whose a hold is by running on this CPU during the hold. So whatever
+ * the guard has disabled is enabled meanwhile, unless it also holds a lock that forbids that.
  */
 void contract_hold_for_rival(struct contract_trial *trial)
 {

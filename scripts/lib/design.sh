@@ -64,7 +64,7 @@ design_parse() {
 			;;
 		one-flag | per-level) sharing+=" $word" ;;
 		depth=*)
-			[[ $word =~ ^depth=0*([1-9][0-9]?)$ ]] && ((BASH_REMATCH[1] <= DESIGN_MAX_DEPTH)) ||
+			[[ $word =~ ^depth=0*([1-9][0-9]?)$ && ${BASH_REMATCH[1]} -le $DESIGN_MAX_DEPTH ]] ||
 				{ echo "$word: a depth is from 1 to $DESIGN_MAX_DEPTH" && return 1; }
 			[[ ! $depth || $depth == "${BASH_REMATCH[1]}" ]] ||
 				{ echo "$word contradicts depth=$depth" && return 1; }

@@ -20,14 +20,14 @@ static int conform_guard_init(void) __attribute__((__weakref__("guard_init")));
 static void conform_guard_exit(void) __attribute__((__weakref__("guard_exit")));
 
 /* Code would load those addresses from a GOT, which an arm64 module cannot have. */
-static int (*conform_init_call)(void) __initdata = conform_guard_init;
-static void (*conform_exit_call)(void) __exitdata = conform_guard_exit;
+static initcall_t conform_init_call __initdata = conform_guard_init;
+static exitcall_t conform_exit_call __exitdata = conform_guard_exit;
 
 static int conform_init_error;
 
 static int __init conform_init(void)
 {
-	int (*init)(void) = READ_ONCE(conform_init_call);
+	initcall_t init = READ_ONCE(conform_init_call);
 
 	conform_init_error = init ? init() : 0;
 	return conform_step(guard_get, guard_put, conform_init_error);
@@ -36,7 +36,7 @@ module_init(conform_init);
 
 static void __exit conform_exit(void)
 {
-	void (*exit)(void) = READ_ONCE(conform_exit_call);
+	exitcall_t exit = READ_ONCE(conform_exit_call);
 
 	if (exit && !conform_init_error)
 		exit();

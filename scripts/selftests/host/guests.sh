@@ -54,7 +54,7 @@ a_design_has_one_spelling() {
 	words_mean shares=NMI+task,shares=softirq+task shares=task+softirq+nmi
 	words_mean shares=task+softirq+hardirq+nmi one-flag
 	for words in tokens depth depth= depth=0 depth=65 depth=-1 'depth=1+1' depth=2,depth=3 shares=task \
-		shares=task+task shares=task+irq shares=task+ one-flag,per-level auto,token '*' , ' '; do
+		shares=task+task shares=task+irq shares=task+ one-flag,per-level auto,token '*' ',' ' '; do
 		conform 128 --guard perf --design "$words"
 	done
 	conform 128 --report --design auto
