@@ -43,13 +43,19 @@ judge_run() {
 # judge_steps DIR GUARD WORDS STEP...: sets the caller's "death" to how the guest has died, if it has,
 # and "error" to what guard_init() has returned, if the kernel lacks the guard.
 judge_steps() {
+	local parameters limit
+
+	parameters=$(design_parse "$3")
+	# Each holder that the design admits adds places to every sweep.
+	[[ $parameters =~ depth=([0-9]+) ]]
+	limit=${LIMIT:-$((300 + 10 * (BASH_REMATCH[1] - 1)))}
 	guest_begin "$OUT/$1"
 	guest_add modules "$OUT"/{swguard_kunit,swguard_conform,"conform_$2"}.ko
 	guest_add tests "$TOP/scripts/guest/judge"
 	# A kernel that chooses its preemption at boot must preempt, or three rules cannot be judged.
 	GUEST_APPEND="preempt=full ${GUEST_APPEND:-}" GUEST_CPUS=2 GUEST_MEMORY=768 \
-		judge_run "${LIMIT:-300}" "insmod /modules/swguard_kunit.ko &&
-		insmod /modules/swguard_conform.ko $(design_parse "$3") && /tests/judge $2 ${*:4}" ||
+		judge_run "$limit" "insmod /modules/swguard_kunit.ko &&
+		insmod /modules/swguard_conform.ko $parameters && /tests/judge $2 ${*:4}" ||
 		death=$GUEST_FAULT
 	if [[ $death == "the job failed" ]] || ! grep -aq '^next|' "$GUEST/output"; then
 		judge_show_splat <"$GUEST/later.log" >&2 || true
