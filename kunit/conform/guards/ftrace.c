@@ -3,7 +3,7 @@
 
 #include "compat/test.h"
 
-static int guard_init(void)
+static int __maybe_unused guard_init(void)
 {
 	return SWGUARD_HAS_FTRACE_LOCK ? 0 : -EOPNOTSUPP;
 }

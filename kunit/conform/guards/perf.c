@@ -27,7 +27,7 @@ static void guard_put(int rctx)
 #define guard_get	NULL
 #define guard_put	NULL
 
-static int guard_init(void)
+static int __maybe_unused guard_init(void)
 {
 	return -EOPNOTSUPP;
 }
