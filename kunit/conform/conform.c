@@ -5,8 +5,6 @@
 #include <linux/printk.h>
 #include <linux/string.h>
 
-#include "../contract/thread.h"
-#include "../contract/trial.h"
 #include "conform.h"
 #include "measure.h"
 #include "motion.h"
@@ -34,28 +32,6 @@ MODULE_PARM_DESC(step, "The name of a rule, or \"measure\"");
 static bool broken;
 module_param(broken, bool, 0600);
 MODULE_PARM_DESC(broken, "The guard has broken an earlier rule, and cannot be judged in motion");
-
-/* scripts/lib/judge.sh excuses a WARN() between the last two of these lines. */
-static void conform_refuse_once(struct contract_trial *trial)
-{
-	struct contract_holds *holds = &trial->holds[SWGUARD_TASK];
-
-	do
-		pr_warn("conform: get\n");
-	while (contract_get(holds) && holds->count < CONTRACT_MAX_HOLDS);
-	if (holds->last < 0)
-		pr_warn("conform: refused\n");
-	contract_put_all(holds);
-}
-
-/* Each load of the guard's module arms its WARN_ON_ONCE() again. */
-static void conform_spend_warning(void *unused)
-{
-	static struct contract_trial trial;
-
-	contract_trial_init(&trial, &guard);
-	contract_trial_run(&trial, SWGUARD_TASK, 0, conform_refuse_once);
-}
 
 /* Logs the design in the form of the parameters above, and whether the guard keeps it at rest. */
 static int conform_measure(void)
@@ -115,9 +91,6 @@ static int conform_judge(void)
 
 int conform_step(int (*get)(void), void (*put)(int rctx), int init_error)
 {
-	bool measures = !strcmp(step, "measure");
-	int err = 0;
-
 	if (guard.design.depth > CONTRACT_MAX_DEPTH)
 		return -EINVAL;
 	if (init_error) {
@@ -126,9 +99,10 @@ int conform_step(int (*get)(void), void (*put)(int rctx), int init_error)
 	}
 	guard.get = get;
 	guard.put = put;
-	if (warns_once || measures)
-		err = contract_thread_call(conform_spend_warning, NULL);
-	return err ?: measures ? conform_measure() : conform_judge();
+	if (!strcmp(step, "measure"))
+		return conform_measure();
+	/* Each load of the guard's module arms its WARN_ON_ONCE() again. */
+	return (warns_once ? measure_first_refusal(&guard) : 0) ?: conform_judge();
 }
 EXPORT_SYMBOL_GPL(conform_step);
 

@@ -16,6 +16,39 @@ struct measurement {
 	int capacity;	/* how many gets a free task level admits */
 };
 
+/* This takes one get, and comes first, so it also works for a guard that jams. */
+static void measure_masks(struct measurement *m)
+{
+	struct contract_sight *saw = &m->trial.saw;
+
+	contract_trial_run(&m->trial, SWGUARD_TASK, 1, contract_watch_masks);
+	if (!saw->admitted)
+		return;
+	m->design->masks_irqs = saw->held_masked;
+	m->design->caller_pins = IS_ENABLED(CONFIG_PREEMPT_COUNT) && saw->held_depth <= 0 &&
+				 !saw->held_masked;
+}
+
+/* scripts/lib/judge.sh looks for a WARN() between the last two of these lines. */
+static void log_gets_until_refused(struct contract_trial *trial)
+{
+	struct contract_holds *holds = &trial->holds[SWGUARD_TASK];
+
+	do
+		pr_warn("conform: get\n");
+	while (contract_get(holds) && holds->count < CONTRACT_MAX_HOLDS);
+	if (holds->last < 0)
+		pr_warn("conform: refused\n");
+	contract_put_all(holds);
+}
+
+static void measure_warning(void *data)
+{
+	struct measurement *m = data;
+
+	contract_trial_run(&m->trial, SWGUARD_TASK, 0, log_gets_until_refused);
+}
+
 static void measure_levels(struct measurement *m)
 {
 	struct contract_sight *saw = &m->trial.saw;
@@ -35,20 +68,15 @@ static void measure_levels(struct measurement *m)
 	}
 }
 
-/* The design decides whether later scenarios may leave preemption on, so this comes before them. */
-static void measure_masks(struct measurement *m)
+/* Later scenarios leave preemption on for such a guard. */
+static void measure_owner(struct measurement *m)
 {
 	struct contract_trial *trial = &m->trial;
-	bool pins;
-
-	contract_trial_run(trial, SWGUARD_TASK, 1, contract_watch_masks);
-	m->design->masks_irqs = trial->saw.held_masked;
-	pins = trial->saw.held_depth > 0 || !IS_ENABLED(CONFIG_PREEMPT_COUNT);
 
 	trial->intruder_gets = m->capacity;
 	contract_trial_run(trial, SWGUARD_TASK, m->capacity, contract_hold_for_rival);
 	m->design->per_task = trial->saw.intruded == m->capacity && trial->saw.admitted > 0;
-	m->design->caller_pins = !pins && !m->design->masks_irqs && !m->design->per_task;
+	m->design->caller_pins &= !m->design->per_task;
 }
 
 /* Give one slot to @levels, and to all that share a slot with any of them. */
@@ -100,14 +128,16 @@ static void measure(void *data)
 {
 	struct measurement *m = data;
 
+	measure_masks(m);
+	measure_warning(m);
 	measure_levels(m);
 	if (!m->capacity)
 		return;
-	measure_masks(m);
+	measure_owner(m);
 	measure_slots(m);
 }
 
-int measure_design(struct contract_guard *guard)
+static int measure_with(void (*fn)(void *m), struct contract_guard *guard)
 {
 	struct measurement *m = kzalloc(sizeof(*m), GFP_KERNEL);
 	int err;
@@ -116,7 +146,17 @@ int measure_design(struct contract_guard *guard)
 		return -ENOMEM;
 	contract_trial_init(&m->trial, guard);
 	m->design = &guard->design;
-	err = contract_thread_call(measure, m);
+	err = contract_thread_call(fn, m);
 	kfree(m);
 	return err;
+}
+
+int measure_design(struct contract_guard *guard)
+{
+	return measure_with(measure, guard);
+}
+
+int measure_first_refusal(struct contract_guard *guard)
+{
+	return measure_with(measure_warning, guard);
 }

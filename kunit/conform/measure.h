@@ -10,4 +10,7 @@
  */
 int measure_design(struct contract_guard *guard);
 
+/* Process context. Just the refusal that the above begins with, in which the guard may warn. */
+int measure_first_refusal(struct contract_guard *guard);
+
 #endif /* _SWGUARD_MEASURE_H */

@@ -119,6 +119,20 @@ static void expect_refusal(struct motion *motion, const char *otherwise)
 		       otherwise);
 }
 
+/* An outer hold that the put has freed would otherwise go unnoticed. */
+static void put_and_get_again(struct motion *motion)
+{
+	struct contract_holds *holds = &motion->subject_holds;
+
+	WRITE_ONCE(motion->phase, "put");
+	contract_put(holds);
+	WRITE_ONCE(motion->phase, "get");
+	expect(motion, contract_take(holds, motion->capacity) == motion->capacity,
+	       "a put did not make room");
+	WRITE_ONCE(motion->phase, "refused get");
+	expect_refusal(motion, "a put freed an outer hold too");
+}
+
 static void get_and_put(void *data)
 {
 	struct motion *motion = data;
@@ -137,6 +151,8 @@ static void get_and_put(void *data)
 	expect_level(motion, holds, motion->level);
 	expect_refusal(motion, "a hold did not refuse a second get");
 	expect_refusal(motion, "a refusal dropped the hold");
+	if (holds->count > 1)
+		put_and_get_again(motion);
 	expect(motion, irqs_disabled() || !motion->design->masks_irqs,
 	       "interrupts were on during a hold");
 	WRITE_ONCE(motion->phase, "put");

@@ -11,7 +11,7 @@ judge_show_splat() {
 	grep -aE -m1 -A40 "$GUEST_TROUBLE"
 }
 
-# Copy a log, with WARNED in place of the title of a WARN() that kunit/conform/conform.c has provoked.
+# Copy a log, with WARNED in place of the title of a WARN() that kunit/conform/measure.c has provoked.
 judge_excuse_refusals() {
 	awk -v warned="$WARNED" '
 		{ line[NR] = $0 }
