@@ -5,31 +5,5 @@
  * Design: masks-irqs
  */
 
-#define OWN_GET
-#define OWN_PUT
-#include "../specimen.h"
-
-static DEFINE_PER_CPU(unsigned long[4], saved);
-
-int guard_get(void)
-{
-	int level = LEVEL();
-	unsigned long flags;
-
-	local_irq_save(flags);
-	if (this_cpu_xchg(slots[level], 1)) {
-		local_irq_restore(flags);
-		return -1;
-	}
-	this_cpu_write(saved[level], flags);
-	return level;
-}
-
-void guard_put(int rctx)
-{
-	unsigned long flags = this_cpu_read(saved[rctx]);
-	int *slot = SLOT(rctx);
-
-	local_irq_restore(flags);
-	RELEASE(slot);
-}
+#define LEAVE(slot, flags)	({ local_irq_restore(flags); RELEASE(slot); })
+#include "sound_masks-irqs.c"

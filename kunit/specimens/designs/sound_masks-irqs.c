@@ -9,6 +9,13 @@
 #define OWN_PUT
 #include "../specimen.h"
 
+#ifndef ENTER
+#define ENTER()			barrier()
+#endif
+#ifndef LEAVE
+#define LEAVE(slot, flags)	({ RELEASE(slot); local_irq_restore(flags); })
+#endif
+
 static DEFINE_PER_CPU(unsigned long[4], saved);
 
 int guard_get(void)
@@ -21,6 +28,7 @@ int guard_get(void)
 		local_irq_restore(flags);
 		return -1;
 	}
+	ENTER();
 	this_cpu_write(saved[level], flags);
 	return level;
 }
@@ -28,7 +36,7 @@ int guard_get(void)
 void guard_put(int rctx)
 {
 	unsigned long flags = this_cpu_read(saved[rctx]);
+	int *slot = SLOT(rctx);
 
-	this_cpu_write(slots[rctx], 0);
-	local_irq_restore(flags);
+	LEAVE(slot, flags);
 }
