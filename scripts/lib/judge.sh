@@ -66,7 +66,7 @@ judge_steps() {
 }
 
 # judge_measure GUARD none|no-nmi: set MEASURED to its words, and FITS to "yes" or "no" for whether it
-# keeps the rules at rest by them. If both are empty, UNMEASURED says why.
+# keeps the rules at rest by them. MEASURED_TEXT says both for the user, or why they are empty.
 #
 # The measurement does things that a guard need not allow, so no splat counts here. It has a guest of
 # its own because lockdep reports only once.
@@ -75,7 +75,7 @@ judge_measure() {
 	local death='' error parameters
 
 	judge_steps "guest-$1-design" "$1" "$2" measure
-	MEASURED='' FITS='' UNMEASURED=${death:+unknown, as $death}${error:+unavailable}
+	MEASURED='' FITS='' MEASURED_TEXT=${death:+unknown, as $death}${error:+unavailable}
 	parameters=$(sed -n 's/^design|//p' "$GUEST/output")
 	[[ $parameters ]] || return 0
 	if grep -aq "$WARNED" "$GUEST/later.log" && ! grep -aq WARNING: "$GUEST/later.log"; then
@@ -83,6 +83,8 @@ judge_measure() {
 	fi
 	MEASURED=$(design_words "$parameters")
 	FITS=$(sed -n 's/^fits|//p' "$GUEST/output")
+	MEASURED_TEXT=$MEASURED
+	[[ $FITS == yes ]] || MEASURED_TEXT+=' (broken at rest)'
 }
 
 # judge_rules GUARD WORDS: print a row for each rule: guard|rule|verdict|expected|seen.
