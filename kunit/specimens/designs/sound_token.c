@@ -9,9 +9,13 @@
 #define OWN_PUT
 #include "../specimen.h"
 
+#ifndef GET_CPU
+#define GET_CPU()	get_cpu()
+#endif
+
 int guard_get(void)
 {
-	int level = LEVEL(), cpu = get_cpu();
+	int level = LEVEL(), cpu = GET_CPU();
 
 	if (this_cpu_xchg(slots[level], 1)) {
 		put_cpu();
