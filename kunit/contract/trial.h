@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Using a guard at rest. A scenario runs at a real level, and only records what it sees. */
+/* Using a guard at rest. A scenario runs at a real level. These only record what they see. */
 #ifndef _SWGUARD_CONTRACT_TRIAL_H
 #define _SWGUARD_CONTRACT_TRIAL_H
 
