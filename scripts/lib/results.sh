@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Run tests in a guest and count them. A count file has one line: PASSED FAILED SKIPPED.
+# Run tests in a guest and count them. A count file has the line PASSED FAILED SKIPPED. Its other
+# lines begin with "#", and say what has failed, so that the end of a long run can repeat them.
 
 # results_begin_kunit DIR: a guest with the modules, which is all that KUnit suites need.
 results_begin_kunit() {
@@ -56,10 +57,30 @@ results_progress() {
 # so a skip there hides a fault, and counts as a failure.
 results_line() {
 	if (($3)) && [[ $K_NAME == "$DEFAULT_KERNEL" && ! ${MAY_SKIP:-} ]]; then
-		echo "$K_NAME: no test may be skipped on this kernel" >&2
+		echo "# $K_NAME: no test may be skipped on this kernel"
 		set -- "$1" $(($2 + $3)) 0
 	fi
 	echo "$*"
+}
+
+# results_name_failures WHERE FILE: each failed case of a TAP file, after the last that it printed.
+results_name_failures() {
+	awk -v where="$1" '
+		{ sub(/^ */, ""); line[NR] = $0 }
+		/^not ok / {
+			for (n = NR - 10 > result ? NR - 10 : result + 1; n < NR; n++)
+				if (line[n] !~ /^(1\.\.|KTAP |# [^ ]+ took )/)
+					print "#     " line[n]
+			print "# " where ": " $0
+		}
+		/^(not )?ok / { result = NR }' "$2"
+}
+
+# The same for a guest, which can also fail by hanging, or by what its kernel says.
+results_name_guest_failures() {
+	results_name_failures "$K_NAME, ${GUEST##*/}" "$GUEST/results.ktap"
+	guest_find_trouble 2>/dev/null | sed -n '1s/^/#     /p'
+	echo "# failed: $(results_progress); see $GUEST"
 }
 
 # results_run SECONDS SETUP ITEM...: leaves results.ktap and count in the guest's directory.
@@ -84,22 +105,30 @@ results_run() {
 		((failed)) || failed=1
 	fi
 	sed -n "s/^ *ok [0-9]* \(- \)\?\(.* # SKIP\)/    ${K_NAME}: \2/p" "$GUEST/results.ktap"
-	results_line "${passed:-0}" "$failed" "${skipped:-0}" >"$GUEST/count"
+	{
+		((!failed)) || results_name_guest_failures
+		results_line "${passed:-0}" "$failed" "${skipped:-0}"
+	} >"$GUEST/count"
 }
 
-# results_count_tap FILE: the count line for flat TAP. A case that never reported has failed.
+# results_count_tap FILE: the count file for flat TAP. A case that never reported has failed.
 results_count_tap() {
-	awk '/^1\.\./ { planned = substr($0, 4) } /^ok .*# SKIP/ { s++; next } /^ok/ { p++ }
-		END { print p + 0, planned ? planned - p - s : 1, s + 0 }' "$1"
+	results_name_failures "${1##*/}" "$1"
+	awk '/^1\.\./ { planned = substr($0, 4) } /^ok .*# SKIP/ { s++; next } /^ok/ { p++ } /^not ok/ { f++ }
+		END {
+			if (!planned || p + f + s < planned)
+				print "# " FILENAME " ends early"
+			print p + 0, planned ? planned - p - s : 1, s + 0
+		}' "$1"
 }
 
-# results_sum FILE...: each has a count line, or what this has printed. A file that is missing is a
+# results_sum FILE...: each is a count file, or what this has printed. A file that is missing is a
 # run that did not finish.
 results_sum() {
 	local file
 
 	for file; do
-		cat "$file" 2>/dev/null || echo 0 1 0
-	done | tr -d 'a-z,' | awk '{ p += $1; f += $2; s += $3 }
+		cat "$file" 2>/dev/null || printf '# %s was never written\n0 1 0\n' "$file"
+	done | awk '/^#/ { print; next } { gsub(/[a-z,]/, ""); p += $1; f += $2; s += $3 }
 		END { printf "%d passed, %d failed, %d skipped\n", p, f, s; exit f || !p }'
 }

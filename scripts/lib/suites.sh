@@ -175,7 +175,10 @@ suites_build_only() {
 			status=1
 	done
 	grep 'building without' "$OUT/modules.log" || true
-	echo "$((!status)) $status 0" >"$OUT/count"
+	{
+		((!status)) || echo "# $K_NAME: the build names the wrong options as missing"
+		echo "$((!status)) $status 0"
+	} >"$OUT/count"
 	COUNTS+=("$OUT/count")
 }
 

@@ -77,6 +77,8 @@ an_external_suite_keeps_its_results_through_a_panic() {
 	expect 1 '^    \[PASSED\] passes$' "$WORK/out"
 	expect 1 '^    \[FAILED\] fails$' "$WORK/out"
 	expect 1 '^1 passed, 3 failed, 0 skipped$' "$WORK/out"
+	expect 1 '^# 6.12, ext-panicking: not ok [0-9]+ fails$' "$WORK/out"
+	expect 1 '^# +\[[ 0-9.]+\] Kernel panic' "$WORK/out"
 	expect 0 'test programs' "$WORK/out"
 	[[ ! -e $BUILD/$DEFAULT_KERNEL-plain/swg_target.ko ]]
 }
@@ -139,9 +141,25 @@ only_what_a_test_provokes_is_excused() {
 }
 
 a_skip_fails_on_the_default_kernel_alone() {
-	[[ $(K_NAME=$DEFAULT_KERNEL results_line 5 1 2) == '5 3 0' ]]
+	[[ $(K_NAME=$DEFAULT_KERNEL results_line 5 1 2) == '# '*$'skipped on this kernel\n5 3 0' ]]
 	[[ $(K_NAME=$DEFAULT_KERNEL MAY_SKIP=1 results_line 5 1 2) == '5 1 2' ]]
 	[[ $(K_NAME=stock-6.12 results_line 5 1 2) == '5 1 2' ]]
+}
+
+# .ci/run adds up the sums of two targets, and a long log is often read by its end alone.
+the_last_lines_say_what_has_failed() {
+	cd "$WORK"
+	printf '%s\n' 1..4 '# unrelated' 'ok 1 a' '# wanted 7, got 8' 'not ok 2 b' 'ok 3 c # SKIP' >host.tap
+	results_count_tap host.tap >count
+	results_sum count absent >total || true
+	! results_sum total >out || die "failures have passed"
+	diff - out <<-END
+		#     # wanted 7, got 8
+		# host.tap: not ok 2 b
+		# host.tap ends early
+		# absent was never written
+		1 passed, 3 failed, 1 skipped
+	END
 }
 
 unset KERNEL KSRC KDIR KIMAGE LLVM ONLY
@@ -155,7 +173,7 @@ set +e
 	conform_blames_each_splat_on_what_was_running an_external_suite_keeps_its_results_through_a_panic \
 	a_failed_sweep_is_shown_with_its_source_line \
 	only_the_kernels_known_faults_are_excused only_what_a_test_provokes_is_excused \
-	a_skip_fails_on_the_default_kernel_alone
+	a_skip_fails_on_the_default_kernel_alone the_last_lines_say_what_has_failed
 echo "1..$#"
 for case; do
 	tap_case "$case" in_fresh_directory "$case"
