@@ -13,6 +13,11 @@ struct resched {
 	bool lost, lost_once;
 };
 
+static void setup(void *data)
+{
+	contract_thread_give_way();
+}
+
 static void get_and_put(void *data)
 {
 	struct resched *resched = data;
@@ -40,6 +45,7 @@ static bool check(void *data)
 {
 	struct resched *resched = data;
 
+	sched_set_normal(current, 0);
 	contract_thread_wait(&resched->rival);
 	resched->lost_once |= resched->lost;
 	return !resched->lost;
@@ -49,7 +55,7 @@ static bool check(void *data)
 static void sweep(void *data)
 {
 	struct resched *resched = data;
-	const struct swguard_sweep request = { NULL, get_and_put, wake_rival, check, resched,
+	const struct swguard_sweep request = { setup, get_and_put, wake_rival, check, resched,
 					       SWGUARD_STRIKE_HARDIRQ };
 	struct contract_result *result = resched->result;
 	struct swguard_sweep_result found;
@@ -57,7 +63,7 @@ static void sweep(void *data)
 	if (contract_thread_start_rival(&resched->rival, NULL, NULL))
 		return;
 	swguard_sweep(&request, &found);
-	contract_thread_stop(&resched->rival);
+	contract_thread_stop_rival(&resched->rival);
 	if (!found.trial || !resched->lost_once)
 		return;
 	result->verdict = VERDICT_BROKEN;

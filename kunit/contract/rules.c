@@ -592,7 +592,7 @@ static void check_resched(struct check *check, int level)
 	else if (saw->held_depth > 0 && loses_reschedule(check->trial.guard, &rival))
 		find(check, VERDICT_BROKEN,
 		     "a real-time task that was woken during a hold had not run after the put");
-	contract_thread_stop(&rival);
+	contract_thread_stop_rival(&rival);
 }
 
 static const struct {

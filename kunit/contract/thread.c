@@ -37,13 +37,31 @@ int contract_thread_start(struct contract_thread *thread, unsigned int cpu, void
 	return 0;
 }
 
+/*
+ * Real-time throttling and the fair server can let an ordinary task run before a rival. One that
+ * the caller has overtaken so is not asleep, and has to run before anything can wake it.
+ */
+void contract_thread_give_way(void)
+{
+	sched_set_fifo_low(current);
+	schedule();
+}
+
 int contract_thread_start_rival(struct contract_thread *thread, void (*fn)(void *arg), void *arg)
 {
 	int err = contract_thread_start(thread, raw_smp_processor_id(), fn, arg);
 
-	if (!err)
-		sched_set_fifo(thread->task);
-	return err;
+	if (err)
+		return err;
+	sched_set_fifo(thread->task);
+	contract_thread_give_way();
+	return 0;
+}
+
+void contract_thread_stop_rival(struct contract_thread *thread)
+{
+	sched_set_normal(current, 0);
+	contract_thread_stop(thread);
 }
 
 void contract_thread_wake(struct contract_thread *thread)

@@ -18,6 +18,9 @@ int contract_thread_start(struct contract_thread *thread, unsigned int cpu, void
 			  void *arg);
 /* A real-time thread on the CPU that the caller is bound to, which preempts it. @fn can be NULL. */
 int contract_thread_start_rival(struct contract_thread *thread, void (*fn)(void *arg), void *arg);
+void contract_thread_stop_rival(struct contract_thread *thread);
+/* For any other task that a rival has to preempt. sched_set_normal() undoes it. */
+void contract_thread_give_way(void);
 /* From a task or an interrupt. Each call needs one of contract_thread_wait(). */
 void contract_thread_wake(struct contract_thread *thread);
 void contract_thread_wait(struct contract_thread *thread);

@@ -167,7 +167,7 @@ void contract_hold_for_rival(struct contract_trial *trial)
 	contract_set_masks(0, flags);
 	if (woken)
 		contract_thread_wait(&rival);
-	contract_thread_stop(&rival);
+	contract_thread_stop_rival(&rival);
 	trial->saw.intruded = intruded;
 }
 

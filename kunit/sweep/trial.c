@@ -76,11 +76,22 @@ static bool swguard_trial_enter(struct swguard_run *run, const char *stage)
 	return true;
 }
 
+/*
+ * Whether the subject runs at the lowest real-time priority. While it is recorded, a reschedule
+ * would put the scheduler on the map. Under a strike by a thread, it must not be an ordinary task:
+ * real-time throttling and the fair server can let one of those run before any real-time thread.
+ */
+static bool swguard_trial_is_real_time(const struct swguard_run *run)
+{
+	if (!run->trial.number)
+		return run->trial.start == SWGUARD_STEP;
+	return swguard_strike_of(run->strike)->masked_by & SWGUARD_PREEMPTION_OFF;
+}
+
 static void swguard_trial_run(struct swguard_run *run, unsigned int number,
 			      enum swguard_resume start)
 {
 	const struct swguard_sweep *code = run->code;
-	bool recording = !number && start == SWGUARD_STEP;
 
 	if (READ_ONCE(run->killed))
 		WRITE_ONCE(run->stop, true);
@@ -99,11 +110,13 @@ static void swguard_trial_run(struct swguard_run *run, unsigned int number,
 	if (!swguard_trial_enter(run, "subject"))
 		return;
 	swguard_strike_prepare(run);
-	/* A reschedule that comes due would put the scheduler on the map. */
-	if (recording)
+	if (swguard_trial_is_real_time(run)) {
 		sched_set_fifo_low(current);
+		/* A strike can only wake "near" if that has been left to go back to sleep. */
+		schedule();
+	}
 	swguard_run_at(code->level, swguard_trial_at_level, run);
-	if (recording)
+	if (swguard_trial_is_real_time(run))
 		sched_set_normal(current, 0);
 
 	swguard_trial_enter(run, "intruder");

@@ -97,6 +97,22 @@ TEST_F(strike, that_has_failed_can_be_run_alone)
 	EXPECT_EQ(-ERANGE, SWEEP("counter", SWG_RACY, variant->strike, .only = 1 << 30).err);
 }
 
+/* For that time, real-time throttling or the fair server puts ordinary tasks before all others. */
+TEST_F(strike, lands_while_the_scheduler_favours_a_starved_task)
+{
+	struct swg_sweep found;
+
+	NEED_STRIKE();
+	found = SWEEP("starved_walk", STEPS, variant->strike, .only = 1);
+	ASSERT_PASSES(found);
+	EXPECT_EQ(1 | 1ULL << STEPS, found.seen);
+
+	/* The fair server goes on for a while, and lets the subject overtake a strike's thread. */
+	found = SWEEP("walk", STEPS, variant->strike);
+	ASSERT_PASSES(found);
+	EXPECT_EQ(0, found.skipped);
+}
+
 TEST(every_instruction_is_one_place)
 {
 	struct swg_sweep few = SWEEP("nops_500", 0, BY_HARDIRQ);

@@ -2,6 +2,8 @@
 /* Subjects that show what the sweep itself does: where it strikes, and how it ends bad code. */
 
 #include <linux/delay.h>
+#include <linux/kthread.h>
+#include <linux/sched/task.h>
 #include <linux/workqueue.h>
 
 #include "subjects.h"
@@ -86,6 +88,48 @@ static bool check_walk(void *data)
 	default:
 		return !same_cpu && other_task && intruder_level == SWGUARD_TASK;
 	}
+}
+
+static struct task_struct *hog;
+static bool has_outlasted_hog;
+
+static int hog_cpu(void *unused)
+{
+	unsigned long end = jiffies + 3 * HZ;
+
+	while (!READ_ONCE(has_outlasted_hog) && time_before(jiffies, end))
+		cpu_relax();
+	return 0;
+}
+
+/*
+ * The first three trials map the subject. Each later one begins in the part of a second that the
+ * scheduler keeps for ordinary tasks, once a real-time task has had all the rest.
+ */
+static void starve(void *request)
+{
+	reset(request);
+	hog = NULL;
+	if (((struct swg_sweep *)request)->trials < 3)
+		return;
+	hog = kthread_create(hog_cpu, NULL, "swg_hog");
+	if (IS_ERR(hog))
+		return;
+	get_task_struct(hog);
+	kthread_bind(hog, subject_cpu);
+	sched_set_fifo(hog);
+	WRITE_ONCE(has_outlasted_hog, false);
+	wake_up_process(hog);
+	WRITE_ONCE(has_outlasted_hog, true);
+}
+
+static bool check_starved_walk(void *request)
+{
+	if (!IS_ERR_OR_NULL(hog)) {
+		kthread_stop(hog);
+		put_task_struct(hog);
+	}
+	return !IS_ERR(hog) && check_walk(request);
 }
 
 #define DEFINE_NOPS(n)					\
@@ -267,6 +311,7 @@ static void sweep_again(void *data)
 const struct swg_subject swg_oddities[] = {
 	{ "walk", reset, walk, look_around, check_walk },
 	{ "masked_walk", reset, masked_walk, look_around, check_walk },
+	{ "starved_walk", starve, walk, look_around, check_starved_walk },
 	{ "nops_500", NULL, nops_500, do_nothing, yes },
 	{ "nops_5000", NULL, nops_5000, do_nothing, yes },
 	{ "align_stack", NULL, align_stack, do_nothing, yes },
