@@ -8,15 +8,17 @@ CONFIG_SWGUARD ?= m
 CONFIG_SWGUARD_KUNIT_HELPER := m
 ccflags-y += -I$(swguard-src)include
 endif
-ifeq ($(CONFIG_SWGUARD_KUNIT_TEST),m)
+ifneq ($(filter m,$(CONFIG_SWGUARD_KUNIT_TEST))$(SWGUARD_SELFTESTS),)
 ccflags-y += -DSWGUARD_SUITES_ARE_MODULE
 endif
 CFLAGS_module/main.o += -DSWGUARD_VERSION='"$(shell cat $(swguard-src)VERSION)"'
 ccflags-y += -I$(swguard-src)module -I$(obj)/module
 
 swguard-borrowed-y := kallsyms
-swguard-core-y := cause context module_list probe record refusal_log registry symbols
-swguard-fields-y := entry fetch filter_parse parse typed
+swguard-core-y := cause context hit module_list probe record refusal_log registry symbols
+swguard-types-y := btf catalog ctype nearest signature spelled
+swguard-fields-y := base_parse cast comparison constant draft entry fetch fields filter \
+	filter_parse operand parse path_parse term text type_parse typed variants
 swguard-trace-y := hit_event
 swguard-emit-y := emit gets refusal
 
@@ -30,7 +32,7 @@ swguard-trace-$(CONFIG_EVENT_TRACING) += perf_users
 swguard-trace-$(CONFIG_KPROBE_EVENTS) += fire format printer probe_event
 endif
 
-swguard-sources-y := caller created syntax
+swguard-sources-y := callees caller created syntax
 swguard-sources-$(CONFIG_TRACEPOINTS) += probe_list tracepoint tracepoint_search
 swguard-sources-$(CONFIG_KPROBES) += address copies decoy hazard kprobe kprobe_site off_switches
 swguard-sources-$(CONFIG_KRETPROBES) += call_pools kretprobe refill
@@ -41,8 +43,8 @@ ifeq ($(CONFIG_FTRACE_SYSCALLS)$(CONFIG_KPROBES),yy)
 swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += syscall_wrapper
 endif
 
-swguard-control-y := advice attach caret create error_log kind_list kprobe_events module_notifier \
-	parse publish transaction
+swguard-control-y := advice attach bind caret create error_log kind_list kprobe_events \
+	module_notifier parse publish rebind transaction
 swguard-control-$(CONFIG_KPROBES) += place
 swguard-control-$(CONFIG_DEBUG_FS) += debugfs last_line probes_file stats
 ifdef CONFIG_PERF_EVENTS
@@ -50,7 +52,7 @@ swguard-control-$(CONFIG_KPROBE_EVENTS) += orphans
 endif
 
 obj-$(CONFIG_SWGUARD) += swguard.o
-swguard-y := module/main.o $(foreach d,borrowed core fields perf trace emit sources control, \
+swguard-y := module/main.o $(foreach d,borrowed core types fields perf trace emit sources control, \
 	$(swguard-$(d)-y:%=module/$(d)/%.o))
 
 # A function probe on our own code would recurse before it reached the guard.

@@ -54,7 +54,7 @@ $(scripted):
 
 clean:		## remove what was built here; cached kernels stay
 	rm -rf build dist compile_commands.json Module.symvers modules.order module/features.h \
-		module/syscall_names.h
+		module/errno_names.h module/syscall_names.h
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
 		-o -name '*.mod.c' -o -name '*.feature' -o -name '.*.cmd' -o -name '.*.d' \) \
 		-exec rm {} +

@@ -276,10 +276,11 @@ static void a_typed_probe_has_its_fields_checked(struct kunit *test)
 		{ { "wraps", SIZE_MAX, 2, SWGUARD_FIELD_HEX }, -E2BIG },
 		{ { "huge", 0, 65537, SWGUARD_FIELD_TEXT }, -E2BIG },
 	};
-	struct swguard_field fields[17] = { { "first", 0, 8, SWGUARD_FIELD_UNSIGNED } };
-	char names[ARRAY_SIZE(fields)][4];
+	static struct swguard_field fields[65];
+	static char names[ARRAY_SIZE(fields)][4];
 	size_t i;
 
+	fields[0] = (struct swguard_field){ "first", 0, 8, SWGUARD_FIELD_UNSIGNED };
 	for (i = 0; i < ARRAY_SIZE(rows); i++) {
 		fields[1] = rows[i].field;
 		KUNIT_EXPECT_EQ_MSG(test, try_typed("kunit_typed", fields, 2), rows[i].err,
@@ -293,8 +294,8 @@ static void a_typed_probe_has_its_fields_checked(struct kunit *test)
 		snprintf(names[i], sizeof(names[i]), "f%zu", i);
 		fields[i] = (struct swguard_field){ names[i], i, 1, SWGUARD_FIELD_HEX };
 	}
-	KUNIT_EXPECT_EQ(test, try_typed("kunit_typed", fields, 16), 0);
-	KUNIT_EXPECT_EQ(test, try_typed("kunit_typed", fields, 17), -E2BIG);
+	KUNIT_EXPECT_EQ(test, try_typed("kunit_typed", fields, 64), 0);
+	KUNIT_EXPECT_EQ(test, try_typed("kunit_typed", fields, 65), -E2BIG);
 }
 
 /* The put comes late, as if it had been forgotten. Runs on one CPU throughout. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The syntax of probes: by example, by property, and by fuzzing. */
 
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
@@ -9,7 +10,8 @@
 #include "control/probes_file.h"
 #include "control/parse.h"
 #include "core/registry.h"
-#include "support.h"
+#include "sample_btf.h"
+#include "types/catalog.h"
 
 static unsigned int fuzz_inputs = 50000;
 module_param(fuzz_inputs, uint, 0400);
@@ -59,10 +61,16 @@ static const struct {
 	{ "p:x f%return $retval if arg1 != 0", "x=kretprobe:f arg1=$retval if arg1 != 0" },
 	{ "r10:kprobes/x f+0 r=$retval", "x=kretprobe:f maxactive=10 r=$retval" },
 	{ "r0:x f", "x=kretprobe:f" },
+	{ "a=kprobe:f +8 ( $arg1 ) node -> pair . y count : u8 c=name [ 1 ] \\\"a  = b\"",
+	  "a=kprobe:f +8($arg1) node->pair.y count:u8 c=name[1] \\\"a  = b\"" },
+	{ "a=kprobe:f +4 -8(%sp)", "a=kprobe:f+4 -8(%sp)" },
+	{ "a=kprobe:f IF node->a > 1", "a=kprobe:f if node->a > 1" },
+	{ "p:x f count name:%pd node->a @f+8 $stack2",
+	  "x=kprobe:f count name:%pd arg3=node->a arg4=@f+8 arg5=$stack2" },
 }, bad_lines[] = {
 	{ "kprobe" }, { "kprobe:" }, { ":vfs_read" }, { "uprobe:x" }, { "=kprobe:f" },
 	{ "1x=kprobe:f" }, { "a-b=kprobe:f" }, { "a b=kprobe:f" }, { "a=b=kprobe:f" },
-	{ "live=kprobe:f" }, { "Period=kprobe:f" }, { "kprobe:f g" }, { "kprobe:f,kprobe:g" },
+	{ "live=kprobe:f" }, { "Period=kprobe:f" }, { "kprobe:f g;" }, { "kprobe:f,kprobe:g" },
 	{ "kprobe:f+" }, { "kprobe:f+-1" }, { "kprobe:f+1x" }, { "kprobe:f+99999999999" },
 	{ "kprobe:0x" }, { "a=kprobe:0x10+4" }, { "kretprobe:f+4" }, { "syscall:-1" },
 	{ "syscall:2147483647" }, { "a=syscall:open*" }, { "syscall:syscalls" }, { "function:!f" },
@@ -77,7 +85,7 @@ static const struct {
 static const struct {
 	const char *line, *cause;
 } bad_fields[] = {
-	{ "syscall:read n", "at n: expected FIELD=" },
+	{ "syscall:read $arg1$arg2", "at $arg1$arg2: expected [FIELD=]" },
 	{ "syscall:read 1n=$arg1", "at 1n=$arg1: a field's name" },
 	{ "syscall:read n=$arg1 n=$arg2", "at n=$arg2: another field" },
 	{ "syscall:read common_pid=$pid", "at common_pid=$pid: the trace event needs" },
@@ -94,45 +102,54 @@ static const struct {
 	{ "kprobe:f n=+0($arg1", "expected +OFF(FETCH)" },
 	{ "kprobe:f n=+x($arg1)", "the offset" },
 	{ "kprobe:f n=+4294967296($arg1)", "the offset" },
-	{ "kprobe:f n=+0(+0(+0(+0(+0($arg1)))))", "at most 4 deep" },
 	{ "kprobe:f n=+0($comm)", "$comm is a string" },
 	{ "kprobe:f n=$comm:u8", "$comm is a string" },
-	{ "kprobe:f n=$pid:string", "not addresses" },
+	{ "kprobe:f n=$pid:string", "not an address" },
 	{ "kprobe:f n=$arg1:int", "the type \"int\"" },
 	{ "kprobe:f n=$arg1:", "the type \"\"" },
 	{ "kprobe:f maxactive=3", "only a kretprobe" },
-	{ "swguard=kprobe:f n=$pid", "swguard_hit is taken" },
-	{ "p:x f $stack", "$stack" },
-	{ "p:x f @jiffies", "@SYM" },
-	{ "p:x f \\1", "immediate" },
-	{ "p:x f $arg*", "$arg*" },
-	{ "p:x f count", "BTF" },
-	{ "p:x f +0($arg1):u8[4]", "an array" },
-	{ "p:x f +0($arg1):b1@2/32", "a bitfield" },
-	{ "p:x f $arg1:symstr", "\"symstr\"" },
-	{ "p:x f $arg1:%pd", "\"%pd\"" },
+	{ "kprobe:f $nr", "only a syscall or a sysret" },
+	{ "syscall:read $func", "use $nr" },
+	{ "tracepoint:t $stack", "has $stack" },
+	{ "kprobe:f $tgd", "nearest: tgid" },
+	{ "p:x f $stack99999", "a word in the stack" },
+	{ "p:x f @nonesuch", "no such symbol" },
+	{ "p:x f @f+x", "@SYM+OFF" },
+	{ "p:x f \\x", "after the \\" },
+	{ "p:x f a=$arg*", "stands alone" },
+	{ "p:x f $arg* $arg*", "only once" },
+	{ "p:x f +0($arg1):u8[65]", "1 to 64" },
+	{ "p:x f +0($arg1):u8[0]", "1 to 64" },
+	{ "p:x f +0($arg1):b31@2/32", "bWIDTH@OFFSET/SIZE" },
+	{ "p:x f +0($arg1):be8", "the type \"be8\"" },
+	{ "p:x f $arg1:symstr[2]", "no array of" },
+	{ "p:x f $arg1:bytes(-1)", "expected a length" },
+	{ "p:x f $arg1:bytes($arg2", "expected bytes(FETCH)" },
+	{ "kprobe:f b=$arg1:bytes(4) if b == 'a'", "an array or a buffer" },
+	{ "kprobe:f if $caller.function == g", "no such function" },
+	{ "kprobe:f if $caller > f", "== or !=" },
 	{ "p:x /bin/sh:0x10", "a uprobe" },
 	{ "f:x vfs_read", "fprobe" },
 	{ "p:x", "expected p:NAME SYMBOL" },
 	{ "r4097:x f", "at most 4096" },
 	{ "-:group/", "a whole group" },
 	{ "-a b", "at b: " },
-	{ "kprobe:f if n > 1", "at n: expected the name of a field" },
+	{ "kprobe:f if n > 1", "at n: sample has no such argument, " },
 	{ "kprobe:f n=$pid if", "at the end: expected the name of a field" },
 	{ "kprobe:f n=$pid if n", "at the end: expected ==" },
 	{ "kprobe:f n=$pid if n = 1", "at =: expected ==" },
 	{ "kprobe:f n=$pid if n && n", "a field alone" },
-	{ "kprobe:f n=$pid if n > 4k", "at 4k: the field is a number" },
+	{ "kprobe:f n=$pid if n > 4k", "at 4k: expected a number" },
 	{ "kprobe:f n=$pid if n > 18446744073709551616", "at most 64 bits" },
 	{ "kprobe:f n=$pid if n == 'a'", "at 'a': the field is a number" },
 	{ "kprobe:f n=$pid if n ~ 1", "~ is for strings" },
 	{ "kprobe:f n=$pid if n > -1", "at -1: the field is unsigned" },
-	{ "sysret:read e=$retval if e < 0", "at 0: the field is unsigned" },
+	{ "sysret:read e=$retval:x64 if e < 0", "at 0: the field is unsigned" },
 	{ "sysret:read e=$retval:u32 if e >= 0x0", "at 0x0: the field is unsigned" },
 	{ "kprobe:f n=$pid:u8 if n > 256", "at 256: the field's type cannot" },
 	{ "kprobe:f n=$pid:s8 if n < 128", "at 128: the field's type cannot" },
 	{ "kprobe:f n=$pid:s8 if n > -129", "at -129: the field's type cannot" },
-	{ "kprobe:f s=$comm if s == sh", "at sh: the field is a string" },
+	{ "kprobe:f s=$comm if s == sh", "at sh: sample has no such argument" },
 	{ "kprobe:f s=$comm if s < 'a'", "==, != or ~" },
 	{ "kprobe:f s=$comm if s == 'a", "a quote is not closed" },
 	{ "kprobe:f n=$pid if (n > 1", "at the end: expected &&, || or )" },
@@ -145,8 +162,7 @@ static const struct {
 
 static char *list_command(char *buf, const struct swguard_command *command)
 {
-	swguard_parse_list(buf, LISTED_SIZE, command->name, command->kind, &command->target,
-			   command->fields);
+	swguard_parse_list(buf, LISTED_SIZE, command->name, command->kind, &command->target);
 	return buf;
 }
 
@@ -158,23 +174,55 @@ static void *must_allocate(struct kunit *test, size_t size)
 	return memory;
 }
 
+/* A line, and its fields for a callee that is the sample function. */
+struct parsed {
+	struct swguard_command command;
+	struct swguard_fields *fields;
+};
+
+static struct {
+	struct sample_file file;
+	struct swguard_btf btf;
+	struct swguard_signature signature;
+} sample;
+
+static int parse_fields(struct parsed *parsed, const char **cause)
+{
+	struct swguard_command *command = &parsed->command;
+	/* As for a write, the syntax is checked first. */
+	struct swguard_fields *fields =
+		sample_compile(command->kind, &command->target, NULL, &command->wrong, cause);
+
+	if (!IS_ERR(fields)) {
+		kvfree(fields);
+		fields = sample_compile(command->kind, &command->target, &sample.signature,
+					&command->wrong, cause);
+	}
+	parsed->fields = IS_ERR(fields) ? NULL : fields;
+	return PTR_ERR_OR_ZERO(fields);
+}
+
 /*
  * The parser formats a cause in buffers that it shares with every write to the file "probes". So it
  * needs the mutex, and the cause has to be copied before that is dropped.
  */
-static int parse_line(struct swguard_command *command, const char *line, size_t len,
-		      const char **cause)
+static int parse_line(struct parsed *parsed, const char *line, size_t len, const char **cause)
 {
 	static char copy[SWGUARD_CAUSE_MAX];
 	const char *shared = NULL;
 	int err;
 
+	kvfree(parsed->fields);
+	parsed->fields = NULL;
 	mutex_lock(&swguard_registry_mutex);
-	err = swguard_parse_line(command, line, len, &shared);
+	err = swguard_parse_line(&parsed->command, line, len, &shared);
+	if (!err && parsed->command.verb == SWGUARD_ADD && *parsed->command.target.tail)
+		err = parse_fields(parsed, &shared);
 	if (shared) {
 		strscpy(copy, shared, sizeof(copy));
 		*cause = copy;
 	}
+	swguard_catalog_release();
 	mutex_unlock(&swguard_registry_mutex);
 	return err;
 }
@@ -190,7 +238,7 @@ static int parse(struct kunit *test, const char *line)
 
 static void good_lines_are_understood(struct kunit *test)
 {
-	struct swguard_command *command = test->priv;
+	struct swguard_command *command = &((struct parsed *)test->priv)->command;
 	char *listed = must_allocate(test, LISTED_SIZE);
 	size_t i;
 
@@ -256,14 +304,17 @@ static void each_limit_is_exact(struct kunit *test)
 		const char *start, *piece, *end;
 		int most, err;
 	} limits[] = {
-		{ "syscall:read", " f%d=$pid", "", 16, -E2BIG },
+		{ "syscall:read", " f%d=$pid", "", 64, -E2BIG },
+		{ "kprobe:f node", "->next", "", 16, -E2BIG },
+		{ "kprobe:f ", "+0(", "$arg1))))))))))))))))", 16, -E2BIG },
+		{ "kprobe:f", " f%d=$arg1:u64[8]", "", 8, -E2BIG },
 		{ "syscall:read n=$pid if n > 0", " || n == %d", "", 15, -E2BIG },
-		{ "a=syscall:read s=$comm if s == '", "x", "'", 1024 - 33, -E2BIG },
+		{ "a=syscall:read s=$comm if s == '", "x", "'", 4096 - 33, -E2BIG },
 		{ "-*", "x", "", 62, -ENAMETOOLONG },
-		{ "a=syscall:read n=$pid if ", "!", "n>0", 1024 - 28, -E2BIG },
+		{ "a=syscall:read n=$pid if ", "!", "n>0", 4096 - 28, -E2BIG },
 		/* The listing adds "syscall_read=", and has to load again. */
-		{ "syscall:read n=$pid if ", "!", "n>0", 1024 - 26 - 13, -E2BIG },
-		{ "p:a f $pid if ", "!", "arg1>0", 1024 - 30, -E2BIG },
+		{ "syscall:read n=$pid if ", "!", "n>0", 4096 - 26 - 13, -E2BIG },
+		{ "p:a f $pid if ", "!", "arg1>0", 4096 - 30, -E2BIG },
 		{ "syscall:read n=$pid if ", "(", "n>0))))))))))))))))))))))))))))))))", 32,
 		  -EINVAL },
 	};
@@ -299,7 +350,8 @@ static const char *const fragments[] = {
 static const char * const field_fragments[] = {
 	" if ", " a=", "=", "$arg", "$comm", "%sp", "+0(", "-u8(", "(", ")", ":", ":string", ":s8",
 	"!", "&&", "||", "==", "~", "<", "&", "'", "\"", " ", "-", "0x", "1", "a", "#", "/",
-	"maxactive=",
+	"maxactive=", "->next", ".y", "[1]", "[", "node", "count", "@f", "\\", "$stack", "$arg*",
+	":bytes(", ":b2@1/8", ".function", "-ENOENT", "$level", "task",
 };
 
 /* A line with fields that is valid, or would be for another kind. */
@@ -311,10 +363,11 @@ static size_t generate_fields(u32 *state, char *line, size_t size)
 	};
 	static const char * const values[] = {
 		"$arg1", "$arg2:s8", "$pid", "$retval:u16", "+8($arg1):x32",
-		"-u1(+0($arg3)):symbol",
+		"-u1(+0($arg3)):symbol", "node->next->low", "pair.y", "node->counts[2]",
 	};
 	static const char * const terms[] = {
 		"a > 1", "!(a&0x7f)", "s == 'x y'", "s~\"!*#\"", "(a != 0 || !s != '')",
+		"count <= node->high", "nmi != $level", "node->name == s", "BLUE < node->colour",
 	};
 	size_t len = scnprintf(line, size, "%s a=%s s=$comm", PICK(state, heads),
 			       PICK(state, values));
@@ -366,25 +419,11 @@ static size_t generate_line(u32 *state, char *line, size_t size)
 	return len;
 }
 
-/* A hit follows the exits without checking them, so each must lead forwards or end the filter. */
-static bool filter_is_safe(const struct swguard_fields *fields)
-{
-	int i, to;
-
-	for (i = 0; fields && i < 2 * fields->nr_comparisons; i++) {
-		to = fields->comparisons[i / 2].exits[i % 2];
-		if (fields->comparisons[i / 2].field >= fields->nr_fetches ||
-		    (to != SWGUARD_EXIT_PASS && to != SWGUARD_EXIT_REJECT &&
-		     (to <= i / 2 || to >= fields->nr_comparisons)))
-			return false;
-	}
-	return true;
-}
-
 /* Each input ends where its allocation does, so that KASAN sees any read past it. */
 static void generated_lines_parse_back_or_are_refused(struct kunit *test)
 {
-	struct swguard_command *command = test->priv, *again = must_allocate(test, sizeof(*again));
+	struct parsed *parsed = test->priv, *again = parsed + 1;
+	struct swguard_command *command = &parsed->command;
 	const size_t size = 2 * SWGUARD_LINE_MAX;
 	char *buffer = must_allocate(test, size), *line = must_allocate(test, size);
 	char *listed = must_allocate(test, LISTED_SIZE);
@@ -398,7 +437,7 @@ static void generated_lines_parse_back_or_are_refused(struct kunit *test)
 		const char *input = memcpy(buffer + size - len, line, len), *cause = NULL;
 
 		cond_resched();
-		if (parse_line(command, input, len, &cause)) {
+		if (parse_line(parsed, input, len, &cause)) {
 			if (!cause || swguard_caret_in_line(command, input, len) > len)
 				break;
 			continue;
@@ -406,12 +445,13 @@ static void generated_lines_parse_back_or_are_refused(struct kunit *test)
 		if (command->verb != SWGUARD_ADD)
 			continue;
 		accepted++;
-		filters += command->fields && command->fields->nr_comparisons;
+		filters += parsed->fields && parsed->fields->nr_comparisons;
 		list_command(listed, command);
 		if (parse_line(again, listed, strlen(listed), &cause) ||
-		    strcmp(listed, list_command(relisted, again)) ||
-		    !swguard_fields_equal(command->fields, again->fields) ||
-		    !filter_is_safe(command->fields))
+		    strcmp(listed, list_command(relisted, &again->command)))
+			break;
+		if (parsed->fields && (!swguard_fields_equal(parsed->fields, again->fields) ||
+				       !sample_fields_are_safe(parsed->fields)))
 			break;
 	}
 	KUNIT_ASSERT_EQ_MSG(test, i, fuzz_inputs, "at \"%s\"", line);
@@ -510,13 +550,25 @@ static void a_listing_loads_again_and_a_refused_write_changes_nothing(struct kun
 
 static int parse_init(struct kunit *test)
 {
-	test->priv = kunit_kzalloc(test, sizeof(struct swguard_command), GFP_KERNEL);
-	return test->priv ? 0 : -ENOMEM;
+	test->priv = kunit_kzalloc(test, 2 * sizeof(struct parsed), GFP_KERNEL);
+	sample_file_init(&sample.file);
+	if (swguard_btf_init(&sample.btf, sample.file.words, sample.file.size, NULL) || !test->priv)
+		return -ENOMEM;
+	sample.signature.btf = &sample.btf;
+	swguard_signature_set_proto(&sample.signature, SAMPLE_PROTO);
+	return 0;
 }
 
 static void parse_exit(struct kunit *test)
 {
+	struct parsed *parsed = test->priv;
+
 	remove_ours();
+	swguard_btf_uninit(&sample.btf);
+	if (parsed) {
+		kvfree(parsed[0].fields);
+		kvfree(parsed[1].fields);
+	}
 }
 
 static struct kunit_case cases[] = {

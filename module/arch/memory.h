@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How each architecture reads user space, and counts in per-CPU memory. */
+/* How each architecture reads memory that may not be there, and counts in per-CPU memory. */
 #ifndef _SWGUARD_ARCH_MEMORY_H
 #define _SWGUARD_ARCH_MEMORY_H
 
@@ -17,6 +17,21 @@ static __always_inline bool swguard_is_user_address(unsigned long addr)
 	return (IS_ENABLED(CONFIG_ARCH_HAS_NON_OVERLAPPING_ADDRESS_SPACE) ||
 		IS_ENABLED(CONFIG_X86_64)) && swguard_untagged(addr) < TASK_SIZE_MAX;
 }
+
+/*
+ * swguard_may_read_inline() says whether copy_from_kernel_nofault() would surely try to read 8 bytes
+ * at an address, so that the inline __get_kernel_nofault() may. x86-64 refuses user space, what is not
+ * canonical, and the vsyscall page. With SWGUARD_READ_BIAS added, an address wraps from just below that
+ * page on, so one comparison rules out all three. The few others that it rules out take the call.
+ */
+#ifdef CONFIG_X86_64
+#define SWGUARD_READ_BIAS		(sizeof(u64) - VSYSCALL_ADDR)
+#define swguard_may_read_inline(addr)	(SWGUARD_CAN_READ_INLINE && (addr) + SWGUARD_READ_BIAS >= PAGE_OFFSET)
+#else
+#define SWGUARD_READ_BIAS		0UL
+#define swguard_may_read_inline(addr) \
+	(SWGUARD_CAN_READ_INLINE && IS_ENABLED(CONFIG_ARM64) && !swguard_is_user_address(addr))
+#endif
 
 /*
  * copy_from_user_nofault() refuses an address that has a tag. On arm64 the read itself has to keep

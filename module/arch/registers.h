@@ -13,6 +13,8 @@
  * SWGUARD_TRACEPOINT_ARGS is how many of a tracepoint's arguments come in registers, after the
  * callback's own. It is 0 unless a variadic function gets those in the same registers.
  *
+ * SWGUARD_SECOND_RESULT names the register that has the second word of a result.
+ *
  * swguard_register_offset() returns the offset in struct pt_regs of a register, by the name that
  * kprobe_events takes. The kernel's regs_query_register_offset() is not exported.
  *
@@ -25,6 +27,7 @@
 #define SWGUARD_FUNCTION_ARGS	16
 #define SWGUARD_TRACEPOINT_ARGS	(IS_ENABLED(CONFIG_X86_64) ? 5 : 0)
 #define SWGUARD_REGISTER_NAMES	"%ax to %dx, %si, %di, %bp, %sp, %r8 to %r15, %ip and %flags"
+#define SWGUARD_SECOND_RESULT	"dx"
 #define SWGUARD_REGISTER(name)	{ #name, offsetof(struct pt_regs, name) }
 
 static inline int swguard_register_offset(const char *name)
@@ -66,6 +69,7 @@ static inline int swguard_argument_offset(unsigned int n)
 #define SWGUARD_FUNCTION_ARGS	8
 #define SWGUARD_TRACEPOINT_ARGS	7
 #define SWGUARD_REGISTER_NAMES	"%x0 to %x30, %lr, %sp, %pc and %pstate"
+#define SWGUARD_SECOND_RESULT	"x1"
 
 static inline int swguard_register_offset(const char *name)
 {
@@ -90,6 +94,7 @@ static inline int swguard_argument_offset(unsigned int n)
 #define SWGUARD_FUNCTION_ARGS	(IS_ENABLED(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API) ? 4 : 0)
 #define SWGUARD_TRACEPOINT_ARGS	0
 #define SWGUARD_REGISTER_NAMES	"not known to swguard on this architecture"
+#define SWGUARD_SECOND_RESULT	""
 
 static inline int swguard_register_offset(const char *name)
 {
@@ -102,6 +107,9 @@ static inline int swguard_argument_offset(unsigned int n)
 }
 
 #endif
+
+/* BPF allows a tracepoint 12 arguments, and a struct can take two words. */
+#define SWGUARD_TRACEPOINT_WORDS	(SWGUARD_TRACEPOINT_ARGS ? 16 : 0)
 
 #define SWGUARD_FUNCTION_ARGS_WHY	"no later argument is looked for on the stack"
 

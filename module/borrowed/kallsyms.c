@@ -16,14 +16,16 @@
 bool swguard_symbol_at(unsigned long addr, struct swguard_symbol *symbol)
 {
 	unsigned long offset;
-	char *plus, *slash;
+	char *plus, *slash, *blank;
 
 	sprint_symbol(symbol->name, addr);
 	plus = strchr(symbol->name, '+');
 	slash = plus ? strchr(plus, '/') : NULL;
 	if (!slash)
 		return false;
-	*strchrnul(slash, ' ') = '\0';	/* before [MODULE] */
+	blank = strchrnul(slash, ' ');	/* before [MODULE] */
+	symbol->in_module = *blank;
+	*blank = '\0';
 	*slash = '\0';
 	*plus = '\0';
 	if (kstrtoul(plus + 1, 16, &offset) || kstrtoul(slash + 1, 16, &symbol->size))

@@ -9,6 +9,7 @@ struct swguard_symbol {
 	unsigned long start;
 	unsigned long size;		/* in vmlinux, the distance to the next symbol */
 	struct module *mod;		/* NULL for vmlinux */
+	bool in_module;			/* set only by swguard_symbol_at(), for BPF's code too */
 	bool is_label;			/* a module's symbol that is code, but not a function */
 	char name[KSYM_SYMBOL_LEN];	/* without the name of the module */
 };

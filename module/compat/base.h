@@ -21,6 +21,13 @@
 
 #define SWGUARD_KCFI	(IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_CFI))
 
+/* What the arguments of list_sort()'s comparison are qualified with. */
+#ifdef HAVE_LIST_CMP_FUNC
+#define SWGUARD_LIST_SORT_CONST	const
+#else
+#define SWGUARD_LIST_SORT_CONST
+#endif
+
 #ifndef __uninitialized
 #define __uninitialized
 #endif

@@ -284,3 +284,32 @@ struct kmsg_dumper_iter try = { };
 #include <linux/panic_notifier.h>
 void *try = &panic_notifier_list;
 #endif
+
+#ifdef TRY_FILE_OPEN_ROOT_MNT
+#include <linux/fs.h>
+void *try = file_open_root_mnt;
+#endif
+
+#ifdef TRY_TRACEPOINT_ITERATOR
+#include <linux/tracepoint.h>
+int try = offsetof(struct tracepoint, iterator);
+#endif
+
+#ifdef TRY_FTRACE_REGS_STACK_POINTER
+#include <linux/ftrace.h>
+unsigned long try(struct ftrace_regs *fregs)
+{
+	return ftrace_regs_get_stack_pointer(fregs);
+}
+#endif
+
+#ifdef TRY_LIST_CMP_FUNC
+#include <linux/list_sort.h>
+list_cmp_func_t try;
+#endif
+
+/* For scripts/lib/btf.sh. */
+#ifdef TRY_BTF_ENUM64
+#include <uapi/linux/btf.h>
+int try = BTF_KIND_ENUM64;
+#endif

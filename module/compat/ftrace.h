@@ -32,6 +32,32 @@
 #define SWGUARD_FTRACE_HAS_ARGS	0
 #endif
 
+/* As kernel_stack_pointer() and the macros of arch/stack.h, for a callback that has the arguments. */
+#if defined(HAVE_FTRACE_REGS_STACK_POINTER)
+#define swguard_ftrace_stack(fregs)	ftrace_regs_get_stack_pointer(fregs)
+#elif defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)
+#define swguard_ftrace_stack(fregs)	kernel_stack_pointer(&(fregs)->regs)
+#else
+#define swguard_ftrace_stack(fregs)	kernel_stack_pointer(ftrace_get_regs(fregs))
+#endif
+
+#if defined(CONFIG_X86)
+#define swguard_ftrace_key(fregs)	swguard_ftrace_stack(fregs)
+#define swguard_ftrace_caller(fregs)	(*(unsigned long *)swguard_ftrace_stack(fregs))
+#elif defined(CONFIG_ARM64) && defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)
+#ifndef arch_ftrace_regs
+#define arch_ftrace_regs(fregs)		(fregs)
+#endif
+#define swguard_ftrace_key(fregs)	(arch_ftrace_regs(fregs)->fp)
+#define swguard_ftrace_caller(fregs)	(arch_ftrace_regs(fregs)->lr)
+#elif defined(CONFIG_ARM64)
+#define swguard_ftrace_key(fregs)	frame_pointer(ftrace_get_regs(fregs))
+#define swguard_ftrace_caller(fregs)	procedure_link_pointer(ftrace_get_regs(fregs))
+#else
+#define swguard_ftrace_key(fregs)	((void)(fregs), ULONG_MAX)
+#define swguard_ftrace_caller(...)	0UL
+#endif
+
 /*
  * ftrace's own recursion check would drop hits before we could count them. Older kernels apply it
  * unless the ops has FTRACE_OPS_FL_RECURSION_SAFE. Newer kernels apply it only on request.

@@ -36,6 +36,13 @@ static inline int swguard_tracepoint_nr_args(struct module *mod, struct tracepoi
 	return INT_MAX;
 }
 
+/* The function that calls each callback of a tracepoint, unless a static call goes to the only one. */
+#ifdef HAVE_TRACEPOINT_ITERATOR
+#define swguard_tracepoint_iterator(tracepoint)	((unsigned long)(tracepoint)->iterator)
+#else
+#define swguard_tracepoint_iterator(...)	0UL
+#endif
+
 /* Under kCFI, a tracepoint is caught at ftrace's call site in its probestub. */
 #if defined(HAVE_PROBESTUB) && defined(CONFIG_DYNAMIC_FTRACE)
 #define SWGUARD_CAN_HOOK_STUBS		(SWGUARD_KCFI && SWGUARD_FTRACE_HAS_ARGS)

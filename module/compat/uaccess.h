@@ -11,6 +11,13 @@
 #define TASK_SIZE_MAX	TASK_SIZE
 #endif
 
+#ifdef __get_kernel_nofault
+#define SWGUARD_CAN_READ_INLINE	1
+#else
+#define SWGUARD_CAN_READ_INLINE	0
+#define __get_kernel_nofault(to, from, type, label)	do { goto label; } while (0)
+#endif
+
 /* An address without the tag that user space may keep in its upper bits. */
 #ifdef untagged_addr
 #define swguard_untagged(addr)	untagged_addr(addr)

@@ -30,13 +30,13 @@ static const char *swguard_advice_name_clash(const struct swguard_probe *probe)
 /* Whether a field starts from an argument, by its number or at an entry by its register. */
 static bool swguard_advice_fetches_arguments(const struct swguard_probe *probe)
 {
-	const struct swguard_fields *fields = probe->kind->retval_base ? NULL : probe->fields;
+	const struct swguard_fields *fields = probe->fields;
 	unsigned int i;
 
-	for (i = 0; fields && i < fields->nr_fetches; i++)
+	for (i = 0; fields && i < fields->nr_fields && !probe->kind->retval_base; i++)
 		if (fields->fetches[i].base == SWGUARD_BASE_CONTEXT && !probe->target.number)
-			return true;
-	return probe->target.nr_args;
+			return !(fields->uses & SWGUARD_USES_NAMES);
+	return strstr(probe->target.tail, "$arg");
 }
 
 static void swguard_advice_on_wrappers(const struct swguard_probe *probe)
@@ -80,7 +80,7 @@ void swguard_advise(struct swguard_probe *probe)
 		pr_warn(CLASH, probe->event->name, "a trace event");
 	if (never)
 		pr_warn("probe %s will never be hit: %s\n", probe->name, never);
-	if (probe->fields && !SWGUARD_CAN_ADD_EVENTS)
+	if (probe->fields && probe->fields->nr_fields && !SWGUARD_CAN_ADD_EVENTS)
 		pr_notice_once("this kernel lets no module add a trace event, so fields come packed in the data of swguard_hit\n");
 	swguard_advice_on_wrappers(probe);
 	if (swguard_attach_is_waiting(probe))

@@ -16,6 +16,7 @@
 #include <linux/workqueue.h>
 
 #include "control/attach.h"
+#include "control/rebind.h"
 #include "core/cause.h"
 #include "core/hook.h"
 #include "core/module_list.h"
@@ -130,6 +131,16 @@ static void swguard_attach_give_up(struct swguard_probe *probe, struct module *m
 	pr_err("probe %s does not count in module %s: %s\n", probe->name, module_name(mod), cause);
 }
 
+static void swguard_attach_switch_off(struct swguard_probe *probe, struct module *mod,
+				      const char *cause)
+{
+	probe->why_unhooked = "off: its fields could not follow a module, and the log says why";
+	pr_err("probe %s is off, as its fields cannot follow module %s: %s\n", probe->name,
+	       module_name(mod), cause);
+	swguard_attach_drop_all(probe);
+	swguard_attach_flush(false);
+}
+
 /* Attach an existing probe in a module that is being loaded, if the rules above say so. */
 static void swguard_attach_to_new_module(struct swguard_probe *probe, struct module *mod)
 {
@@ -149,12 +160,27 @@ static void swguard_attach_to_new_module(struct swguard_probe *probe, struct mod
 		return;
 	}
 	/* swguard_notifier_rematch_globs() has already extended a glob that has a hook. */
-	if (probe->target.form == SWGUARD_BY_FTRACE_GLOB && !list_empty(&probe->hooks))
+	if (probe->target.form == SWGUARD_BY_FTRACE_GLOB && !list_empty(&probe->hooks)) {
+		if (swguard_rebind_for_callees(probe, mod, &cause))
+			swguard_attach_switch_off(probe, mod, cause);
 		return;
+	}
 
-	err = swguard_probe_locked_down(probe) ?: swguard_attach_in(probe, mod, &cause);
+	err = swguard_probe_locked_down(probe) ?: swguard_rebind_for_callees(probe, mod, &cause) ?:
+	      swguard_attach_in(probe, mod, &cause);
 	if (err && (err != -ENOENT || belongs))
 		swguard_attach_give_up(probe, mod, cause);
+}
+
+/* A module has come or gone, and with it perhaps a symbol that the fields of a probe name. */
+void swguard_attach_renew_symbols(struct module *mod)
+{
+	struct swguard_probe *probe;
+	const char *cause;
+
+	swguard_for_each_probe(probe)
+		if (!list_empty(&probe->hooks) && swguard_rebind_for_symbols(probe, mod, &cause))
+			swguard_attach_switch_off(probe, mod, cause);
 }
 
 /* All probes are attached before any is started, so that ftrace is changed once. */

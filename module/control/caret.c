@@ -6,6 +6,7 @@
 
 #include "control/caret.h"
 #include "core/suite_exports.h"
+#include "core/word.h"
 
 static size_t swguard_caret_count_marks(const char *from, const char *to)
 {
@@ -45,8 +46,7 @@ static size_t swguard_caret_by_word(const char *word, const char *line, size_t l
 	while (first < len && swguard_parse_is_blank(line[first]))
 		first++;
 	for (at = first + 1; size && at + size <= len; at++)
-		if ((swguard_parse_is_blank(line[at - 1]) || line[at - 1] == '(') &&
-		    !memcmp(line + at, word, size))
+		if (!swguard_is_word(line[at - 1]) && line[at - 1] != ':' && !memcmp(line + at, word, size))
 			return at;
 	return first;
 }
@@ -73,8 +73,8 @@ size_t swguard_caret_in_listing(const char *line, const struct swguard_probe *pr
 	if (probe->removing || err == -EBUSY)
 		return 0;
 	if (strstr(cause, "$arg")) {
-		scnprintf(word, sizeof(word), "$arg%u", probe->target.nr_args);
-		argument = strstr(target, word);
+		scnprintf(word, sizeof(word), "$arg%u", probe->target.needs.undeclared_args);
+		argument = strstr(target, word) ?: strstr(target, "$arg");
 	}
 	return (argument ?: target) - line;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Rewriting a line of tracefs's kprobe_events in our own syntax, so that what "perf probe -D"
- * prints can be pasted. The fetches need no rewriting, except that each has to have a name.
+ * prints can be pasted. The fetches need no rewriting, except that tracefs gives them other names.
  *
  *   p[:[GROUP/][NAME]] TARGET[%return] [[FIELD=]FETCH[:TYPE]]...
  *   r[MAXACTIVE][:[GROUP/][NAME]] TARGET[+0] [[FIELD=]FETCH[:TYPE]]...
@@ -13,6 +13,7 @@
 
 #include "control/kprobe_events.h"
 #include "core/cause.h"
+#include "core/word.h"
 #include "fields/parse.h"
 
 /* The first letters of the other lines of tracefs's dynamic_events. */
@@ -47,6 +48,14 @@ static bool swguard_kprobe_events_cut(char *text, const char *suffix)
 	return true;
 }
 
+/* Whether a fetch has a name in tracefs: one that is given, or that of the argument which it is. */
+static bool swguard_kprobe_events_is_named(const char *word)
+{
+	return word[strcspn(word, "=\"")] == '=' || !strcmp(word, "$arg*") ||
+	       (!isdigit(*word) && swguard_is_word(*word) &&
+		strchr(":", word[swguard_word_length(word)]));
+}
+
 /* Append the fetches. As in tracefs, the Nth is named argN if it has no name. */
 static void swguard_kprobe_events_fetches(char *ours, size_t size, char *rest)
 {
@@ -56,7 +65,7 @@ static void swguard_kprobe_events_fetches(char *ours, size_t size, char *rest)
 
 	for (n = 1; rest && !swguard_fields_at_filter(rest); n++) {
 		word = strsep(&rest, " ");
-		if (strchr(word, '='))
+		if (swguard_kprobe_events_is_named(word))
 			len += scnprintf(ours + len, size - len, " %s", word);
 		else
 			len += scnprintf(ours + len, size - len, " arg%u=%s", n, word);

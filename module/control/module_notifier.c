@@ -15,6 +15,7 @@
 #include "core/module_list.h"
 #include "core/registry.h"
 #include "sources/livepatch.h"
+#include "types/catalog.h"
 
 #define UNLOADED	"quiet: its module was unloaded"
 #define INIT_ENDED	"quiet: its module's init has ended"
@@ -86,6 +87,7 @@ static int swguard_notifier_hook(struct module *mod)
 	 * A glob's filter may still hold an unloaded module's addresses, which this one may reuse.
 	 */
 	swguard_notifier_rematch_globs();
+	swguard_attach_renew_symbols(mod);
 	swguard_attach_all_to_new_module(mod);
 	swguard_attach_flush(false);
 	return 0;
@@ -139,6 +141,7 @@ static int swguard_notifier_late(struct notifier_block *nb, unsigned long state,
 		swguard_notifier_unhook(mod, false, false);
 		swguard_livepatch_forget(mod);
 		swguard_refusal_log_forget(mod, false);
+		swguard_attach_renew_symbols(mod);
 		globs_are_stale = true;
 	} else if (swguard_module_list_has(mod) || !swguard_notifier_hook(mod)) {
 		/*
@@ -150,6 +153,7 @@ static int swguard_notifier_late(struct notifier_block *nb, unsigned long state,
 	} else {
 		pr_err("module %s cannot be probed: out of memory\n", module_name(mod));
 	}
+	swguard_catalog_release();
 	mutex_unlock(&swguard_registry_mutex);
 	return notifier_from_errno(err);
 }

@@ -103,7 +103,7 @@ int swguard_orphans_make_way(struct swguard_probe *probe, const char **cause)
 	if (!orphan)
 		return 0;
 	if (swguard_probe_is_owned(probe) && probe->kind == orphan->probe->kind &&
-	    swguard_fields_equal(orphan->probe->fields, probe->fields)) {
+	    swguard_fields_same_layout(orphan->probe->fields, probe->fields)) {
 		list_del(&orphan->orphan_node);
 		kfree(probe->event);
 		probe->event = orphan;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Parsing one line, and listing a probe as a line again. The line's kind parses the target, and
- * fields/parse.c what follows it. Nothing here changes any state.
+ * Parsing one line, and listing a probe as a line again. The line's kind parses the target. The
+ * fields that follow it are left to bind.c. Nothing here changes any state.
  */
 
 #include <linux/ctype.h>
@@ -15,10 +15,11 @@
 #include "core/suite_exports.h"
 #include "core/word.h"
 #include "fields/parse.h"
+#include "fields/path_parse.h"
 #include "sources/syntax.h"
 
 #define MAXACTIVE	"maxactive="
-#define TOO_LONG	"the line is longer than 1024 bytes"
+#define TOO_LONG	"the line is longer than 4096 bytes"
 
 /* With one of these as NAME, the perf tool reads swguard/NAME/ as a term, and not as an event. */
 static const char * const perf_terms[] = {
@@ -146,17 +147,19 @@ static int swguard_parse_translate(struct swguard_command *command, const char *
 
 /*
  * Take the blanks out of [NAME=]KIND:TARGET or -NAME, where they may stand next to one of "=:+" and
- * after the "-". Any other blank ends that part. Returns the rest of the line.
+ * after the "-". Any other blank ends that part, and so does one before a fetch such as +8($arg1).
+ * Returns the rest of the line.
  */
-static const char *swguard_parse_split(char *line)
+static char *swguard_parse_split(char *line)
 {
 	char *from, *to = line;
 
 	for (from = line; *from; from++) {
 		if (*from != ' ')
 			*to++ = *from;
-		else if (!strchr("=:+", to[-1]) && !strchr("=:+", from[1]) &&
-			 !(to == line + 1 && *line == '-'))
+		else if (swguard_path_begins_offset(from + 1) ||
+			 (!strchr("=:+", to[-1]) && !strchr("=:+", from[1]) &&
+			  !(to == line + 1 && *line == '-')))
 			break;
 	}
 	from = skip_spaces(from);
@@ -185,18 +188,18 @@ static int swguard_parse_maxactive(struct swguard_command *command, const char *
 }
 
 /*
- * Write the line that adds a probe, as snprintf() does. @fields may be NULL. For a probe that has
- * been parsed, the line has at most SWGUARD_LINE_MAX bytes, and parses to the same probe.
+ * Write the line that adds a probe, as snprintf() does. For a probe that has been parsed, the line
+ * has at most SWGUARD_LINE_MAX bytes, and parses to the same probe.
  */
 int swguard_parse_list(char *line, size_t size, const char *name, const struct swguard_kind *kind,
-		       const struct swguard_target *target, const struct swguard_fields *fields)
+		       const struct swguard_target *target)
 {
 	char maxactive[sizeof(" " MAXACTIVE "65535")] = "";
 
 	if (target->maxactive)
 		scnprintf(maxactive, sizeof(maxactive), " " MAXACTIVE "%u", target->maxactive);
 	return snprintf(line, size, "%s=%s:%s%s%s%s", name, kind->name, target->text, maxactive,
-			fields ? " " : "", fields ? fields->text : "");
+			*target->tail ? " " : "", target->tail);
 }
 EXPORT_SYMBOL_FOR_SUITES(swguard_parse_list);
 
@@ -208,16 +211,11 @@ static int swguard_parse_tail(struct swguard_command *command, const char **caus
 	err = swguard_parse_maxactive(command, cause);
 	if (err || !*command->wrong)
 		return err;
-	err = swguard_fields_parse(&command->parsed_fields, &command->wrong, command->kind,
-				   &command->target, cause);
-	if (err)
-		return err;
+	command->target.tail = command->wrong;
+	swguard_fields_tidy(command->tail + (command->wrong - command->tail));
 	command->wrong = command->clean;
-	command->fields = &command->parsed_fields;
-	if (!strcmp(command->name, "swguard"))
-		return swguard_fail(cause, -EINVAL, SWGUARD_EVENT_NAME_TAKEN);
-	if (swguard_parse_list(NULL, 0, command->name, command->kind, &command->target,
-			       command->fields) > SWGUARD_LINE_MAX)
+	if (swguard_parse_list(NULL, 0, command->name, command->kind, &command->target) >
+	    SWGUARD_LINE_MAX)
 		return swguard_fail(cause, -E2BIG, "with its default name, " TOO_LONG);
 	return 0;
 }
@@ -323,7 +321,6 @@ int swguard_parse_line(struct swguard_command *command, const char *line, size_t
 		err = swguard_parse_translate(command, cause);
 	if (err)
 		return err;
-	command->fields = NULL;
 	command->tail = swguard_parse_split(command->clean);
 	command->head_length = strlen(command->clean);
 	if (!command->clean[0]) {

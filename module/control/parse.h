@@ -5,7 +5,6 @@
 #include <linux/ctype.h>
 
 #include "core/probe.h"
-#include "fields/fields.h"
 
 #define SWGUARD_EVENT_NAME_TAKEN "a probe with fields cannot be named swguard: swguard_hit is taken"
 
@@ -25,7 +24,6 @@ enum swguard_verb {
  * @kind: the kind, for SWGUARD_ADD and SWGUARD_ADD_EACH
  * @target: the target, for the same two. Its strings point into @clean and @pieces.
  * @tail: the text that follows the target, or "". It points into @clean.
- * @fields: for SWGUARD_ADD, &@parsed_fields if the probe has fields, and else NULL
  * @wrong: the word to blame for an error, of the parser or in carrying the line out. It points into
  *         @clean if @tidied, and else into the line.
  * @tidied: @clean has been filled in
@@ -33,7 +31,6 @@ enum swguard_verb {
  * @head_length: how much of @clean the part before @tail takes
  * @clean: the line in our own syntax, without its comment and needless blanks
  * @pieces: a copy of text that has to be cut up
- * @parsed_fields: the room for @fields
  */
 struct swguard_command {
 	enum swguard_verb verb;
@@ -41,14 +38,12 @@ struct swguard_command {
 	bool named;
 	const struct swguard_kind *kind;
 	struct swguard_target target;
-	const char *tail;
-	const struct swguard_fields *fields;
+	char *tail;
 	const char *wrong;
 	bool tidied, translated;
 	size_t head_length;
 	char clean[SWGUARD_LINE_MAX + 2];	/* a translation that fills this is too long */
 	char pieces[SWGUARD_LINE_MAX + 1];
-	struct swguard_fields parsed_fields;
 };
 
 static inline bool swguard_parse_is_blank(char c)
@@ -73,7 +68,7 @@ static inline char swguard_parse_quote(char quote, char c)
 int swguard_parse_line(struct swguard_command *command, const char *line, size_t len,
 		       const char **cause);
 int swguard_parse_list(char *line, size_t size, const char *name, const struct swguard_kind *kind,
-		       const struct swguard_target *target, const struct swguard_fields *fields);
+		       const struct swguard_target *target);
 int swguard_parse_name(char *name, const char *text, const char **cause);
 int swguard_parse_default_name(char *name, const struct swguard_kind *kind,
 			       const struct swguard_target *target, const char **cause);

@@ -60,9 +60,8 @@ int swguard_place_settle(struct swguard_command *command, const char **cause)
 			return err;
 	}
 	command->wrong = command->clean;
-	if (swguard_parse_list(NULL, 0, command->name, command->kind, target, command->fields) >
-	    SWGUARD_LINE_MAX)
+	if (swguard_parse_list(NULL, 0, command->name, command->kind, target) > SWGUARD_LINE_MAX)
 		return swguard_fail(cause, -E2BIG,
-				    "with a name for its address, the line is longer than 1024 bytes");
+				    "with a name for its address, the line is longer than 4096 bytes");
 	return 0;
 }

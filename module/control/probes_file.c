@@ -63,8 +63,7 @@ int swguard_probes_file_show(struct seq_file *m, void *unused)
 			seq_printf(m, "# %s was created by a module\n", probe->name);
 			continue;
 		}
-		swguard_parse_list(line, sizeof(line), probe->name, probe->kind, &probe->target,
-				   probe->fields);
+		swguard_parse_list(line, sizeof(line), probe->name, probe->kind, &probe->target);
 		if (swguard_probe_is_owned(probe))
 			seq_printf(m, "# %s was attached by a module: ", probe->name);
 		seq_printf(m, "%s\n", line);

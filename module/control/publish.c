@@ -9,6 +9,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/sched/signal.h>
+#include <linux/slab.h>
 
 #include "borrowed/event_marks.h"
 #include "control/orphans.h"
@@ -71,7 +72,7 @@ static int swguard_publish_try(struct swguard_change *change)
 		change->failed_probe = probe;
 		if (!swguard_publish_has_event(probe))
 			continue;
-		err = swguard_probe_event_reserve(probe->event);
+		err = swguard_probe_event_reserve(probe->event, probe->fields);
 		if (!err && !swguard_publish_event_must_wait(probe))
 			err = swguard_probe_event_add(probe->event);
 		if (err)
@@ -203,6 +204,51 @@ int swguard_publish(struct swguard_change *change)
 		if (probe->event && swguard_probe_is_owned(probe))
 			swguard_orphans_add(probe);
 	return 0;
+}
+
+struct swguard_publish_swap {
+	struct swguard_probe *probe;
+	const struct swguard_fields *fields;
+	struct swguard_probe_event *spare;	/* the event that the probe does not have, or NULL */
+};
+
+/* Under event_mutex. */
+static int swguard_publish_swap_events(void *data)
+{
+	struct swguard_publish_swap *own = data;
+
+	if (swguard_probe_event_is_on(own->probe))
+		return -EBUSY;
+	if (own->spare && swguard_probe_event_reserve(own->spare, own->fields))
+		return -ENOMEM;
+	swap(own->probe->event, own->spare);
+	swguard_probe_event_release(own->spare);
+	return 0;
+}
+
+/* Give a published probe, which has no hooks, the trace event for other fields. */
+int swguard_publish_new_event(struct swguard_probe *probe, const struct swguard_fields *fields)
+{
+	struct swguard_publish_swap own = { probe, fields };
+	int err;
+
+	if (!SWGUARD_CAN_ADD_EVENTS || !probe->event)
+		return 0;
+	if (probe->event_owner)
+		return -EBUSY;
+	if (fields->nr_fields) {
+		own.spare = swguard_probe_event_alloc(probe, fields);
+		if (!own.spare)
+			return -ENOMEM;
+	}
+	err = swguard_probe_event_run_locked(swguard_publish_swap_events, &own);
+	if (!err)
+		swguard_clear_stale_traces();
+	if (!err && swguard_publish_finish_event(probe))
+		schedule_delayed_work(&finisher, HZ);
+	synchronize_rcu();	/* as for the event of a probe that is removed */
+	kfree(own.spare);
+	return err;
 }
 
 /* No probe is left. */

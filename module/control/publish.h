@@ -12,6 +12,7 @@ struct swguard_change {
 };
 
 int swguard_publish(struct swguard_change *change);
+int swguard_publish_new_event(struct swguard_probe *probe, const struct swguard_fields *fields);
 void swguard_publish_uninit(void);
 
 #endif /* _SWGUARD_CONTROL_PUBLISH_H */

@@ -3,8 +3,8 @@
  * Adding and removing probes, whole or not at all.
  *
  * One write to the file "probes" is one transaction, which has three steps:
- *  1. Each line is parsed, and puts probes on the list "added" or "removed". This step works
- *     on names alone, and attaches nothing.
+ *  1. Each line is parsed, and puts probes on the list "added" or "removed". Their fields are
+ *     compiled, but nothing is attached.
  *  2. All that can fail is done: each added probe gets its id, its sysfs file and its hooks.
  *  3. The added probes are published and the removed ones withdrawn, with their trace events: see
  *     publish.c. Only after that are the removed probes detached.
@@ -13,12 +13,14 @@
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "compat/glob.h"
 #include "control/advice.h"
 #include "control/attach.h"
+#include "control/bind.h"
 #include "control/caret.h"
 #include "control/error_log.h"
 #include "control/parse.h"
@@ -29,9 +31,11 @@
 #include "core/registry.h"
 #include "core/suite_exports.h"
 #include "fields/fetch.h"
-#include "trace/probe_event.h"
+#include "fields/parse.h"
 #include "fields/typed.h"
 #include "perf/sysfs.h"
+#include "trace/probe_event.h"
+#include "types/catalog.h"
 
 /**
  * struct swguard_transaction - one change to the set of probes, under swguard_registry_mutex
@@ -105,49 +109,81 @@ static void swguard_transaction_end(struct swguard_transaction *txn)
 		swguard_transaction_discard(probe);
 	list_for_each_entry(probe, &txn->change.removed, batch_node)
 		probe->removing = false;
+	swguard_catalog_release();
 	swguard_attach_flush(txn->killable);
 	mutex_unlock(&swguard_registry_mutex);
 }
 
-static int swguard_transaction_give_fields(struct swguard_probe *probe,
-					   const struct swguard_fields *fields)
-{
-	if (swguard_probe_set_fields(probe, fields, sizeof(*fields)) ||
-	    swguard_fetch_prepare(fields))
-		return -ENOMEM;
-	probe->filter = fields->nr_comparisons ? probe->fields->comparisons : NULL;
-	return SWGUARD_CAN_ADD_EVENTS ? swguard_probe_event_alloc(probe) : 0;
-}
-
-/* Repeating a probe that exists, with the same name, kind, target and fields, does nothing. */
+/* Add a probe whose name is free. It takes over @fields, which may be NULL, even after an error. */
 static int swguard_transaction_add(struct swguard_transaction *txn, const struct swguard_kind *kind,
 				   const char *name, const struct swguard_target *target,
 				   const struct swguard_fields *fields)
 {
-	struct swguard_probe *probe = swguard_registry_find(name, false);
+	struct swguard_probe *probe = NULL;
+	int err = -ENOMEM;
 
 	if (!adding_allowed)
-		return swguard_fail(&txn->change.cause, -ENODEV, "swguard has not started");
-	if (probe) {
-		if (probe->kind == kind && !swguard_probe_is_owned(probe) &&
-		    probe->target.number == target->number &&
-		    probe->target.maxactive == target->maxactive &&
-		    !strcmp(probe->target.module, target->module) &&
-		    !strcmp(probe->target.symbol, target->symbol) &&
-		    swguard_fields_equal(probe->fields, fields))
-			return 0;
-		return swguard_fail(&txn->change.cause, -EEXIST, NAME_TAKEN);
+		err = swguard_fail(&txn->change.cause, -ENODEV, "swguard has not started");
+	else if (swguard_registry_find(name, false))
+		err = swguard_fail(&txn->change.cause, -EEXIST, NAME_TAKEN);
+	else if (txn->nr_probes == SWGUARD_PROBES_MAX)
+		err = swguard_fail(&txn->change.cause, -ENOSPC, "there are 1024 probes already");
+	else if (fields && fields->nr_fields && !strcmp(name, "swguard"))
+		err = swguard_fail(&txn->change.cause, -EINVAL, SWGUARD_EVENT_NAME_TAKEN);
+	else if (!fields || !swguard_fetch_prepare(fields))
+		probe = swguard_probe_alloc(kind, name, target);
+	if (!probe) {
+		kvfree(fields);
+		return err;
 	}
-	if (txn->nr_probes == SWGUARD_PROBES_MAX)
-		return swguard_fail(&txn->change.cause, -ENOSPC, "there are 1024 probes already");
-
-	probe = swguard_probe_alloc(kind, name, target);
-	if (!probe)
-		return -ENOMEM;
 	swguard_registry_add_name(probe);
 	list_add_tail(&probe->batch_node, &txn->change.added);
 	txn->nr_probes++;
-	return fields ? swguard_transaction_give_fields(probe, fields) : 0;
+	if (fields)
+		swguard_fields_give(probe, fields);
+	if (!SWGUARD_CAN_ADD_EVENTS || !fields || !fields->nr_fields)
+		return 0;
+	probe->event = swguard_probe_event_alloc(probe, fields);
+	return probe->event ? 0 : -ENOMEM;
+}
+
+/* Returns the probe of the line's name, if a line has added it with the same kind and target. */
+static struct swguard_probe *swguard_transaction_find_twin(const struct swguard_command *command)
+{
+	struct swguard_probe *probe = swguard_registry_find(command->name, false);
+	const struct swguard_target *target = &command->target;
+
+	if (probe && probe->kind == command->kind && !swguard_probe_is_owned(probe) &&
+	    probe->target.number == target->number && probe->target.maxactive == target->maxactive &&
+	    !strcmp(probe->target.module, target->module) &&
+	    !strcmp(probe->target.symbol, target->symbol))
+		return probe;
+	return NULL;
+}
+
+/* Repeating a probe that exists, with fields that are spelled or that work alike, does nothing. */
+static int swguard_transaction_add_line(struct swguard_transaction *txn,
+					struct swguard_command *command)
+{
+	struct swguard_probe *twin = swguard_transaction_find_twin(command);
+	struct swguard_bind request = { twin ? NULL : command->name, command->kind, &command->target };
+	struct swguard_fields *fields = NULL;
+
+	if (twin && !strcmp(twin->target.tail, command->target.tail))
+		return 0;
+	if (*command->target.tail)
+		fields = swguard_bind(&request);
+	if (IS_ERR(fields)) {
+		command->wrong = request.wrong;
+		return swguard_fail(&txn->change.cause, PTR_ERR(fields), request.cause);
+	}
+	if (twin && twin->fields && fields && !(fields->uses & SWGUARD_USES_GUESSES) &&
+	    swguard_fields_equal(twin->fields, fields)) {
+		kvfree(fields);
+		return 0;
+	}
+	command->target.needs = request.needs;
+	return swguard_transaction_add(txn, command->kind, command->name, &command->target, fields);
 }
 
 static void swguard_transaction_remove(struct swguard_transaction *txn, struct swguard_probe *probe)
@@ -259,8 +295,7 @@ static int swguard_transaction_match(const char *line, void *data)
 	txn->matches++;
 	len = scnprintf(whole, sizeof(whole), "%s %s", line, txn->glob->tail);
 	err = swguard_parse_line(&command, whole, len, &txn->change.cause) ?:
-	      swguard_transaction_add(txn, command.kind, command.name, &command.target,
-				      command.fields);
+	      swguard_transaction_add_line(txn, &command);
 	if (!err)
 		return swguard_transaction_yield(txn);
 	if (command.tidied && *command.tail && command.wrong >= command.tail)
@@ -274,6 +309,7 @@ static int swguard_transaction_add_each(struct swguard_transaction *txn,
 {
 	int err;
 
+	swguard_fields_tidy(command->tail);	/* as each match will, which keeps an error's offset */
 	txn->matches = 0;
 	txn->glob = command;
 	err = command->kind->expand(command->kind, &command->target, swguard_transaction_match,
@@ -292,8 +328,7 @@ static int swguard_transaction_command(struct swguard_transaction *txn,
 	case SWGUARD_ADD:
 		if (IS_ENABLED(CONFIG_KPROBES) && command->target.form == SWGUARD_BY_ADDRESS)
 			err = swguard_place_settle(command, &txn->change.cause);
-		return err ?: swguard_transaction_add(txn, command->kind, command->name,
-						      &command->target, command->fields);
+		return err ?: swguard_transaction_add_line(txn, command);
 	case SWGUARD_ADD_EACH:
 		return swguard_transaction_add_each(txn, command);
 	case SWGUARD_REMOVE:
@@ -326,8 +361,7 @@ static void swguard_transaction_blame_probe(const struct swguard_change *change,
 	static char line[SWGUARD_LINE_MAX + 1];	/* under swguard_registry_mutex */
 	const struct swguard_probe *probe = change->failed_probe;
 
-	swguard_parse_list(line, sizeof(line), probe->name, probe->kind, &probe->target,
-			   probe->fields);
+	swguard_parse_list(line, sizeof(line), probe->name, probe->kind, &probe->target);
 	swguard_error_log_add(line, strlen(line),
 			      swguard_caret_in_listing(line, probe, err, change->cause),
 			      change->cause);
@@ -388,7 +422,7 @@ struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind
 						 const struct swguard_probe_type *type,
 						 char cause[SWGUARD_CAUSE_MAX])
 {
-	static struct swguard_fields fields;	/* under swguard_registry_mutex */
+	struct swguard_fields *fields = NULL;
 	const struct swguard_target nothing = SWGUARD_NO_TARGET;
 	struct swguard_transaction txn;
 	struct swguard_probe *probe;
@@ -399,11 +433,9 @@ struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind
 	if (err)
 		return ERR_PTR(err);
 	if (type)
-		err = swguard_typed_describe(&fields, type->members, type->nr_members,
-					     &txn.change.cause);
-	if (!err)
-		err = swguard_transaction_add(&txn, kind, name, &nothing, type ? &fields : NULL) ?:
-		      swguard_transaction_commit(&txn);
+		fields = swguard_typed_describe(type->members, type->nr_members, &txn.change.cause);
+	err = PTR_ERR_OR_ZERO(fields) ?: swguard_transaction_add(&txn, kind, name, &nothing, fields) ?:
+	      swguard_transaction_commit(&txn);
 	probe = err ? ERR_PTR(err) : swguard_registry_find(name, false);
 	if (err)
 		strscpy(cause, txn.change.cause, SWGUARD_CAUSE_MAX);

@@ -6,6 +6,7 @@
 #include <linux/kprobes.h>
 #include <linux/ptrace.h>
 
+struct swguard_fields;
 struct swguard_probe;
 struct swguard_record;
 struct swguard_values;
@@ -29,12 +30,13 @@ struct swguard_values;
  * @context: where the payload and the fields are read from; see the table
  * @value: a number that goes with @context; see the table
  * @record: the record, once an output has asked swguard_record_of() for it; NULL before
- * @values: the fields that have been fetched, if the probe has any
+ * @fields: the probe's fields, or NULL. swguard_fetch_begin() may put a variant in their place.
+ * @values: the fields that have been fetched; NULL until swguard_fetch_begin()
  *
  * ========== ========================== ============================ ======================
  * Kind       context                    value                        frame
  * ========== ========================== ============================ ======================
- * tracepoint its arguments, or NULL     0                            the handler's
+ * tracepoint its arguments, or NULL     with arguments, its site     the handler's
  * kprobe     pt_regs at the instruction 0                            0
  * kretprobe  pt_regs at the return      the arguments saved at entry 0
  * syscall    the user's pt_regs         the call's number            0
@@ -51,24 +53,40 @@ struct swguard_hit {
 	const void *context;
 	long value;
 	struct swguard_record *record;
+	const struct swguard_fields *fields;
 	struct swguard_values *values;
 };
 
-/* Where a fetch starts. Those up to SWGUARD_BASE_PID call nothing, and so need no slot. */
+/*
+ * Where a fetch starts. Those up to SWGUARD_BASE_TASK_ID are fetched inline, without a slot. Those up
+ * to SWGUARD_BASE_LEVEL need no struct swguard_hit.
+ */
 enum swguard_base {
-	SWGUARD_BASE_NONE,
+	SWGUARD_BASE_NONE,		/* nowhere: the fetch fails */
 	SWGUARD_BASE_CONTEXT,		/* a long in the context: %REG, and most $argN */
 	SWGUARD_BASE_SAVED,		/* a kretprobe's $argN */
 	SWGUARD_BASE_RETURN_REG,	/* a kretprobe's $retval */
 	SWGUARD_BASE_VALUE,		/* a sysret's $retval */
 	SWGUARD_BASE_CALL_ARG,		/* $argN of a system call of any ABI */
 	SWGUARD_BASE_OLD_CALL_ARG,	/* the same at its exit, when it may have been replaced */
-	SWGUARD_BASE_PID,
+	SWGUARD_BASE_TASK_ID,		/* $pid and $tgid */
+	SWGUARD_BASE_CURRENT,
+	SWGUARD_BASE_CONSTANT,		/* \IMM, and the address of @SYM */
+	SWGUARD_BASE_CPU,
+	SWGUARD_BASE_LEVEL,
 	SWGUARD_BASE_ARG,		/* any other $argN, from the kind's argument() */
 	SWGUARD_BASE_DURATION,
-	SWGUARD_BASE_COMM,
+	SWGUARD_BASE_FUNCTION,
+	SWGUARD_BASE_CALLER,
+	SWGUARD_BASE_STACK,
+	SWGUARD_BASE_CALL_NUMBER,
+	SWGUARD_BASE_VIRTUAL_ID,	/* $vpid and $vtgid */
+	SWGUARD_BASE_TEXT,		/* the address of a string in the fields themselves */
 	SWGUARD_BASE_DATA,		/* the emitted data of a typed probe */
 };
+
+/* For the operations of a kind that return the hit's ip. */
+unsigned long swguard_hit_ip(const struct swguard_hit *hit);
 
 /* For a kind that has context_is_regs. Few of the kernel's accessors take const registers. */
 static __always_inline struct pt_regs *swguard_hit_regs(const struct swguard_hit *hit)

@@ -4,6 +4,7 @@
 #define _SWGUARD_CORE_KIND_H
 
 #include "compat/base.h"
+#include "core/callee.h"
 #include "core/hit.h"
 
 struct module;
@@ -12,6 +13,9 @@ struct swguard_target;
 
 /* Adds the probe that one line describes, such as "syscall:openat". Returns 0 or an errno. */
 typedef int (*swguard_add_line_fn)(const char *line, void *data);
+
+/* What declares the arguments of a kind's hits. */
+enum swguard_declarer { SWGUARD_BY_FUNCTION, SWGUARD_BY_TRACEPOINT, SWGUARD_BY_CALL };
 
 /**
  * struct swguard_kind - a kind of probe, such as kprobe or syscall
@@ -44,8 +48,13 @@ typedef int (*swguard_add_line_fn)(const char *line, void *data);
  * @payload_size: how many bytes of a record's payload @fill writes
  * @fill: optional. Write the payload of a record whose header is complete. Runs in a hit,
  *        at any level, so it must be __hit_path and must not fault or take a lock.
- * @nr_args: the highest N for which a field can fetch $argN
- * @why_no_more_args: the reason that a user is given for that limit
+ * @declarer: what declares the arguments
+ * @each_callee: call visit() for each function, tracepoint or system call that the target means now.
+ *               only is as for @attach.
+ * @callee: tells from a hit which of those it is of. Needed if there can be several.
+ * @nr_args: how many words of arguments a field can fetch. See arch/abi.h.
+ * @nr_declared_args: optional. A higher limit, for words that are known to have been passed.
+ * @why_no_more_args: the reason that a user is given for those limits
  * @has_registers: the context of a hit has the kernel's registers, so a field can fetch %REG
  * @argument_offset: optional. If argument n, from 0, is the long at one offset from the context of
  *                   every hit, returns that offset, and else a negative number.
@@ -53,10 +62,13 @@ typedef int (*swguard_add_line_fn)(const char *line, void *data);
  * @argument: returns argument n, if @argument_base is SWGUARD_BASE_ARG
  * @retval_base: where $retval is, or SWGUARD_BASE_NONE
  * @duration: optional. Returns $duration.
+ * @function: optional. Returns $func.
+ * @caller: optional. Returns $caller.
+ * @stack: optional. Returns $stack.
  *
- * @argument and @duration run as @fill does. The operations from @attach to @never_hit run under
- * swguard_registry_mutex, and may sleep. One that takes a cause sets it when it fails: see
- * core/cause.h. The kind "created" has no operations, because its probes have no hooks.
+ * The operations that take a hit run as @fill does. Those from @attach to @never_hit, and
+ * @each_callee, run under swguard_registry_mutex, and may sleep. One that takes a cause sets it when
+ * it fails: see core/cause.h. The kind "created" has no operations, because its probes have no hooks.
  */
 struct swguard_kind {
 	const char *name;
@@ -81,7 +93,11 @@ struct swguard_kind {
 	u16 payload_size;
 	void (*fill)(struct swguard_record *record, const struct swguard_hit *hit);
 
-	unsigned int nr_args;
+	enum swguard_declarer declarer;
+	int (*each_callee)(const struct swguard_target *target, struct module *only,
+			   swguard_callee_visitor visit, void *data);
+	unsigned long (*callee)(const struct swguard_hit *hit);
+	unsigned int nr_args, nr_declared_args;
 	const char *why_no_more_args;
 	bool has_registers;
 	int (*argument_offset)(unsigned int n);
@@ -89,6 +105,9 @@ struct swguard_kind {
 	unsigned long (*argument)(const struct swguard_hit *hit, unsigned int n);
 	enum swguard_base retval_base;
 	u64 (*duration)(const struct swguard_hit *hit);
+	unsigned long (*function)(const struct swguard_hit *hit);
+	unsigned long (*caller)(const struct swguard_hit *hit);
+	unsigned long (*stack)(const struct swguard_hit *hit);
 };
 
 #endif /* _SWGUARD_CORE_KIND_H */

@@ -15,13 +15,17 @@
 /* Room for a module and a symbol of 128 bytes, yet small enough to go on the stack. */
 #define SWGUARD_TARGET_MAX	256
 
-/* Room for a target, all its fields and a filter. The kernel allows probes= no more either. */
-#define SWGUARD_LINE_MAX	1024
+/* Room for a target, all its fields and a filter. tracefs allows a line no more either. */
+#define SWGUARD_LINE_MAX	4096
 
-/* These three bound the work of a hit, and the stack that it takes. */
-#define SWGUARD_FIELDS_MAX	16
-#define SWGUARD_DEREFS_MAX	4
+/* These three bound the work of a hit. */
+#define SWGUARD_FIELDS_MAX	64
+#define SWGUARD_STEPS_MAX	16
 #define SWGUARD_COMPARISONS_MAX	16
+
+/* The kernel's limit for an array. With the second, the fields fit any entry, and swguard_hit. */
+#define SWGUARD_ELEMENTS_MAX	64
+#define SWGUARD_ARRAY_BYTES_MAX	512
 
 /* The kernel's limits for a name in kprobe_events, and for a string in a histogram. */
 #define SWGUARD_FIELD_NAME_MAX	32

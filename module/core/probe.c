@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Allocating and freeing a probe, and summing its counters. */
 
+#include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 
@@ -15,7 +16,7 @@ static void swguard_probe_free(struct rcu_head *rcu)
 	free_percpu(probe->cpu);
 	if (!probe->event_owner)
 		kfree(probe->event);
-	kfree(probe->fields);
+	kvfree(probe->fields);
 	kfree(probe->at_attach);
 	kfree(probe->home_modules);
 	kfree(probe);
@@ -37,9 +38,10 @@ struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const
 	struct swguard_probe *probe;
 	char *strings;
 
-	/* The target's four strings, each with its NUL, follow the probe in one allocation. */
+	/* The target's five strings, each with its NUL, follow the probe in one allocation. */
 	probe = kzalloc(sizeof(*probe) + strlen(target->text) + strlen(target->module) +
-			strlen(target->system) + strlen(target->symbol) + 4, GFP_KERNEL);
+			strlen(target->system) + strlen(target->symbol) + strlen(target->tail) + 5,
+			GFP_KERNEL);
 	if (!probe)
 		return NULL;
 	probe->cpu = swguard_alloc_percpu(sizeof(struct swguard_probe_cpu));
@@ -53,6 +55,7 @@ struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const
 	probe->target.module = swguard_probe_copy_string(&strings, target->module);
 	probe->target.system = swguard_probe_copy_string(&strings, target->system);
 	probe->target.symbol = swguard_probe_copy_string(&strings, target->symbol);
+	probe->target.tail = swguard_probe_copy_string(&strings, target->tail);
 	INIT_LIST_HEAD(&probe->hooks);
 	probe->kind = kind;
 	strscpy(probe->name, name, sizeof(probe->name));
@@ -60,15 +63,22 @@ struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const
 	return probe;
 }
 
-/* Give a copy of a struct swguard_fields to a probe that is not attached yet. */
-int swguard_probe_set_fields(struct swguard_probe *probe, const void *fields, size_t size)
+/*
+ * Hand a probe its fields, the first time before it is attached. Any that it had are the caller's to
+ * free, after an RCU grace period.
+ */
+void swguard_probe_set_fields(struct swguard_probe *probe, const struct swguard_fields *fields,
+			      const struct swguard_comparison *filter)
 {
 	int cpu;
 
-	for_each_possible_cpu(cpu)
-		per_cpu_ptr(probe->cpu, cpu)->extra_work = 1;
-	probe->fields = kmemdup(fields, size, GFP_KERNEL);
-	return probe->fields ? 0 : -ENOMEM;
+	if (!probe->fields)
+		for_each_possible_cpu(cpu)
+			per_cpu_ptr(probe->cpu, cpu)->extra_work = 1;
+	/* Pairs with the dependent loads of emit/. */
+	smp_store_release(&probe->fields, fields);
+	/* So does this. */
+	smp_store_release(&probe->filter, filter);
 }
 
 void swguard_probe_put(struct swguard_probe *probe)

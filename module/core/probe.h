@@ -57,7 +57,8 @@ struct swguard_probe_cpu {
  *      probe's transaction begins to commit, and is never used for another probe.
  * @name: in lower case, and unique among the probes that are not @removing
  * @target: what the probe points at. Its strings are in the probe's own allocation.
- * @fields: the probe's fields and filter, or NULL. It is owned and freed as @event is.
+ * @fields: the probe's fields and filter, or NULL. It is freed by kvfree(). control/rebind.c can
+ *          replace it, so a hit reads the pointer once.
  * @filter: the first comparison in @fields, or NULL if the probe has no filter
  * @event_owner: the destroyed probe whose trace event this probe has taken over, or NULL. The
  *               event is still that probe's to free, so this probe has a reference to it.
@@ -154,7 +155,8 @@ static inline const char *swguard_level_name(unsigned int level)
 
 struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const char *name,
 					  const struct swguard_target *target);
-int swguard_probe_set_fields(struct swguard_probe *probe, const void *fields, size_t size);
+void swguard_probe_set_fields(struct swguard_probe *probe, const struct swguard_fields *fields,
+			      const struct swguard_comparison *filter);
 void swguard_probe_put(struct swguard_probe *probe);
 void swguard_probe_totals(struct swguard_probe *probe, u64 totals[SWGUARD_NR_COUNTERS]);
 int swguard_probe_locked_down(const struct swguard_probe *probe);

@@ -40,6 +40,9 @@ struct swguard_index_page {
 /* Offsets count from here, and the walk starts here. Any exported function of vmlinux would do. */
 #define INDEX_ORIGIN	((unsigned long)sprint_symbol)
 
+#define INITIALS	3
+#define INITIALS_MASK	0x7ffU
+
 /* Under swguard_registry_mutex. More buckets would waste more pages than they save time. */
 static DEFINE_HASHTABLE(index_pages, 5);
 static unsigned long text_start, text_end;
@@ -53,10 +56,16 @@ unsigned long swguard_symbol_find(const char *name)
 }
 EXPORT_SYMBOL_FOR_SUITES(swguard_symbol_find);
 
-/* Hash a name up to its first dot, so that NAME and a clone such as NAME.isra.0 hash alike. */
+/*
+ * Hash a name up to its first dot, so that NAME and a clone such as NAME.isra.0 hash alike. The low
+ * bits come from its first few characters alone, by which a glob rules out most names.
+ */
 static u32 swguard_index_hash(const char *name)
 {
-	return full_name_hash(NULL, name, strchrnul(name, '.') - name);
+	size_t len = strchrnul(name, '.') - name;
+
+	return (full_name_hash(NULL, name, len) & ~INITIALS_MASK) |
+	       (len < INITIALS ? 0 : (name[0] * 1021 + name[1] * 31 + name[2]) & INITIALS_MASK);
 }
 
 static int swguard_index_add(const struct swguard_symbol *symbol)
@@ -131,20 +140,51 @@ bool swguard_symbols_in_vmlinux_text(unsigned long addr)
 	return addr >= text_start && addr < text_end;
 }
 
+/* A search of vmlinux, for the names whose hash has the bits @hash under @mask. */
+struct swguard_index_search {
+	const char *glob;
+	u32 hash, mask;
+	swguard_symbol_visitor visit;
+	void *data;
+	struct swguard_symbol *symbol;
+};
+
+static int swguard_index_search(const struct swguard_index_page *page,
+				const struct swguard_index_search *search)
+{
+	const typeof(*page->entries) *entry = page->entries, *end = entry + page->used;
+	const u32 hash = search->hash, mask = search->mask;
+	int err = 0;
+
+	for (; entry < end && !err; entry++)
+		if (unlikely((entry->hash & mask) == hash) &&
+		    swguard_symbol_at(INDEX_ORIGIN + entry->offset, search->symbol) &&
+		    swguard_glob_match(search->glob, search->symbol->name))
+			err = search->visit(search->symbol, search->data);
+	return err;
+}
+
 static int swguard_symbols_each_in_vmlinux(const char *glob, swguard_symbol_visitor visit,
 					   void *data, struct swguard_symbol *symbol)
 {
-	u32 hash = swguard_index_hash(glob);
+	struct swguard_index_search search = {
+		glob, swguard_index_hash(glob), U32_MAX, visit, data, symbol
+	};
+	size_t literal = strcspn(glob, ".*?[\\");
+	int err = swguard_index_build(symbol), bucket;
 	struct swguard_index_page *page;
-	int err = swguard_index_build(symbol);
-	unsigned int i;
 
-	hash_for_each_possible(index_pages, page, node, hash)
-		for (i = 0; i < page->used && !err; i++)
-			if (page->entries[i].hash == hash &&
-			    swguard_symbol_at(INDEX_ORIGIN + page->entries[i].offset, symbol) &&
-			    swguard_glob_match(glob, symbol->name))
-				err = visit(symbol, data);
+	if (!glob[literal] || glob[literal] == '.') {
+		hash_for_each_possible(index_pages, page, node, search.hash)
+			err = err ?: swguard_index_search(page, &search);
+		return err;
+	}
+	search.mask = literal < INITIALS ? 0 : INITIALS_MASK;
+	search.hash &= search.mask;
+	hash_for_each(index_pages, bucket, page, node) {
+		err = err ?: swguard_index_search(page, &search);
+		cond_resched();
+	}
 	return err;
 }
 
@@ -187,10 +227,7 @@ static int swguard_symbols_each_in_module(struct module *mod, const char *glob,
 	return err;
 }
 
-/*
- * Call visit() for each function that matches the glob. In vmlinux the index is keyed by the part
- * of a name before its first dot, so a wildcard in that part matches nothing there.
- */
+/* Call visit() for each function that matches the glob. A wildcard among its initials is slow. */
 int swguard_symbols_each(struct module *only, const char *glob, swguard_symbol_visitor visit,
 			 void *data)
 {
@@ -207,7 +244,7 @@ int swguard_symbols_each(struct module *only, const char *glob, swguard_symbol_v
 	return err;
 }
 
-static int swguard_symbols_found(const struct swguard_symbol *symbol, void *unused)
+int swguard_symbols_found(const struct swguard_symbol *symbol, void *unused)
 {
 	return 1;
 }

@@ -7,6 +7,9 @@
 /* A visitor that returns non-zero ends the search, which then returns that value. */
 typedef int (*swguard_symbol_visitor)(const struct swguard_symbol *symbol, void *data);
 
+/* The visitor that ends a search at once, with 1. */
+int swguard_symbols_found(const struct swguard_symbol *symbol, void *unused);
+
 unsigned long swguard_symbol_find(const char *name);
 
 /*

@@ -12,29 +12,40 @@ enum swguard_form {
 };
 
 /**
+ * struct swguard_needs - what fields ask of a hook. A hook has what was asked when it was made.
+ * @nr_args: how many words of arguments they may fetch
+ * @undeclared_args: the highest N of an $argN that is not known to be passed, or 0
+ * @timed: they fetch $duration
+ * @entry: they fetch what is known only at a function's entry
+ */
+struct swguard_needs {
+	u8 nr_args, undeclared_args;
+	bool timed, entry;
+};
+
+/**
  * struct swguard_target - what a probe points at
  * @text: the target as it was written, and as it is listed
  * @module: the module that the probe is confined to, or ""
  * @system: a tracepoint's trace system, or ""
  * @symbol: the name or glob of the function or tracepoint, or ""
+ * @tail: the fields and the filter, as they are listed, or ""
  * @number: an offset, an address, or the number of a system call
  * @form: how to read @symbol and @number
  * @maxactive: the N of a kretprobe's maxactive=N, or 0. It is listed, and limits nothing.
- * @nr_args: the highest N for which the probe's fields fetch $argN, or 0
- * @timed: the probe's fields fetch $duration
+ * @needs: what the fields and the filter ask of the probe's hooks
  *
  * Two probes of one kind have the same target if @module, @symbol and @number are equal.
  */
 struct swguard_target {
-	const char *text, *module, *system, *symbol;
+	const char *text, *module, *system, *symbol, *tail;
 	long number;
 	enum swguard_form form;
 	u16 maxactive;
-	u8 nr_args;
-	bool timed;
+	struct swguard_needs needs;
 };
 
 #define SWGUARD_NO_TARGET \
-	((struct swguard_target){ .text = "", .module = "", .system = "", .symbol = "" })
+	((struct swguard_target){ .text = "", .module = "", .system = "", .symbol = "", .tail = "" })
 
 #endif /* _SWGUARD_CORE_TARGET_H */

@@ -59,14 +59,14 @@ static __always_inline void swguard_emit_outputs(struct swguard_probe *probe,
 bool __hit_path swguard_emit_guarded(unsigned long ip, struct swguard_probe *probe, long level,
 				     const void *context, long value, unsigned long frame)
 {
-	struct swguard_values values __uninitialized;
-	struct swguard_hit hit = { probe, level, ip, frame, context, value, NULL, &values };
+	struct swguard_hit hit = {
+		probe, level, ip, frame, context, value, NULL, READ_ONCE(probe->fields)
+	};
 	enum swguard_counter verdict;
 
 	if (!swguard_emit_get(probe, hit.level))
 		return false;
 
-	swguard_values_init(&values);
 	verdict = unlikely(probe->filter) ? swguard_filter_run(&hit) : SWGUARD_ADMITTED;
 	if (likely(verdict == SWGUARD_ADMITTED)) {
 		swguard_probe_count(probe, SWGUARD_ADMITTED + hit.level);
@@ -79,14 +79,46 @@ bool __hit_path swguard_emit_guarded(unsigned long ip, struct swguard_probe *pro
 	return true;
 }
 
+static __always_inline void swguard_emit_end_peek(long level)
+{
+	pagefault_enable();
+	raw_cpu_write(__swguard_shared.holder[level], 0);
+}
+
+/*
+ * The slot is free. A hit that the shortcut cannot finish has left no trace, and starts afresh. So
+ * does one under a breakpoint, which needs two slots.
+ */
+bool __hit_path swguard_emit_peek(unsigned long ip, struct swguard_probe *probe, long level,
+				  const void *context, long value, unsigned long frame)
+{
+	unsigned int exit;
+
+	if (SWGUARD_BREAKPOINT_IS_NMI && unlikely(in_nmi()))
+		return swguard_emit_guarded(ip, probe, level, context, value, frame);
+	raw_cpu_write(__swguard_shared.holder[level], swguard_probe_token(probe));
+	pagefault_disable();	/* with its barrier, and that of the enable, keeps the reads inside */
+	if (likely(swguard_filter_peek(probe, level, context, value, &exit))) {
+		swguard_probe_count(probe, SWGUARD_FILTERED);
+		swguard_emit_end_peek(level);
+		return true;
+	}
+	swguard_emit_end_peek(level);
+	if (exit == SWGUARD_EXIT_FAULT)
+		swguard_probe_count(probe, SWGUARD_MISSED);
+	else if (exit == SWGUARD_EXIT_PASS && swguard_emit_only_counts(probe, level))
+		swguard_probe_count(probe, SWGUARD_ADMITTED + level);
+	else
+		return swguard_emit_guarded(ip, probe, level, context, value, frame);
+	return true;
+}
+
 static noinline void __hit_path swguard_emit_data(struct swguard_probe *probe, int level,
 						  const void *data, size_t size, unsigned long ip,
 						  unsigned long frame)
 {
-	struct swguard_values values __uninitialized;
-	struct swguard_hit hit = { probe, level, ip, frame, data, size, NULL, &values };
+	struct swguard_hit hit = { probe, level, ip, frame, data, size, NULL, probe->fields };
 
-	swguard_values_init(&values);
 	swguard_emit_outputs(probe, &hit);
 }
 

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The path of a hit. A source calls swguard_emit_hit(), and the hit ends in one of two places:
+ * The path of a hit. A source calls swguard_emit_hit(), and the hit ends in one of three places:
  *
  *  - Inline, if it only has to be counted, or if a filter on registers rejects it. Such a hit calls
  *    nothing and so cannot recurse. It does not take its slot: all that can nest in it at its own
  *    level is the kernel's code for entering or leaving an interrupt, which must not be refused.
+ *  - In swguard_emit_peek(), if it is rejected, or only counted, by a filter that reads the kernel's
+ *    memory. That holds the slot, but calls nothing.
  *  - In swguard_emit_guarded(), which gets the slot, filters, counts, runs the outputs, and puts.
  */
 #ifndef _SWGUARD_EMIT_EMIT_H
@@ -18,32 +20,64 @@
 /* @ip and @context are in the registers in which an ftrace callback gets them. */
 bool swguard_emit_guarded(unsigned long ip, struct swguard_probe *probe, long level,
 			  const void *context, long value, unsigned long frame);
+bool swguard_emit_peek(unsigned long ip, struct swguard_probe *probe, long level,
+		       const void *context, long value, unsigned long frame);
 
-/* Count the hit if it needs no slot. Otherwise change nothing, and return false. */
-static __always_inline bool swguard_emit_inline(struct swguard_probe *probe, int level,
-						const void *context, long value)
+enum swguard_emit_next { SWGUARD_EMIT_DONE, SWGUARD_EMIT_PEEK, SWGUARD_EMIT_GUARDED };
+
+/* Deal with an admitted hit that needs no output. Otherwise change nothing, and return false. */
+static __always_inline bool swguard_emit_only_counts(struct swguard_probe *probe, int level)
+{
+	return !swguard_probe_event_is_on(probe) && !__swguard_hit_event_is_on() &&
+	       swguard_perf_event_try_count(probe, level);
+}
+
+/* Count the hit if it needs no slot. Otherwise change nothing, and say where it goes on. */
+static __always_inline enum swguard_emit_next swguard_emit_inline(struct swguard_probe *probe,
+								  int level, const void *context,
+								  long value)
 {
 	/* One test of two words, so that a hit of a probe without fields or samples costs least. */
 	if (unlikely(raw_cpu_read(__swguard_shared.holder[level]) |
 		     raw_cpu_read(probe->cpu->extra_work)) || __swguard_hit_event_is_on()) {
 		enum swguard_counter verdict = SWGUARD_ADMITTED;
+		const struct swguard_comparison *filter;
 
 		barrier();	/* or the compiler would keep both words, at a cost to other hits */
 		if (unlikely(swguard_context_is_held(level)))
-			return false;
-		if (probe->filter)
-			verdict = swguard_filter_registers(probe, context, value);
+			return SWGUARD_EMIT_GUARDED;
+		filter = READ_ONCE(probe->filter);
+		if (filter)
+			verdict = swguard_filter_registers(probe, filter, context, value);
 		if (verdict == SWGUARD_FILTERED) {
 			swguard_probe_count(probe, SWGUARD_FILTERED);
-			return true;
+			return SWGUARD_EMIT_DONE;
 		}
-		if (verdict != SWGUARD_ADMITTED || swguard_probe_event_is_on(probe) ||
-		    __swguard_hit_event_is_on() || !swguard_perf_event_try_count(probe, level))
-			return false;
+		if (verdict == SWGUARD_UNDECIDED)
+			return SWGUARD_EMIT_PEEK;
+		if (!swguard_emit_only_counts(probe, level))
+			return SWGUARD_EMIT_GUARDED;
 	}
 	swguard_probe_count(probe, SWGUARD_ADMITTED + level);
-	return true;
+	return SWGUARD_EMIT_DONE;
 }
+
+static __always_inline bool swguard_emit_call(enum swguard_emit_next next, unsigned long ip,
+					      struct swguard_probe *probe, long level,
+					      const void *context, long value, unsigned long frame)
+{
+	if (next == SWGUARD_EMIT_PEEK)
+		return swguard_emit_peek(ip, probe, level, context, value, frame);
+	return swguard_emit_guarded(ip, probe, level, context, value, frame);
+}
+
+#define swguard_emit_at(probe, level, context, value, ip, frame)				\
+({												\
+	enum swguard_emit_next __next = swguard_emit_inline(probe, level, context, value);	\
+												\
+	__next == SWGUARD_EMIT_DONE ||								\
+		swguard_emit_call(__next, ip, probe, level, context, value, frame);		\
+})
 
 /**
  * swguard_emit_hit() - take one hit to its counter and its outputs
@@ -66,12 +100,10 @@ static __always_inline bool swguard_emit_inline(struct swguard_probe *probe, int
 	bool __admitted;									\
 												\
 	if (likely((level) == SWGUARD_TASK)) {							\
-		__admitted = swguard_emit_inline(__probe, SWGUARD_TASK, context, value) ||	\
-			swguard_emit_guarded(ip, __probe, SWGUARD_TASK, context, value, frame);	\
+		__admitted = swguard_emit_at(__probe, SWGUARD_TASK, context, value, ip, frame);	\
 	} else {										\
 		barrier();	/* or the compiler would keep the preempt count */		\
-		__admitted = swguard_emit_inline(__probe, level, context, value) ||		\
-			swguard_emit_guarded(ip, __probe, level, context, value, frame);	\
+		__admitted = swguard_emit_at(__probe, level, context, value, ip, frame);	\
 	}											\
 	__admitted;										\
 })

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The bytes of one swguard:NAME_hit. After the kernel's struct trace_entry come the probe's fields,
- * each aligned to its size, then a struct swguard_entry_trailer, and then the strings.
+ * each aligned to its size, then a struct swguard_entry_trailer, and then the strings. With more than
+ * 16 fields, the mask of faults is a u64 just before the trailer.
  */
 #ifndef _SWGUARD_FIELDS_ENTRY_H
 #define _SWGUARD_FIELDS_ENTRY_H
@@ -28,8 +29,19 @@ struct swguard_entry_trailer {
 	unsigned long addr;	/* where the hit was, as in struct swguard_record */
 } __aligned(sizeof(u64));
 
+static_assert(offsetof(struct swguard_entry_trailer, faults) == 0);
 static_assert(sizeof(struct swguard_entry_trailer) ==
 	      offsetofend(struct swguard_entry_trailer, addr));
+
+static __always_inline size_t swguard_entry_faults_size(const struct swguard_fields *fields)
+{
+	return fields->nr_fields > BITS_PER_TYPE(u16) ? sizeof(u64) : sizeof(u16);
+}
+
+static __always_inline size_t swguard_entry_faults_place(const struct swguard_fields *fields)
+{
+	return fields->trailer - (swguard_entry_faults_size(fields) & sizeof(u64));
+}
 
 bool swguard_entry_reserves_name(const char *name);
 void swguard_entry_lay_out(struct swguard_fields *fields);
@@ -54,7 +66,7 @@ static __always_inline void swguard_entry_put(void *entry, const struct swguard_
 {
 	number &= fetch->mask;
 	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))
-		number <<= 64 - 8 * fetch->size;
+		number <<= 64 - 8 * fetch->column.size;
 	__builtin_memcpy(entry + fetch->place, &number, sizeof(number));
 }
 
@@ -79,13 +91,12 @@ size_t swguard_entry_pack(u8 *data, const struct swguard_hit *hit);
  * all direct, they need not have been fetched.
  */
 static __always_inline void swguard_entry_write(void *entry, size_t size,
-						const struct swguard_fields *fields,
 						const struct swguard_hit *hit)
 {
-	const struct swguard_fetch *fetch = fields->fetches;
+	const struct swguard_fetch *fetch = hit->fields->fetches;
 	const void *context = hit->context;
 
-	if (!fields->all_direct) {
+	if (!hit->fields->all_direct) {
 		swguard_entry_write_values(entry, size, hit);
 		return;
 	}
@@ -100,15 +111,16 @@ static __always_inline void swguard_entry_write(void *entry, size_t size,
 static __always_inline bool swguard_entry_copies_strings(const struct swguard_hit *hit)
 {
 	return likely(!hit->values->needs_marks && !hit->values->faults &&
-		      hit->values->scratch_used <= SWGUARD_ENTRY_MAX / 2);
+		      swguard_entry_fixed_size(hit->fields) + hit->values->scratch_used <=
+		      SWGUARD_ENTRY_MAX);
 }
 
 /* The size is a multiple of 8, so that the ring buffer adds no padding that we have not written. */
 static __always_inline size_t swguard_entry_size(const struct swguard_hit *hit)
 {
-	size_t fixed = swguard_entry_fixed_size(hit->probe->fields);
+	size_t fixed = swguard_entry_fixed_size(hit->fields);
 
-	if (!hit->probe->fields->nr_strings)
+	if (!hit->fields->nr_strings)
 		return fixed;
 	if (swguard_entry_copies_strings(hit))
 		return ALIGN(fixed + hit->values->scratch_used, sizeof(u64));

@@ -1,211 +1,308 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Fetching the fields of a hit. This runs with preemption off, at any level, so it reads memory
- * only through the kernel's no-fault calls. A page that is not present is a fault, and is not paged
- * in.
- */
+/* Fetching the fields of a hit: from the base, through each step, to a number or to text.c. */
 
+#include <linux/kallsyms.h>
 #include <linux/limits.h>
-#include <linux/uaccess.h>
+#include <linux/pid_namespace.h>
+#include <linux/swab.h>
 
-#include "arch/memory.h"
 #include "core/percpu.h"
 #include "fields/fetch.h"
+#include "fields/text.h"
 
-/*
- * strncpy_from_kernel_nofault() and its twin for user space are not exported, so a string is read
- * in pieces of up to this size, which most strings fit. A piece never crosses into the next
- * SWGUARD_READABLE_BLOCK, so reading past the string's NUL cannot fault. A piece is on the stack,
- * because some kernels take a lock to check a copy from user space to anywhere else.
- */
-#define PIECE	64
+struct swguard_values __percpu *swguard_all_values;
 
-/* PATH_MAX bytes for each level. They are allocated for the first filter that compares a string. */
-static char __percpu *whole_strings;
+/* For each side of a comparison, PATH_MAX bytes for each level; once a probe has needed them. */
+static char __percpu *whole_strings[2];
 
-/* Returns false after a fault. */
-static __always_inline bool swguard_fetch_read(void *to, unsigned long addr, size_t size,
-					       bool in_user)
+static_assert(KSYM_SYMBOL_LEN <= PATH_MAX);
+
+static __always_inline char *swguard_fetch_side(const struct swguard_hit *hit, bool side)
 {
-	long err;
-
-	if (!in_user && !swguard_is_user_address(addr))
-		return !copy_from_kernel_nofault(to, (const void *)addr, size);
-	/* Outside a task, the access_ok() of older kernels warns unless faults are disabled. */
-	pagefault_disable();
-	err = swguard_read_user(to, addr, size);
-	pagefault_enable();
-	return !err;
+	return raw_cpu_ptr(whole_strings[side]) + hit->level * PATH_MAX;
 }
 
-/*
- * Whether each byte of @word is printable ASCII other than " and \. Each term sets the top bit of
- * some byte if any byte fails its test: below a blank, above a ~, or equal to one of those two.
- */
-static __always_inline bool swguard_fetch_is_plain(unsigned long word)
+void __hit_path swguard_fetch_pick_variant(struct swguard_hit *hit)
 {
-	return !(((word - REPEAT_BYTE(' ')) | (word + REPEAT_BYTE(1)) | word |
-		  ((word ^ REPEAT_BYTE('"')) - REPEAT_BYTE(1)) |
-		  ((word ^ REPEAT_BYTE('\\')) - REPEAT_BYTE(1))) & REPEAT_BYTE(0x80));
-}
+	const struct swguard_variant *variants = swguard_fields_variants(hit->fields);
+	unsigned long callee = hit->probe->kind->callee(hit);
+	size_t low = 0, high = hit->fields->nr_variants;
 
-/* Copy at most @size bytes, stopping before a NUL, and return how many. */
-static __always_inline size_t swguard_fetch_keep(u8 *to, const unsigned long *piece, size_t size,
-						 struct swguard_values *values)
-{
-	const u8 *bytes = (const u8 *)piece;
-	size_t i;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
 
-	/* FORTIFY_SOURCE would check a plain memcpy() here, for each word. */
-	for (i = 0; i + sizeof(long) <= size && swguard_fetch_is_plain(*piece); i += sizeof(long))
-		__builtin_memcpy(to + i, piece++, sizeof(long));
-	for (; i < size && bytes[i]; i++) {
-		to[i] = bytes[i];
-		if (unlikely(bytes[i] < ' ' || bytes[i] > '~' || bytes[i] == '"' ||
-			     bytes[i] == '\\'))
-			values->needs_marks = true;
+		if (callee < variants[middle].first) {
+			high = middle;
+		} else if (callee > variants[middle].last) {
+			low = middle + 1;
+		} else {
+			hit->fields = (const void *)hit->fields + variants[middle].offset;
+			return;
+		}
 	}
-	return i;
 }
 
-/* Copy at most @room bytes of a string, and a NUL. Returns their number, or -1 after a fault. */
-static __always_inline ssize_t swguard_fetch_copy(u8 *text, size_t room, unsigned long addr,
-						  bool in_user, struct swguard_values *values,
-						  bool *cut)
+/* A task that has been reaped can still run for a moment, and has no namespace. */
+static __always_inline bool swguard_fetch_virtual_id(enum pid_type type, u64 *number)
 {
-	unsigned long piece[PIECE / sizeof(long)] __uninitialized;
-	size_t len = 0, size, kept;
+	struct pid_namespace *own = task_active_pid_ns(current);
 
-	do {
-		size = min_t(size_t, PIECE,
-			     SWGUARD_READABLE_BLOCK - (addr + len) % SWGUARD_READABLE_BLOCK);
-		if (!swguard_fetch_read(piece, addr + len, size, in_user))
-			return -1;
-		kept = swguard_fetch_keep(text + len, piece, min(size, room - len), values);
-		len += kept;
-	} while (kept == size);
-
-	text[len] = '\0';
-	*cut = ((u8 *)piece)[kept];
-	return len;
+	*number = own ? __task_pid_nr_ns(current, type, own) : 0;
+	return own;
 }
 
-/* The hit holds its slot, so the slot's scratch buffer is free to take the string. */
-static noinline bool __hit_path swguard_fetch_string(const struct swguard_hit *hit,
-						     union swguard_value *value, unsigned long addr,
-						     bool in_user)
+static noinline bool __hit_path swguard_fetch_other_base(const struct swguard_hit *hit,
+							 const struct swguard_fetch *fetch,
+							 u64 *number)
 {
-	struct swguard_values *values = hit->values;
-	/* In a full buffer the string is empty, and shares the NUL of the string before it. */
-	size_t at = min_t(size_t, values->scratch_used, SWGUARD_SCRATCH_SIZE - 1);
-	size_t room = min_t(size_t, SWGUARD_SCRATCH_SIZE - 1 - at, SWGUARD_STRING_MAX);
-	ssize_t len = swguard_fetch_copy(swguard_context_buffers(hit->level)->scratch + at, room,
-					 addr, in_user, values, &value->text.cut);
+	const struct swguard_kind *kind = hit->probe->kind;
 
-	if (len < 0)
+	if (fetch->base == SWGUARD_BASE_ARG)
+		*number = kind->argument(hit, fetch->index);
+	else if (fetch->base == SWGUARD_BASE_DURATION)
+		*number = kind->duration(hit);
+	else if (fetch->base == SWGUARD_BASE_FUNCTION)
+		*number = kind->function(hit);
+	else if (fetch->base == SWGUARD_BASE_CALLER)
+		*number = kind->caller(hit);
+	else if (fetch->base == SWGUARD_BASE_STACK)
+		*number = kind->stack(hit);
+	else if (fetch->base == SWGUARD_BASE_CALL_NUMBER)
+		*number = (int)syscall_get_nr(current, swguard_hit_regs(hit));
+	else if (fetch->base == SWGUARD_BASE_TEXT)
+		*number = (unsigned long)swguard_fields_string(hit->fields, fetch->index);
+	else
+		return swguard_fetch_virtual_id(fetch->index, number);
+	return true;
+}
+
+/* Turn what has been read into the number that the fetch means. */
+static __always_inline u64 swguard_fetch_finish(const struct swguard_fetch *fetch, u64 number)
+{
+	number >>= fetch->shift;
+	if (unlikely(fetch->swap))
+		number = swab64(number) >> (64 - 8 * fetch->swap);
+	return swguard_fetch_narrow(fetch, number);
+}
+
+/* Set *number to what the fetch finds; or, if its form needs an address, to that. */
+static __always_inline bool swguard_fetch_follow_inline(const struct swguard_hit *hit,
+							const struct swguard_fetch *fetch,
+							u64 *number)
+{
+	const s32 *offset = fetch->offsets;
+	unsigned int left = fetch->depth, in_user = fetch->in_user;
+
+	if (likely(fetch->base <= SWGUARD_BASE_LEVEL) ?
+	    !swguard_fetch_plain_base(fetch->base, fetch->index, hit->level, hit->context, hit->value,
+				      number) :
+	    !swguard_fetch_other_base(hit, fetch, number))
 		return false;
-	value->text.at = at;
-	value->text.len = len;
-	values->scratch_used = at + len + 1;
-	if (unlikely(value->text.cut)) {
-		values->needs_marks = true;
-		values->rest[value - values->of] = addr + len;
+	*number += fetch->constant;
+	for (; left > 1; left--, in_user >>= 1)
+		if (!swguard_read_number(number, *number + *offset++, sizeof(long), in_user & 1))
+			return false;
+	if (left) {
+		*number = (unsigned long)(*number + *offset);
+		if (fetch->form > SWGUARD_FORM_CHAR)
+			return true;
+		if (!swguard_read_number(number, *number, fetch->width, in_user & 1))
+			return false;
+	}
+	*number = swguard_fetch_finish(fetch, *number);
+	return true;
+}
+
+static noinline bool __hit_path swguard_fetch_follow(const struct swguard_hit *hit,
+						     const struct swguard_fetch *fetch, u64 *number)
+{
+	return swguard_fetch_follow_inline(hit, fetch, number);
+}
+
+static __always_inline bool swguard_fetch_ends_in_user(const struct swguard_fetch *fetch)
+{
+	return fetch->in_user & BIT(fetch->depth - 1);
+}
+
+static __always_inline bool swguard_fetch_numbers(struct swguard_values *values,
+						  const struct swguard_fetch *fetch,
+						  union swguard_value *value)
+{
+	unsigned long addr = value->number;
+	unsigned int i;
+
+	value->number = values->arrays_used;
+	for (i = 0; i < fetch->length; i++, values->arrays_used += fetch->column.size) {
+		if (!swguard_read_number(&values->hidden.number, addr + i * fetch->width,
+					 fetch->width, swguard_fetch_ends_in_user(fetch)))
+			return false;
+		swguard_number_store(values->arrays + values->arrays_used, fetch->column.size,
+				     swguard_fetch_finish(fetch, values->hidden.number));
 	}
 	return true;
 }
 
-/*
- * For a filter: returns all of a string that was cut, or NULL if the rest faults or does not fit in
- * PATH_MAX. The start is not read again, so that it stays what the trace event will show.
- */
-__hit_path const char *swguard_fetch_whole(const struct swguard_hit *hit, unsigned long field)
+/* A negative length, such as an error in $retval, is no bytes. */
+static __always_inline bool swguard_fetch_bytes(const struct swguard_hit *hit,
+						const struct swguard_fetch *fetch,
+						union swguard_value *value)
 {
-	const struct swguard_fetch *fetch = &hit->probe->fields->fetches[field];
-	char *text = raw_cpu_ptr(whole_strings) + hit->level * PATH_MAX;
-	struct swguard_values *values = hit->values;
-	size_t kept = values->of[field].text.len;
-	bool cut;
+	const struct swguard_fetch *length =
+		&hit->fields->fetches[hit->fields->nr_fields + fetch->length];
+	u64 *len = &hit->values->hidden.number;
 
-	if (values->whole == field + 1)
-		return text;
-	memcpy(text, swguard_fetch_text(hit, &values->of[field]), kept);
-	if (swguard_fetch_copy(text + kept, PATH_MAX - 1 - kept, values->rest[field],
-			       fetch->in_user & BIT(fetch->depth - 1), values, &cut) < 0 || cut)
+	return swguard_fetch_follow(hit, length, len) &&
+	       swguard_text_fetch_bytes(hit, value, value->number,
+					length->sign && (s64)*len < 0 ? 0 : *len,
+					swguard_fetch_ends_in_user(fetch));
+}
+
+/* Fetch any field but a number or a string. @value has the result of swguard_fetch_follow(). */
+static noinline bool __hit_path swguard_fetch_rare(const struct swguard_hit *hit,
+						   const struct swguard_fetch *fetch,
+						   union swguard_value *value)
+{
+	unsigned long addr = value->number;
+
+	switch (fetch->form) {
+	case SWGUARD_FORM_CHAR:
+		hit->values->needs_marks = true;	/* entry.c makes the text */
+		return true;
+	case SWGUARD_FORM_SYMSTR:
+		hit->values->whole[0] = 0;
+		sprint_symbol(swguard_fetch_side(hit, 0), addr);
+		return swguard_text_fetch_string(hit, value, (unsigned long)swguard_fetch_side(hit, 0),
+						 0, false);
+	case SWGUARD_FORM_BYTES:
+		return swguard_fetch_bytes(hit, fetch, value);
+	case SWGUARD_FORM_NUMBERS:
+		return swguard_fetch_numbers(hit->values, fetch, value);
+	case SWGUARD_FORM_CHARS:
+		return swguard_text_fetch_bytes(hit, value, addr, fetch->length,
+						swguard_fetch_ends_in_user(fetch));
+	default:
+		return swguard_text_fetch_strings(hit, value, addr, fetch->length,
+						  fetch->in_user >> (fetch->depth - 1));
+	}
+}
+
+static __always_inline bool swguard_fetch_into(const struct swguard_hit *hit,
+					       const struct swguard_fetch *fetch, unsigned long field)
+{
+	union swguard_value *value = &hit->values->of[field];
+
+	if (unlikely(!swguard_fetch_follow_inline(hit, fetch, &value->number)))
+		return false;
+	if (fetch->form == SWGUARD_FORM_NUMBER)
+		return true;
+	hit->values->rest[field] = value->number;
+	if (unlikely(fetch->form != SWGUARD_FORM_STRING))
+		return swguard_fetch_rare(hit, fetch, value);
+	return swguard_text_fetch_string(hit, value, value->number, fetch->length,
+					 swguard_fetch_ends_in_user(fetch));
+}
+
+noinline void __hit_path swguard_fetch_field(const struct swguard_hit *hit,
+					     const struct swguard_fetch *fetch, unsigned long field)
+{
+	hit->values->fetched |= BIT_ULL(field);
+	if (likely(swguard_fetch_into(hit, fetch, field)))
+		return;
+	hit->values->faults |= BIT_ULL(field);
+	hit->values->of[field].number = 0;
+}
+
+static __always_inline bool swguard_fetch_succeeds(const struct swguard_hit *hit, unsigned int field)
+{
+	swguard_fetch_once(hit, &hit->fields->fetches[field], field);
+	return !(hit->values->faults & BIT_ULL(field));
+}
+
+/* For a filter. Returns false after a fault. */
+bool __hit_path swguard_fetch_number(const struct swguard_hit *hit, unsigned int index, u64 *number)
+{
+	if (index >= hit->fields->nr_fields)
+		return swguard_fetch_follow(hit, &hit->fields->fetches[index], number);
+	if (!swguard_fetch_succeeds(hit, index))
+		return false;
+	*number = hit->values->of[index].number;
+	return true;
+}
+
+/*
+ * For a filter: returns all of a string, or NULL if it faults or does not fit in PATH_MAX. The start
+ * of a field is not read again, so that it stays what the trace event will show. A call for side 1
+ * can overwrite the string of side 0.
+ */
+__hit_path const char *swguard_fetch_whole(const struct swguard_hit *hit, unsigned int index,
+					   bool side)
+{
+	const struct swguard_fetch *fetch = &hit->fields->fetches[index];
+	struct swguard_values *values = hit->values;
+	bool is_field = index < hit->fields->nr_fields;
+	char *text = swguard_fetch_side(hit, side);
+	size_t kept = 0;
+
+	if (is_field && !swguard_fetch_succeeds(hit, index))
 		return NULL;
-	values->whole = field + 1;
+	if (is_field && likely(!values->of[index].text.cut))
+		return swguard_value_text(hit, &values->of[index]);
+	if (values->whole[side] == index + 1)
+		return text;
+
+	values->whole[side] = 0;
+	if (is_field) {
+		kept = values->of[index].text.len;
+		memcpy(text, swguard_value_text(hit, &values->of[index]), kept);
+		values->hidden.number = values->rest[index];
+	} else if (!swguard_fetch_follow(hit, fetch, &values->hidden.number)) {
+		return NULL;
+	}
+	if (fetch->form == SWGUARD_FORM_SYMSTR)
+		sprint_symbol(text, values->hidden.number);
+	else if (!swguard_text_read_rest(text, kept, values->hidden.number, fetch->length,
+					 swguard_fetch_ends_in_user(fetch)))
+		return NULL;
+	values->whole[side] = index + 1;
 	return text;
 }
 
-/*
- * Follow the fetch's offsets from the address in value->number, and read the field. Each step reads
- * into @value, because a local whose address is taken would cost every fetch a stack canary.
- */
-static __always_inline bool swguard_fetch_memory(const struct swguard_hit *hit,
-						 const struct swguard_fetch *fetch,
-						 union swguard_value *value)
+/* How many of whole_strings[] the hits of these fields use. */
+static unsigned int swguard_fetch_count_sides(const struct swguard_fields *fields)
 {
-	unsigned int step, last = fetch->depth - 1;
-	unsigned long addr = value->number;
+	const struct swguard_comparison *filter = swguard_fields_filter(fields);
+	unsigned int sides = 0, i;
 
-	for (step = 0; step < last; step++, addr = value->pointer)
-		if (!swguard_fetch_read(&value->pointer, addr + fetch->offsets[step], sizeof(addr),
-					fetch->in_user & BIT(step)))
-			return false;
-	addr += fetch->offsets[last];
-	if (fetch->type == SWGUARD_TYPE_STRING)
-		return swguard_fetch_string(hit, value, addr, fetch->in_user & BIT(last));
-	if (!swguard_fetch_read(value, addr, fetch->size, fetch->in_user & BIT(last)))
-		return false;
-	value->number = swguard_number_load(value, fetch->size);
-	return true;
-}
-
-static __always_inline bool swguard_fetch_base(const struct swguard_hit *hit,
-					       const struct swguard_fetch *fetch, u64 *number)
-{
-	if (likely(fetch->base <= SWGUARD_BASE_PID))
-		return swguard_fetch_register(fetch->base, fetch->index, hit->context, hit->value,
-					      number);
-	if (fetch->base == SWGUARD_BASE_COMM)
-		*number = (unsigned long)current->comm;
-	else if (fetch->base == SWGUARD_BASE_DURATION)
-		*number = hit->probe->kind->duration(hit);
-	else
-		*number = hit->probe->kind->argument(hit, fetch->index);
-	return true;
-}
-
-void __hit_path swguard_fetch_field(const struct swguard_hit *hit,
-				    const struct swguard_fetch *fetch, unsigned long field)
-{
-	struct swguard_values *values = hit->values;
-	union swguard_value *value = &values->of[field];
-
-	values->fetched |= BIT(field);
-	if (unlikely(!swguard_fetch_base(hit, fetch, &value->number) ||
-		     (fetch->depth && !swguard_fetch_memory(hit, fetch, value)))) {
-		values->faults |= BIT(field);
-		value->number = 0;
-	} else if (fetch->type != SWGUARD_TYPE_STRING) {
-		value->number = swguard_fetch_narrow(fetch, value->number);
-	}
+	for (i = 0; i < fields->nr_fields; i++)
+		sides |= fields->fetches[i].form == SWGUARD_FORM_SYMSTR;
+	for (i = 0; i < fields->nr_comparisons; i++)
+		if (filter[i].test >= SWGUARD_IS_TEXT)
+			sides = max(sides, filter[i].fetches[1] == SWGUARD_NO_FETCH ? 1U : 2U);
+	return sides;
 }
 
 int swguard_fetch_prepare(const struct swguard_fields *fields)
 {
-	unsigned int i;
+	const struct swguard_variant *variants = swguard_fields_variants(fields);
+	unsigned int sides = swguard_fetch_count_sides(fields), i;
 
-	for (i = 0; i < fields->nr_comparisons && !whole_strings; i++) {
-		if (fields->comparisons[i].test == SWGUARD_IN_RANGE)
-			continue;
-		whole_strings = swguard_alloc_percpu(SWGUARD_NR_LEVELS * PATH_MAX);
-		if (!whole_strings)
+	for (i = 0; i < fields->nr_variants; i++)
+		sides = max(sides, swguard_fetch_count_sides((void *)fields + variants[i].offset));
+	if (!swguard_all_values)
+		swguard_all_values =
+			swguard_alloc_percpu(SWGUARD_NR_LEVELS * sizeof(*swguard_all_values));
+	for (i = 0; i < sides; i++) {
+		if (!whole_strings[i])
+			whole_strings[i] = swguard_alloc_percpu(SWGUARD_NR_LEVELS * PATH_MAX);
+		if (!whole_strings[i])
 			return -ENOMEM;
 	}
-	return 0;
+	return swguard_all_values ? 0 : -ENOMEM;
 }
 
 void swguard_fetch_uninit(void)
 {
-	free_percpu(whole_strings);
+	free_percpu(whole_strings[1]);
+	free_percpu(whole_strings[0]);
+	free_percpu(swguard_all_values);
 }

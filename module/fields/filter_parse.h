@@ -2,12 +2,9 @@
 #ifndef _SWGUARD_FIELDS_FILTER_PARSE_H
 #define _SWGUARD_FIELDS_FILTER_PARSE_H
 
-#include "fields/fields.h"
+#include "fields/draft.h"
 
-/*
- * Parse the text after "if" into fields->comparisons. The fields have been parsed already. After an
- * error, *text points at the word that is wrong.
- */
-int swguard_filter_parse(struct swguard_fields *fields, const char **text, const char **cause);
+/* Parse the text after "if" into the draft's comparisons. The fields have been parsed already. */
+const char *swguard_filter_parse(struct swguard_draft *draft);
 
 #endif /* _SWGUARD_FIELDS_FILTER_PARSE_H */

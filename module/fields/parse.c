@@ -1,214 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Parsing "FIELD=FETCH[:TYPE]... [if FILTER]". Fetches and types are spelled as in the kernel's
- * Documentation/trace/kprobetrace.rst. The helpers here return NULL, or why a field is wrong.
+ * Parsing "[[FIELD=]FETCH[:TYPE]]... [if FILTER]". Fetches and types are spelled as in the kernel's
+ * Documentation/trace/kprobetrace.rst.
  */
 
-#include <linux/kernel.h>
+#include <linux/err.h>
 
-#include "arch/registers.h"
-#include "core/cause.h"
+#include "core/suite_exports.h"
 #include "core/word.h"
-#include "fields/entry.h"
 #include "fields/filter_parse.h"
 #include "fields/parse.h"
-
-#define BASES	"$argN, $retval, $duration, $pid, $comm or %REG"
-
-/* The forms of kprobe_events that we lack, by how they begin. */
-static const struct {
-	const char *prefix, *why;
-} lacking_fetches[] = {
-	{ "$stack", "$stack and $stackN are not supported: in a kprobe, use +OFF(%sp)" },
-	{ "$arg*", "$arg* is not supported: give each argument as FIELD=$argN" },
-	{ "@", "@ADDR and @SYM are not supported" },
-	{ "\\", "an immediate value (\\IMM) is not supported" },
-};
-
-static const char *swguard_fields_parse_argument(struct swguard_fetch *fetch, const char *number,
-						 const struct swguard_kind *kind)
-{
-	unsigned int n;
-
-	if (!isdigit(*number) || kstrtouint(number, 10, &n) || !n)
-		return "expected only a number after $arg: arguments are numbered from $arg1";
-	if (!kind->nr_args)
-		return "on this architecture, this kind is not given its arguments";
-	if (n > kind->nr_args)
-		return swguard_cause("a %s probe has $arg1 to $arg%u: %s", kind->name,
-				     kind->nr_args, kind->why_no_more_args);
-	fetch->base = SWGUARD_BASE_ARG;
-	fetch->index = n - 1;
-	return NULL;
-}
-
-static const char *swguard_fields_parse_register(struct swguard_fetch *fetch, const char *name,
-						 const struct swguard_kind *kind)
-{
-	int offset = swguard_register_offset(name);
-
-	if (!kind->has_registers)
-		return "only a kprobe or a kretprobe has %REG: use $argN";
-	if (offset < 0)
-		return "the registers are " SWGUARD_REGISTER_NAMES;
-	fetch->base = SWGUARD_BASE_CONTEXT;
-	fetch->index = offset;
-	return NULL;
-}
-
-static const char *swguard_fields_parse_base(struct swguard_fetch *fetch, const char *text,
-					     const struct swguard_kind *kind)
-{
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(lacking_fetches); i++)
-		if (str_has_prefix(text, lacking_fetches[i].prefix))
-			return lacking_fetches[i].why;
-	if (str_has_prefix(text, "$arg"))
-		return swguard_fields_parse_argument(fetch, text + strlen("$arg"), kind);
-	if (*text == '%')
-		return swguard_fields_parse_register(fetch, text + 1, kind);
-	if (!strcmp(text, "$retval")) {
-		fetch->base = kind->retval_base;
-		return fetch->base ? NULL : "only a kretprobe or a sysret has $retval";
-	}
-	if (!strcmp(text, "$duration")) {
-		fetch->base = SWGUARD_BASE_DURATION;
-		return kind->duration ? NULL : "only a kretprobe has $duration";
-	}
-	if (!strcmp(text, "$pid")) {
-		fetch->base = SWGUARD_BASE_PID;
-		return NULL;
-	}
-	if (!strcasecmp(text, "$comm")) {
-		fetch->base = SWGUARD_BASE_COMM;
-		return NULL;
-	}
-	if (!*text)
-		return "expected " BASES ". Inside double quotes, a shell replaces $arg1";
-	if (swguard_is_word(*text) && !isdigit(*text))
-		return "an argument's name (from BTF) is not supported: use " BASES;
-	return "expected " BASES;
-}
-
-/* Peel each +OFF( ) off the text, from the outside in, and then parse what is left. */
-static const char *swguard_fields_parse_fetch(struct swguard_fetch *fetch, char *text,
-					      const struct swguard_kind *kind)
-{
-	while (*text == '+' || *text == '-') {
-		char *offset = strsep(&text, "(");
-		bool in_user = offset[1] == 'u';
-
-		if (!text || !*text || text[strlen(text) - 1] != ')')
-			return "expected +OFF(FETCH), -OFF(FETCH) or +uOFF(FETCH)";
-		text[strlen(text) - 1] = '\0';
-		if (fetch->depth++ == SWGUARD_DEREFS_MAX)
-			return "a fetch is nested at most 4 deep";
-		/* This step runs before all that have been peeled off so far. */
-		memmove(fetch->offsets + 1, fetch->offsets,
-			sizeof(fetch->offsets) - sizeof(*fetch->offsets));
-		fetch->in_user = fetch->in_user << 1 | in_user;
-		offset[in_user] = offset[0];	/* moves the sign over the u */
-		if (kstrtos32(offset + in_user, 0, fetch->offsets))
-			return "the offset is not a number of at most 32 bits";
-	}
-	return swguard_fields_parse_base(fetch, text, kind);
-}
-
-static const char *swguard_fields_parse_type(struct swguard_fetch *fetch, const char *type)
-{
-	static const char * const bits[] = { "8", "16", "32", "64" };
-	static const char letters[] = {
-		[SWGUARD_TYPE_UNSIGNED] = 'u', [SWGUARD_TYPE_SIGNED] = 's', [SWGUARD_TYPE_HEX] = 'x'
-	};
-	const char *letter = memchr(letters, *type, sizeof(letters));
-	int log_size = letter ? match_string(bits, ARRAY_SIZE(bits), type + 1) : -EINVAL;
-
-	if (log_size >= 0) {
-		fetch->type = letter - letters;
-		fetch->size = 1 << log_size;
-	} else if (!strcmp(type, "symbol")) {
-		fetch->type = SWGUARD_TYPE_SYMBOL;
-		fetch->size = sizeof(long);
-	} else if (!strcmp(type + (*type == 'u'), "string")) {
-		fetch->type = SWGUARD_TYPE_STRING;
-		fetch->size = sizeof(u32);
-		/* A string is always in memory, so $arg1:string means +0($arg1):string. */
-		fetch->depth = fetch->depth ?: 1;
-		fetch->in_user |= (*type == 'u') << (fetch->depth - 1);
-	} else if (strchr(type, '[')) {
-		return "an array is not supported: give each element a field";
-	} else if (*type == 'b' && isdigit(type[1])) {
-		return "a bitfield is not supported: fetch its container, and filter with &";
-	} else {
-		return swguard_cause("the type \"%.16s\" is not supported: the types are %s", type,
-				     "u8 to u64, s8 to s64, x8 to x64, symbol, string and ustring");
-	}
-	return NULL;
-}
-
-/* Parse FETCH[:TYPE]. */
-static const char *swguard_fields_parse_value(struct swguard_fetch *fetch, char *text,
-					      const struct swguard_kind *kind)
-{
-	const char *why = swguard_fields_parse_fetch(fetch, strsep(&text, ":"), kind);
-	bool is_count = fetch->base == SWGUARD_BASE_PID || fetch->base == SWGUARD_BASE_DURATION;
-
-	if (why)
-		return why;
-	if (fetch->base == SWGUARD_BASE_COMM) {
-		if (fetch->depth || (text && strcmp(text, "string")))
-			return "$comm is a string, and takes no offset or other type";
-		return swguard_fields_parse_type(fetch, "string");
-	}
-	why = swguard_fields_parse_type(fetch, text ?: is_count ? "u64" : "x64");
-	if (!why && is_count && fetch->depth)
-		return "$pid and $duration are not addresses";
-	return why;
-}
-
-/* Add a field that has only its name so far. There is room for one more field. */
-const char *swguard_fields_add_name(struct swguard_fields *fields, const char *name)
-{
-	size_t len = swguard_word_length(name);
-
-	if (!len || name[len] || isdigit(*name))
-		return "a field's name is a C identifier";
-	if (len > SWGUARD_FIELD_NAME_MAX)
-		return "a field's name has at most 32 characters";
-	if (swguard_fields_find(fields, name, len) >= 0)
-		return "another field has this name";
-	if (swguard_entry_reserves_name(name))
-		return "the trace event needs this name for a field of its own";
-	fields->fetches[fields->nr_fetches++].name = swguard_fields_keep(fields, name, len);
-	return NULL;
-}
-
-static const char *swguard_fields_parse_field(struct swguard_fields *fields, char *word,
-					      const struct swguard_kind *kind)
-{
-	struct swguard_fetch *fetch = &fields->fetches[fields->nr_fetches];
-
-	if (!strchr(word, '='))
-		return "expected FIELD=FETCH[:TYPE] or \"if FILTER\", and one probe a line";
-	if (strchr(word, ','))
-		return "fields are separated by blanks, not by commas";
-	return swguard_fields_add_name(fields, strsep(&word, "=")) ?:
-	       swguard_fields_parse_value(fetch, word, kind);
-}
-
-/* Copy the next field to @word, without any blanks around its punctuation. Returns the rest. */
-static const char *swguard_fields_next_word(char *word, const char *text)
-{
-	for (; *text; text++) {
-		if (*text != ' ')
-			*word++ = *text;
-		else if (!strchr("=:(", text[-1]) && !strchr("=:()", text[1]))
-			break;
-	}
-	*word = '\0';
-	return skip_spaces(text);
-}
+#include "fields/path_parse.h"
+#include "fields/term.h"
 
 /* Whether the text begins with the keyword "if". */
 bool swguard_fields_at_filter(const char *text)
@@ -216,79 +19,186 @@ bool swguard_fields_at_filter(const char *text)
 	return !strncasecmp(text, "if", 2) && strchr(" (!", text[2]);
 }
 
-/* Work out now whatever a hit would otherwise have to. */
-static void swguard_fields_shorten(struct swguard_fetch *fetch, const struct swguard_kind *kind,
-				   const struct swguard_target *target)
+/* Whether a blank is next to the punctuation of a field, and so does not end that field. */
+static bool swguard_fields_blank_joins(const char *text)
 {
-	int offset = -EINVAL;
-
-	/* syscall:* sees the calls of other ABIs too, whose arguments are in other registers. */
-	if (fetch->base == SWGUARD_BASE_ARG && kind->argument_offset &&
-	    (kind->argument_base != SWGUARD_BASE_CALL_ARG || target->number >= 0))
-		offset = kind->argument_offset(fetch->index);
-	if (offset >= 0) {
-		fetch->base = SWGUARD_BASE_CONTEXT;
-		fetch->index = offset;
-	} else if (fetch->base == SWGUARD_BASE_ARG) {
-		fetch->base = kind->argument_base;
-	}
-	fetch->direct = fetch->base == SWGUARD_BASE_CONTEXT && !fetch->depth;
-	if (fetch->type == SWGUARD_TYPE_SIGNED)
-		fetch->sign = BIT_ULL(8 * fetch->size - 1);
-}
-
-static void swguard_fields_sum_up(struct swguard_fields *fields, const struct swguard_kind *kind,
-				  struct swguard_target *target)
-{
-	struct swguard_fetch *fetch;
-
-	fields->all_direct = true;
-	for (fetch = fields->fetches; fetch < fields->fetches + fields->nr_fetches; fetch++) {
-		fields->nr_strings += fetch->type == SWGUARD_TYPE_STRING;
-		fields->may_fault |= fetch->depth && fetch->base != SWGUARD_BASE_COMM;
-		target->timed |= fetch->base == SWGUARD_BASE_DURATION;
-		if (fetch->base == SWGUARD_BASE_ARG)
-			target->nr_args = max_t(u8, target->nr_args, fetch->index + 1);
-		swguard_fields_shorten(fetch, kind, target);
-		fields->may_fault |= fetch->base == SWGUARD_BASE_OLD_CALL_ARG;
-		fields->all_direct &= fetch->direct;
-	}
-	swguard_entry_lay_out(fields);
+	return strchr("=:(.[>", text[-1]) || strchr("=:().[]", text[1]) ||
+	       str_has_prefix(text + 1, "->");
 }
 
 /*
- * Parse what follows the target in a probe's line, and note in @target what the kind has to save.
- * *at is a text of 1 to SWGUARD_LINE_MAX bytes, with no blank at either end and, outside quotes, no
- * two in a row. After an error, it points at the word that is wrong.
+ * Give a text the form in which it is listed: without blanks inside a field, and with "if" in lower
+ * case. It has no blank at either end and, outside quotes, no two in a row.
  */
-int swguard_fields_parse(struct swguard_fields *fields, const char **at,
-			 const struct swguard_kind *kind, struct swguard_target *target,
-			 const char **cause)
+void swguard_fields_tidy(char *text)
 {
-	char word[SWGUARD_TARGET_MAX + 1], *listed = fields->text;
-	const char *why, *text = *at;
+	bool at_start = true, quoted = false;
+	const char *from;
 
-	memset(fields, 0, sizeof(*fields));
-	while (*text && !swguard_fields_at_filter(text)) {
-		*at = text;
-		text = swguard_fields_next_word(listed, text);
-		if (fields->nr_fetches == SWGUARD_FIELDS_MAX)
-			return swguard_fail_at(cause, -E2BIG, listed,
-					       "a probe has at most 16 fields");
-		if (strscpy(word, listed, sizeof(word)) < 0)
-			return swguard_fail_at(cause, -E2BIG, listed,
-					       "a field is longer than 256 bytes");
-		why = swguard_fields_parse_field(fields, word, kind);
-		if (why)
-			return swguard_fail_at(cause, -EINVAL, listed, why);
-		listed += strlen(listed);
-		if (*text)
-			*listed++ = ' ';
+	for (from = text; *from && !(at_start && swguard_fields_at_filter(from)); from++) {
+		quoted ^= *from == '"';
+		at_start = *from == ' ' && !quoted && !swguard_fields_blank_joins(from);
+		if (*from != ' ' || quoted || at_start)
+			*text++ = *from;
 	}
-	swguard_fields_sum_up(fields, kind, target);
-	if (!*text)
-		return 0;
-	scnprintf(listed, fields->text + sizeof(fields->text) - listed, "if%s", text + 2);
-	*at = text + 2;
-	return swguard_filter_parse(fields, at, cause);
+	memmove(text, from, strlen(from) + 1);
+	if (*text)
+		memcpy(text, "if", 2);
 }
+
+/* Parse the FETCH of bytes(FETCH), and the closing parenthesis. */
+static const char *swguard_fields_parse_length(struct swguard_draft *draft, u16 *hidden)
+{
+	static struct swguard_term term;	/* too large for the stack */
+	struct swguard_operand *operand = &term.operand;
+	const char *why = swguard_term_parse(draft, &term, NULL);
+
+	if (!why && term.sort == SWGUARD_TERM_NUMBER && !term.is_negative) {
+		operand->fetch.base = SWGUARD_BASE_CONSTANT;
+		operand->fetch.constant = term.magnitude;
+		operand->where = SWGUARD_IN_BASE;
+	} else if (!why && term.sort != SWGUARD_TERM_FETCH) {
+		why = "expected a length in bytes()";
+	}
+	why = why ?: swguard_cast_choose(draft, operand, &term.cast);
+	if (!why && term.cast.form != SWGUARD_FORM_NUMBER) {
+		why = swguard_operand_lack(draft, operand, operand->start, "a length is a number");
+		term.cast = SWGUARD_CAST_X64;
+	}
+	why = why ?: swguard_cast_apply(draft, operand, &term.cast);
+	if (why)
+		return why;
+	*hidden = swguard_draft_add_hidden(draft, &operand->fetch);
+	return swguard_draft_take(draft, ")") ? NULL : "expected bytes(FETCH)";
+}
+
+/* Give a field without a :TYPE the one that the probe's event has, if that can show it. */
+static const char *swguard_fields_fit_column(struct swguard_draft *draft,
+					     struct swguard_operand *operand,
+					     struct swguard_cast *cast)
+{
+	const struct swguard_column *column = &draft->scope.columns[draft->head.nr_fields];
+	struct swguard_column merged = swguard_column_merge(*column, cast->column);
+	const char *why = NULL;
+
+	if (!memcmp(column, &cast->column, sizeof(*column)))
+		return NULL;
+	if (operand->where != SWGUARD_NOWHERE &&
+	    (memcmp(column, &merged, sizeof(*column)) || operand->type.sort == SWGUARD_CTYPE_ARRAY))
+		why = swguard_operand_lack(draft, operand, operand->start,
+					   swguard_cause("in %.80s this has another type than the trace event: give it a :TYPE",
+							 draft->scope.callee));
+	*cast = swguard_cast_number(column->type, column->size);
+	cast->column = *column;
+	return why;
+}
+
+static bool swguard_fields_can_fault(const struct swguard_operand *operand)
+{
+	u8 base = operand->fetch.base;
+
+	return (operand->fetch.depth && !operand->is_safe) || base == SWGUARD_BASE_OLD_CALL_ARG ||
+	       base == SWGUARD_BASE_VIRTUAL_ID || base == SWGUARD_BASE_NONE;
+}
+
+/* Parse FETCH[:TYPE], and complete the operand's fetch. */
+static const char *swguard_fields_parse_value(struct swguard_draft *draft,
+					      struct swguard_operand *operand)
+{
+	struct swguard_cast cast;
+	const char *why = swguard_path_parse(draft, operand) ?: swguard_type_parse(draft, &cast) ?:
+			  swguard_cast_choose(draft, operand, &cast);
+
+	if (why)
+		return why;
+	if (!cast.is_given && draft->scope.columns)
+		why = swguard_fields_fit_column(draft, operand, &cast);
+	why = why ?: swguard_cast_apply(draft, operand, &cast);
+	if (!why && cast.form == SWGUARD_FORM_BYTES)
+		why = swguard_fields_parse_length(draft, &operand->fetch.length);
+	if (operand->where == SWGUARD_NOWHERE && !cast.is_given)
+		draft->unknown |= BIT_ULL(draft->head.nr_fields);
+	draft->head.may_fault |= swguard_fields_can_fault(operand);
+	return why;
+}
+
+static const char *swguard_fields_parse_field(struct swguard_draft *draft)
+{
+	static struct swguard_operand operand;	/* too large for the stack */
+	struct swguard_name name = { draft->at, strcspn(draft->at, "= \"") };
+	bool is_named = name.text[name.len] == '=';
+	char numbered[sizeof("arg255")];
+	const char *why;
+
+	if (draft->head.nr_fields == SWGUARD_FIELDS_MAX)
+		return swguard_draft_fail(draft, -E2BIG, NULL, "a probe has at most 64 fields");
+	draft->at += is_named ? name.len + 1 : 0;
+	draft->spelled[draft->head.nr_fields] = draft->at;
+	why = swguard_fields_parse_value(draft, &operand);
+	if (why)
+		return why;
+	if (*draft->at == ',')
+		return "fields are separated by blanks, not by commas";
+	if (*draft->at && *draft->at != ' ')
+		return "expected [FIELD=]FETCH[:TYPE] or \"if FILTER\", and one probe a line";
+	draft->at = skip_spaces(draft->at);
+
+	scnprintf(numbered, sizeof(numbered), "arg%u", (u8)(draft->head.nr_fields + 1));
+	if (!is_named)
+		name = operand.word.len ? operand.word : SWGUARD_NAME_OF(numbered);
+	why = swguard_draft_add_field(draft, name, &operand.fetch);
+	return why && !is_named && !draft->outer && draft->err == -EINVAL ?
+	       swguard_cause("%s: begin with FIELD=", why) : why;
+}
+
+static const char *swguard_fields_parse_all_arguments(struct swguard_draft *draft)
+{
+	const char *rest = skip_spaces(draft->at + strlen("$arg*"));
+	const char *all = draft->scope.all_arguments ?: "", *why;
+
+	if (draft->head.uses & SWGUARD_USES_ALL_ARGS)
+		return "a line has $arg* only once";
+	draft->head.uses |= SWGUARD_USES_ALL_ARGS | SWGUARD_USES_SIGNATURE | SWGUARD_USES_NAMES;
+	draft->needs.entry = true;
+	why = swguard_draft_keep(draft, SWGUARD_NAME_OF(all), &draft->head.all_arguments);
+	if (!why && draft->scope.signature && draft->scope.signature->doubt)
+		why = swguard_draft_lack(draft, draft->at, draft->at,
+					 swguard_signature_explain(draft->scope.signature,
+								   draft->scope.callee));
+	draft->outer = draft->at;
+	for (draft->at = all; !why && *draft->at;)
+		why = swguard_fields_parse_field(draft);
+	draft->outer = NULL;
+	draft->at = rest;
+	return why;
+}
+
+/**
+ * swguard_fields_parse() - compile the tail of a target, which swguard_fields_tidy() has had
+ * @scope: the target, and what its names mean
+ * @wrong: after an error, the word in the tail that is wrong
+ * @cause: after an error, its cause
+ *
+ * Return: the draft, which lasts until the next one is begun; or an ERR_PTR().
+ */
+struct swguard_draft *swguard_fields_parse(const struct swguard_scope *scope, const char **wrong,
+					   const char **cause)
+{
+	struct swguard_draft *draft = swguard_draft_begin(scope);
+	const char *why = NULL, *start = draft->at;
+
+	while (!why && *draft->at && !swguard_fields_at_filter(draft->at)) {
+		start = draft->at;
+		if (str_has_prefix(start, "$arg*") && strchr(" ", start[strlen("$arg*")]))
+			why = swguard_fields_parse_all_arguments(draft);
+		else
+			why = swguard_fields_parse_field(draft);
+	}
+	if (!why && swguard_draft_take(draft, "if"))
+		why = swguard_filter_parse(draft);
+	if (!why)
+		return draft;
+	*wrong = draft->wrong ?: start;
+	return ERR_PTR(swguard_fail_at(cause, draft->err, *wrong, why));
+}
+EXPORT_SYMBOL_FOR_SUITES(swguard_fields_parse);

@@ -2,14 +2,11 @@
 #ifndef _SWGUARD_FIELDS_PARSE_H
 #define _SWGUARD_FIELDS_PARSE_H
 
-#include "core/kind.h"
-#include "core/target.h"
-#include "fields/fields.h"
+#include "fields/draft.h"
 
-const char *swguard_fields_add_name(struct swguard_fields *fields, const char *name);
 bool swguard_fields_at_filter(const char *text);
-int swguard_fields_parse(struct swguard_fields *fields, const char **at,
-			 const struct swguard_kind *kind, struct swguard_target *target,
-			 const char **cause);
+void swguard_fields_tidy(char *text);
+struct swguard_draft *swguard_fields_parse(const struct swguard_scope *scope, const char **wrong,
+					   const char **cause);
 
 #endif /* _SWGUARD_FIELDS_PARSE_H */

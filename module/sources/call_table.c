@@ -45,14 +45,14 @@ static __always_inline void swguard_wrapper_hit(struct swguard_probe *probe,
 static __always_inline void swguard_stub_hit(const struct swguard_call_site *site,
 					     unsigned long parent_ip, struct ftrace_regs *fregs)
 {
-	unsigned long args[SWGUARD_TRACEPOINT_ARGS ?: 1] __uninitialized;
+	unsigned long args[SWGUARD_TRACEPOINT_WORDS ?: 1] __uninitialized;
 	int i;
 
 	if (swguard_ftrace_argument(fregs, 0) != (unsigned long)site->data)
 		return;
-	for (i = 0; i < SWGUARD_TRACEPOINT_ARGS; i++)
+	for (i = 0; i < site->probe->target.needs.nr_args; i++)
 		args[i] = swguard_ftrace_argument(fregs, i + 1);
-	swguard_emit_hit(site->probe, __swguard_level(), args, 0, parent_ip,
+	swguard_emit_hit(site->probe, __swguard_level(), args, (long)site->data, parent_ip,
 			 swguard_ftrace_callers_frame(fregs));
 }
 

@@ -11,6 +11,8 @@
 #include "arch/registers.h"
 #include "core/cause.h"
 #include "sources/call_site.h"
+#include "sources/callees.h"
+#include "sources/caller.h"
 #include "sources/copies.h"
 #include "sources/function_glob.h"
 #include "sources/kinds.h"
@@ -30,6 +32,18 @@ static unsigned long __hit_path swguard_function_argument(const struct swguard_h
 							  unsigned int n)
 {
 	return swguard_ftrace_argument((struct ftrace_regs *)hit->context, n);
+}
+
+static unsigned long __hit_path swguard_function_caller(const struct swguard_hit *hit)
+{
+	struct ftrace_regs *fregs = (struct ftrace_regs *)hit->context;
+
+	return swguard_caller_behind_hooks(swguard_ftrace_caller(fregs), swguard_ftrace_key(fregs));
+}
+
+static unsigned long __hit_path swguard_function_stack(const struct swguard_hit *hit)
+{
+	return swguard_ftrace_stack((struct ftrace_regs *)hit->context);
 }
 
 static void __hit_path swguard_function_fill(struct swguard_record *record,
@@ -112,6 +126,12 @@ static int swguard_function_attach(struct swguard_probe *probe, struct module *o
 	return err;
 }
 
+static int swguard_function_each_callee(const struct swguard_target *target, struct module *only,
+					swguard_callee_visitor visit, void *data)
+{
+	return swguard_callees_named(target->symbol, only, true, visit, data);
+}
+
 static int swguard_function_start(struct swguard_probe *probe, const char **cause)
 {
 	return is_ftrace_glob(probe) || list_empty(&probe->hooks) ? 0 :
@@ -146,9 +166,14 @@ const struct swguard_kind swguard_function_kind = {
 	.rematch = swguard_function_glob_match,
 	.payload_size = sizeof_field(struct swguard_record, args),
 	.fill = SWGUARD_FTRACE_HAS_ARGS ? swguard_function_fill : NULL,
+	.each_callee = swguard_function_each_callee,
+	.callee = swguard_hit_ip,
 	.nr_args = SWGUARD_FTRACE_HAS_ARGS ? SWGUARD_FUNCTION_ARGS : 0,
 	.why_no_more_args = SWGUARD_FUNCTION_ARGS_WHY,
 	.argument_offset = swguard_argument_offset,
 	.argument_base = SWGUARD_BASE_ARG,
 	.argument = swguard_function_argument,
+	.function = swguard_hit_ip,
+	.caller = SWGUARD_FTRACE_HAS_ARGS ? swguard_function_caller : NULL,
+	.stack = SWGUARD_FTRACE_HAS_ARGS ? swguard_function_stack : NULL,
 };

@@ -43,6 +43,12 @@ static unsigned long __hit_path swguard_kprobe_argument(const struct swguard_hit
 	return swguard_regs_argument(swguard_hit_regs(hit), n);
 }
 
+static unsigned long __hit_path swguard_kprobe_caller(const struct swguard_hit *hit)
+{
+	return swguard_caller_behind_hooks(swguard_entry_caller(swguard_hit_regs(hit)),
+					   swguard_entry_key(swguard_hit_regs(hit)));
+}
+
 static void __hit_path swguard_kprobe_fill(struct swguard_record *record,
 					   const struct swguard_hit *hit)
 {
@@ -87,10 +93,15 @@ const struct swguard_kind swguard_kprobe_kind = {
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, args),
 	.fill = swguard_kprobe_fill,
+	.each_callee = swguard_kprobe_site_each_callee,
+	.callee = swguard_hit_ip,
 	.nr_args = SWGUARD_FUNCTION_ARGS,
 	.why_no_more_args = SWGUARD_FUNCTION_ARGS_WHY,
 	.has_registers = true,
 	.argument_offset = swguard_argument_offset,
 	.argument_base = SWGUARD_BASE_ARG,
 	.argument = swguard_kprobe_argument,
+	.function = swguard_hit_ip,
+	.caller = swguard_kprobe_caller,
+	.stack = swguard_kprobe_site_stack,
 };

@@ -15,6 +15,7 @@
 #include "core/symbols.h"
 #include "sources/address.h"
 #include "sources/call_site.h"
+#include "sources/callees.h"
 #include "sources/copies.h"
 #include "sources/hazard.h"
 #include "sources/kprobe_site.h"
@@ -152,9 +153,9 @@ static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *
 	if (place.on_return && offset > SWGUARD_LANDING_PAD)
 		return swguard_fail(search->cause, -EINVAL,
 				    "a kretprobe needs the address at which a function starts");
-	if (probe->target.nr_args && offset > SWGUARD_LANDING_PAD)
+	if (probe->target.needs.entry && offset > SWGUARD_LANDING_PAD)
 		return swguard_fail(search->cause, -EINVAL,
-				    "$argN is known only at a function's entry: use %REG here");
+				    "an argument, $argN or $caller is known only at a function's entry: use %REG here");
 
 	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE) && swguard_call_site_find(symbol, &call_site))
 		return -ENOMEM;
@@ -220,6 +221,19 @@ int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
 	if (copies <= 1)
 		return err;
 	return swguard_fail(cause, -EADDRNOTAVAIL, swguard_cause(ONE_REFUSED, copies, *cause));
+}
+
+int swguard_kprobe_site_each_callee(const struct swguard_target *target, struct module *only,
+				    swguard_callee_visitor visit, void *data)
+{
+	if (target->form == SWGUARD_BY_ADDRESS)
+		return swguard_callees_at(swguard_address_of(target), visit, data);
+	return swguard_callees_named(target->symbol, only, false, visit, data);
+}
+
+unsigned long __hit_path swguard_kprobe_site_stack(const struct swguard_hit *hit)
+{
+	return kernel_stack_pointer(swguard_hit_regs(hit));
 }
 
 void swguard_kprobe_site_detach(struct list_head *hooks)

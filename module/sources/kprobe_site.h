@@ -15,6 +15,7 @@
 struct swguard_kprobe_site {
 	struct swguard_hook hook;
 	bool on_ftrace;			/* runs from ftrace's call site, not a breakpoint */
+	struct swguard_needs needs;	/* for a kretprobe, what its instances have room for */
 	struct kprobe kprobe;		/* for a kretprobe, at the function's entry */
 	struct swguard_pool_user *user;	/* for a kretprobe */
 };
@@ -30,5 +31,8 @@ int swguard_kprobe_site_attach(struct swguard_probe *probe, struct module *only,
 int swguard_kprobe_site_start(struct swguard_probe *probe, const char **cause);
 void swguard_kprobe_site_detach(struct list_head *hooks);
 u64 swguard_kprobe_site_missed(struct swguard_hook *hook);
+int swguard_kprobe_site_each_callee(const struct swguard_target *target, struct module *only,
+				    swguard_callee_visitor visit, void *data);
+unsigned long swguard_kprobe_site_stack(const struct swguard_hit *hit);
 
 #endif /* _SWGUARD_SOURCES_KPROBE_SITE_H */

@@ -46,13 +46,14 @@ static int __hit_path swguard_kretprobe_claim(struct kretprobe_instance *ri, str
 static int __hit_path swguard_kretprobe_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	struct swguard_open_call *call = swguard_call_claim(ri);
-	const struct swguard_target *target = &call->user->probe->target;
+	const struct swguard_kprobe_site *site =
+		container_of(call->user->entry, struct swguard_kprobe_site, kprobe);
 	struct swguard_kretprobe_entry *entry = (void *)call->saved;
 	unsigned int i;
 
-	for (i = 0; i < target->nr_args; i++)
+	for (i = 0; i < site->needs.nr_args; i++)
 		entry->args[i] = swguard_regs_argument(regs, i);
-	if (target->timed)
+	if (site->needs.timed)
 		entry->ns = ktime_get_mono_fast_ns();
 	return 0;
 }
@@ -79,13 +80,24 @@ static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *ri, struc
 	return 0;
 }
 
+static __always_inline struct swguard_kretprobe_entry *
+swguard_kretprobe_entry_of(const struct swguard_hit *hit)
+{
+	return (void *)hit->value - offsetof(struct swguard_kretprobe_entry, args);
+}
+
 /* An NMI that lands in an update of the clock can see the time step back a little. */
 static u64 __hit_path swguard_kretprobe_duration(const struct swguard_hit *hit)
 {
-	struct swguard_kretprobe_entry *entry =
-		(void *)hit->value - offsetof(struct swguard_kretprobe_entry, args);
+	return max_t(s64, ktime_get_mono_fast_ns() - swguard_kretprobe_entry_of(hit)->ns, 0);
+}
 
-	return max_t(s64, ktime_get_mono_fast_ns() - entry->ns, 0);
+static unsigned long __hit_path swguard_kretprobe_function(const struct swguard_hit *hit)
+{
+	const struct swguard_open_call *call =
+		(void *)swguard_kretprobe_entry_of(hit) - offsetof(struct swguard_open_call, saved);
+
+	return (unsigned long)call->user->entry->addr;
 }
 
 static void __hit_path swguard_kretprobe_fill(struct swguard_record *record,
@@ -132,9 +144,10 @@ static int swguard_kretprobe_register(struct swguard_kprobe_site *site)
 		if (err)
 			return err;
 	}
-	if (probe->target.nr_args || probe->target.timed) {
+	site->needs = probe->target.needs;
+	if (site->needs.nr_args || site->needs.timed) {
 		model.entry_handler = swguard_kretprobe_enter;
-		model.data_size += struct_size(entry, args, probe->target.nr_args);
+		model.data_size += struct_size(entry, args, site->needs.nr_args);
 	}
 	site->user = swguard_pool_user_get(probe, &site->kprobe, &model);
 	if (IS_ERR(site->user))
@@ -179,10 +192,15 @@ const struct swguard_kind swguard_kretprobe_kind = {
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, retval),
 	.fill = swguard_kretprobe_fill,
+	.each_callee = swguard_kprobe_site_each_callee,
+	.callee = swguard_kretprobe_function,
 	.nr_args = SWGUARD_FUNCTION_ARGS,
 	.why_no_more_args = SWGUARD_FUNCTION_ARGS_WHY,
 	.has_registers = true,
 	.argument_base = SWGUARD_BASE_SAVED,
 	.retval_base = SWGUARD_BASE_RETURN_REG,
 	.duration = swguard_kretprobe_duration,
+	.function = swguard_kretprobe_function,
+	.caller = swguard_hit_ip,
+	.stack = swguard_kprobe_site_stack,
 };

@@ -140,8 +140,12 @@ const struct swguard_kind swguard_syscall_kind = {
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, syscall),
 	.fill = swguard_syscall_fill,
+	.declarer = SWGUARD_BY_CALL,
+	.each_callee = swguard_syscall_name_each_callee,
+	.callee = swguard_syscall_name_callee,
 	.nr_args = SWGUARD_RECORD_ARGS,
 	.why_no_more_args = SWGUARD_SYSCALL_ARGS_WHY,
 	.argument_offset = swguard_native_call_offset,
 	.argument_base = SWGUARD_BASE_CALL_ARG,
+	.caller = swguard_hit_ip,
 };

@@ -5,6 +5,7 @@
 #include <linux/ctype.h>
 
 #include "arch/syscall.h"
+#include "borrowed/syscall_metadata.h"
 #include "compat/glob.h"
 #include "core/cause.h"
 #include "sources/syntax.h"
@@ -62,6 +63,44 @@ const char *swguard_syscall_name_function(long nr)
 		if (calls[i].nr == nr && calls[i].is_function)
 			return calls[i].name;
 	return NULL;
+}
+
+static int swguard_syscall_name_visit(const struct swguard_target *target, long nr,
+				      swguard_callee_visitor visit, void *data)
+{
+	const char *function = swguard_syscall_name_function(nr);
+	struct swguard_callee callee = { .name = function ?: target->text, .first = nr, .last = nr };
+	const struct syscall_metadata *metadata;
+	char event[SWGUARD_NAME_MAX + 1];
+
+	scnprintf(event, sizeof(event), "sys_enter_%s", callee.name);
+	metadata = swguard_syscall_metadata(event);
+	if (metadata)
+		callee.arguments = (struct swguard_call_arguments){
+			true, metadata->nb_args, metadata->args, metadata->types
+		};
+	return metadata || target->number != SWGUARD_ANY_CALL ? visit(&callee, data) : 0;
+}
+
+int swguard_syscall_name_each_callee(const struct swguard_target *target, struct module *only,
+				     swguard_callee_visitor visit, void *data)
+{
+	int err = 0;
+	long nr;
+
+	if (target->number != SWGUARD_ANY_CALL)
+		return swguard_syscall_name_visit(target, target->number, visit, data);
+	for (nr = 0; nr < NR_syscalls && !err; nr++)
+		if (swguard_syscall_name_function(nr))
+			err = swguard_syscall_name_visit(target, nr, visit, data);
+	return err;
+}
+
+/* A call of another ABI is none of those. */
+unsigned long __hit_path swguard_syscall_name_callee(const struct swguard_hit *hit)
+{
+	return swguard_in_foreign_syscall() ? ULONG_MAX :
+					      (int)syscall_get_nr(current, swguard_hit_regs(hit));
 }
 
 int swguard_syscall_name_each(const char *kind, const char *prefix, const char *glob,

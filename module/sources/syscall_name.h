@@ -12,6 +12,9 @@ int swguard_syscall_name_expand(const struct swguard_kind *kind,
 				const struct swguard_target *target, swguard_add_line_fn add_line,
 				void *data);
 const char *swguard_syscall_name_function(long nr);
+int swguard_syscall_name_each_callee(const struct swguard_target *target, struct module *only,
+				     swguard_callee_visitor visit, void *data);
+unsigned long swguard_syscall_name_callee(const struct swguard_hit *hit);
 
 /* Call add_line() with "KIND:CALL" for each call whose name, after the prefix, matches the glob. */
 int swguard_syscall_name_each(const char *kind, const char *prefix, const char *glob,

@@ -67,8 +67,12 @@ const struct swguard_kind swguard_sysret_kind = {
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, sysret),
 	.fill = swguard_sysret_fill,
+	.declarer = SWGUARD_BY_CALL,
+	.each_callee = swguard_syscall_name_each_callee,
+	.callee = swguard_syscall_name_callee,
 	.nr_args = SWGUARD_RECORD_ARGS,
 	.why_no_more_args = SWGUARD_SYSCALL_ARGS_WHY,
 	.argument_base = SWGUARD_BASE_OLD_CALL_ARG,
 	.retval_base = SWGUARD_BASE_VALUE,
+	.caller = swguard_hit_ip,
 };

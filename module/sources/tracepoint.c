@@ -9,6 +9,7 @@
 
 #include <linux/hashtable.h>
 #include <linux/slab.h>
+#include <linux/stacktrace.h>
 
 #include "arch/registers.h"
 #include "core/cause.h"
@@ -22,13 +23,15 @@
 
 /*
  * A registration of ours on a tracepoint. Its probes without fields share one, and those with
- * fields another. A callback for each probe would be slow to add and remove: the kernel copies its
+ * fields another, unless they need arguments from the stack. A callback for each probe would be slow to add and remove: the kernel copies its
  * array of callbacks at every change, and waits for a grace period whenever two become one.
  */
 struct swguard_tracepoint_site {
 	struct hlist_head probes;	/* through site_node */
 	struct tracepoint *tracepoint;
 	void *callback;
+	unsigned int nr_args;		/* the words of arguments that the callback takes */
+	unsigned long iterator_size;	/* for $caller */
 	struct hlist_node node;		/* in the hash table "sites" */
 };
 
@@ -63,19 +66,41 @@ void __hit_path swguard_tracepoint_hit(void *data)
 	preempt_enable_notrace();
 }
 
-/* This takes only arguments that come in registers, because a tracepoint may have fewer. */
+/* This takes all arguments that come in registers, and from the stack only those that are declared. */
 static void __hit_path swguard_tracepoint_hit_with_fields(void *data, ...)
 {
-	unsigned long args[SWGUARD_TRACEPOINT_ARGS ?: 1] __uninitialized;
+	unsigned long args[SWGUARD_TRACEPOINT_WORDS ?: 1] __uninitialized;
 	struct swguard_tracepoint_site *site = data;
+	unsigned int i;
 	va_list list;
-	int i;
 
 	va_start(list, data);
 	for (i = 0; i < SWGUARD_TRACEPOINT_ARGS; i++)
 		args[i] = va_arg(list, unsigned long);
+	for (; unlikely(i < site->nr_args); i++)
+		args[i] = va_arg(list, unsigned long);
 	va_end(list);
-	swguard_probe_list_hit(&site->probes, args, 0, _RET_IP_, swguard_frame());
+	swguard_probe_list_hit(&site->probes, args, (long)site, _RET_IP_, swguard_frame());
+}
+
+/* Enough for our own frames, and under kCFI for ftrace's. */
+#define CALLER_FRAMES	16
+
+/* The code that has the tracepoint. If the kernel's loop over callbacks is between us, unwind. */
+static unsigned long __hit_path swguard_tracepoint_caller(const struct swguard_hit *hit)
+{
+	const struct swguard_tracepoint_site *site = (void *)hit->value;
+	unsigned long frames[CALLER_FRAMES] __uninitialized;
+	unsigned int count, i;
+
+	if (!IS_ENABLED(CONFIG_STACKTRACE) ||
+	    hit->ip - swguard_tracepoint_iterator(site->tracepoint) >= site->iterator_size)
+		return hit->ip;
+	count = stack_trace_save(frames, CALLER_FRAMES, 0);
+	for (i = 1; i < count; i++)
+		if (frames[i - 1] == hit->ip)
+			return frames[i];
+	return hit->ip;
 }
 
 static int swguard_tracepoint_argument_offset(unsigned int n)
@@ -158,17 +183,20 @@ static int swguard_tracepoint_expand(const struct swguard_kind *kind,
 
 /* Find the tracepoint's site, or make one and register it. Returns an ERR_PTR() on failure. */
 static struct swguard_tracepoint_site *swguard_tracepoint_site_get(struct tracepoint *tracepoint,
-								   bool with_fields)
+								   struct swguard_probe *probe)
 {
-	void *callback = with_fields ? (void *)swguard_tracepoint_hit_with_fields :
-				       (void *)swguard_tracepoint_hit;
+	void *callback = probe->fields ? (void *)swguard_tracepoint_hit_with_fields :
+					 (void *)swguard_tracepoint_hit;
+	unsigned int nr_args = max_t(u8, probe->target.needs.nr_args, SWGUARD_TRACEPOINT_ARGS);
+	static struct swguard_symbol iterator;	/* under swguard_registry_mutex */
 	struct swguard_tracepoint_site *site;
 	int err;
 
 	if (SWGUARD_CAN_HOOK_STUBS)
 		callback = swguard_probestub(tracepoint);
 	hash_for_each_possible(sites, site, node, (unsigned long)tracepoint)
-		if (site->tracepoint == tracepoint && site->callback == callback)
+		if (site->tracepoint == tracepoint && site->callback == callback &&
+		    site->nr_args == nr_args)
 			return site;
 
 	site = kzalloc(sizeof(*site), GFP_KERNEL);
@@ -176,6 +204,10 @@ static struct swguard_tracepoint_site *swguard_tracepoint_site_get(struct tracep
 		return ERR_PTR(-ENOMEM);
 	site->tracepoint = tracepoint;
 	site->callback = callback;
+	site->nr_args = nr_args;
+	if (callback != swguard_tracepoint_hit &&
+	    swguard_symbol_at(swguard_tracepoint_iterator(tracepoint), &iterator))
+		site->iterator_size = iterator.size;
 	err = tracepoint_probe_register(tracepoint, callback, site);
 	if (err) {
 		kfree(site);
@@ -191,7 +223,7 @@ static int swguard_tracepoint_link(struct swguard_tracepoint *own, struct tracep
 	unsigned long ip = 0;
 	int err = swguard_tracepoint_find_stub(tracepoint, &ip);
 
-	own->site = err ? ERR_PTR(err) : swguard_tracepoint_site_get(tracepoint, probe->fields);
+	own->site = err ? ERR_PTR(err) : swguard_tracepoint_site_get(tracepoint, probe);
 	if (IS_ERR(own->site))
 		return PTR_ERR(own->site);
 	hlist_add_head_rcu(&probe->site_node, &own->site->probes);
@@ -215,10 +247,40 @@ static int swguard_tracepoint_count(struct tracepoint *tracepoint, struct module
 	return 0;
 }
 
+/* The system is only a label, unless it has to tell two tracepoints apart. */
+static int swguard_tracepoint_search(struct swguard_tracepoint_search *search,
+				     const struct swguard_target *target, struct module *only,
+				     const char **cause)
+{
+	swguard_tracepoint_each(only, "", target->symbol, swguard_tracepoint_count, search);
+	if (!search->count)
+		return swguard_fail(cause, -ENOENT, "no such tracepoint");
+	if (search->count > 1) {
+		search->count = 0;
+		swguard_tracepoint_each(only, target->system, target->symbol,
+					swguard_tracepoint_count, search);
+	}
+	if (search->count != 1)
+		return swguard_fail(cause, -EADDRNOTAVAIL,
+				    "the name is not unique: give the SYSTEM: of one of the tracepoints");
+	return 0;
+}
+
+static int swguard_tracepoint_each_callee(const struct swguard_target *target, struct module *only,
+					  swguard_callee_visitor visit, void *data)
+{
+	struct swguard_tracepoint_search search = { };
+	const char *ignored;
+
+	if (swguard_tracepoint_search(&search, target, only, &ignored))
+		return 0;
+	return visit(&(struct swguard_callee){ .name = target->symbol, .mod = search.mod }, data);
+}
+
 static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module *only,
 				     const char **cause)
 {
-	const struct swguard_target *target = &probe->target;
+	unsigned int wanted = probe->target.needs.undeclared_args;
 	struct swguard_tracepoint_search search = { };
 	struct swguard_tracepoint *own;
 	int nr_args, err;
@@ -226,23 +288,14 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 	if (SWGUARD_KCFI && !SWGUARD_CAN_HOOK_STUBS)
 		return swguard_fail(cause, -EOPNOTSUPP,
 				    "under kCFI a tracepoint needs CONFIG_DYNAMIC_FTRACE, and the probestubs of Linux 6.5");
-	swguard_tracepoint_each(only, "", target->symbol, swguard_tracepoint_count, &search);
-	if (!search.count)
-		return swguard_fail(cause, -ENOENT, "no such tracepoint");
-	/* The system is only a label, unless it has to tell two tracepoints apart. */
-	if (search.count > 1) {
-		search.count = 0;
-		swguard_tracepoint_each(only, target->system, target->symbol,
-					swguard_tracepoint_count, &search);
-	}
-	if (search.count != 1)
-		return swguard_fail(cause, -EADDRNOTAVAIL,
-				    "the name is not unique: give the SYSTEM: of one of the tracepoints");
+	err = swguard_tracepoint_search(&search, &probe->target, only, cause);
+	if (err)
+		return err;
 	nr_args = swguard_tracepoint_nr_args(search.mod, search.found);
-	if (target->nr_args > nr_args)
+	if (wanted > nr_args)
 		return swguard_fail(cause, -EINVAL,
-				    swguard_cause("at $arg%u: the tracepoint has %d arguments",
-						  target->nr_args, nr_args));
+				    swguard_cause("at $arg%u: the tracepoint has %d arguments", wanted,
+						  nr_args));
 
 	own = swguard_hook_alloc(sizeof(*own), probe, search.mod, false);
 	err = own ? swguard_tracepoint_link(own, search.found) : -ENOMEM;
@@ -301,7 +354,12 @@ const struct swguard_kind swguard_tracepoint_kind = {
 	.drop = swguard_tracepoint_drop,
 	.detach = swguard_tracepoint_detach,
 	.expand = swguard_tracepoint_expand,
+	.declarer = SWGUARD_BY_TRACEPOINT,
+	.each_callee = swguard_tracepoint_each_callee,
 	.nr_args = SWGUARD_TRACEPOINT_ARGS,
-	.why_no_more_args = "later arguments are not passed in registers",
+	.nr_declared_args = SWGUARD_KCFI ? SWGUARD_FUNCTION_ARGS - 1 : SWGUARD_TRACEPOINT_WORDS,
+	.why_no_more_args = "a later argument is not passed in a register, and is read only if BTF declares it",
 	.argument_offset = swguard_tracepoint_argument_offset,
+	.function = swguard_tracepoint_caller,
+	.caller = swguard_tracepoint_caller,
 };

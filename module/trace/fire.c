@@ -25,7 +25,7 @@ void __hit_path swguard_probe_event_to_perf(struct swguard_hit *hit, struct hlis
 	if (likely(entry)) {
 		/* perf fills in the members of struct trace_entry, but not its padding. */
 		memset(entry, 0, sizeof(struct trace_entry));
-		swguard_entry_write(entry, size, hit->probe->fields, hit);
+		swguard_entry_write(entry, size, hit);
 		if (unlikely(users.quiet))
 			events = swguard_perf_users_deliver(&users, call->event.type, entry, padded,
 							    rctx);

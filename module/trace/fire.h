@@ -26,7 +26,7 @@ static __always_inline void swguard_probe_event_to_tracefs(const struct swguard_
 	entry = trace_event_buffer_reserve(&buffer, file, size);
 	if (!entry)
 		return;
-	swguard_entry_write(entry, size, probe->fields, hit);
+	swguard_entry_write(entry, size, hit);
 	if (probe->kind->has_registers)
 		swguard_event_buffer_set_regs(&buffer, swguard_hit_regs(hit));
 	trace_event_buffer_commit(&buffer);
@@ -36,8 +36,8 @@ static __always_inline void swguard_probe_event_to_tracefs(const struct swguard_
 static __always_inline size_t swguard_probe_event_prepare(const struct swguard_probe *probe,
 							  struct swguard_hit *hit)
 {
-	if (likely(probe->fields->all_direct))
-		return swguard_entry_fixed_size(probe->fields);
+	if (likely(hit->fields->all_direct))
+		return swguard_entry_fixed_size(hit->fields);
 	if (swguard_probe_is_created(probe))
 		swguard_typed_fetch(hit);
 	else

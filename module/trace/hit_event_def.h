@@ -39,7 +39,7 @@ static __always_inline int swguard_hit_event_nr_args(const struct swguard_record
  */
 static __always_inline bool swguard_hit_event_packs(const struct swguard_hit *hit)
 {
-	return !SWGUARD_CAN_ADD_EVENTS && hit->probe->fields &&
+	return !SWGUARD_CAN_ADD_EVENTS && hit->fields && hit->fields->nr_fields &&
 	       !swguard_probe_is_created(hit->probe);
 }
 

@@ -6,7 +6,7 @@
  * that are left. So the kernel clears each buffer in which the removed event was ever enabled, with
  * the entries of all other events. To avoid that, the id of a probe's event belongs to a printer,
  * which outlives the probe if the event was enabled. It keeps printing the probe's entries, and
- * serves any later probe that has the same name and fields.
+ * serves any later probe that has the same name and layout.
  */
 
 #include <linux/slab.h>
@@ -32,7 +32,7 @@ static enum print_line_t swguard_printer_print(struct trace_iterator *iter, int 
 
 	if (result != TRACE_TYPE_HANDLED)
 		return result;
-	swguard_format_print(&iter->seq, iter->ent, &printer->fields);
+	swguard_format_print(&iter->seq, iter->ent, printer->fields);
 	return trace_handle_return(&iter->seq);
 }
 
@@ -45,16 +45,16 @@ struct swguard_printer *swguard_printer_get(const char *name, const struct swgua
 
 	list_for_each_entry(printer, &retired, node) {
 		if (!strcmp(printer->name, name) &&
-		    swguard_fields_equal(&printer->fields, fields)) {
+		    swguard_fields_same_layout(printer->fields, fields)) {
 			list_del(&printer->node);
 			return printer;
 		}
 	}
-	printer = kzalloc(sizeof(*printer), GFP_KERNEL);
+	printer = kzalloc(sizeof(*printer) + fields->size, GFP_KERNEL);
 	if (!printer)
 		return NULL;
 	strscpy(printer->name, name, sizeof(printer->name));
-	printer->fields = *fields;
+	printer->fields = memcpy(printer + 1, fields, fields->size);
 	printer->tracepoint.name = printer->name;
 	printer->class.system = KBUILD_MODNAME;
 	INIT_LIST_HEAD(&printer->class.fields);

@@ -18,7 +18,7 @@
  * @rcu: for freeing the printer
  * @kept: a trace buffer can have entries with this id, and the kernel will not clear it for them
  * @name: NAME_hit
- * @fields: a copy of the probe's
+ * @fields: a copy of the probe's, for their layout. It follows this structure.
  */
 struct swguard_printer {
 	struct trace_event_call call;
@@ -28,7 +28,7 @@ struct swguard_printer {
 	struct rcu_head rcu;
 	bool kept;
 	char name[SWGUARD_EVENT_NAME_SIZE];
-	struct swguard_fields fields;
+	const struct swguard_fields *fields;
 };
 
 /* These are built only if SWGUARD_CAN_ADD_EVENTS. The first two need swguard_registry_mutex. */

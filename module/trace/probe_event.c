@@ -90,32 +90,35 @@ static int swguard_probe_event_perm(struct trace_event_call *call, struct perf_e
 
 static int swguard_probe_event_define(struct trace_event_call *call)
 {
-	event_of(call)->define_error = swguard_format_define(call, event_of(call)->probe->fields);
+	/* The kernel keeps pointers to the names, and the probe's own fields can be replaced. */
+	event_of(call)->define_error = swguard_format_define(call, event_of(call)->printer->fields);
 	return event_of(call)->define_error;
 }
 
-int swguard_probe_event_alloc(struct swguard_probe *probe)
+/* Returns an event that is freed by kfree(), or NULL. */
+struct swguard_probe_event *swguard_probe_event_alloc(struct swguard_probe *probe,
+						      const struct swguard_fields *fields)
 {
-	size_t format_size = SWGUARD_FORMAT_SIZE(probe->fields->nr_fetches);
+	size_t format_size = swguard_format_describe(NULL, 0, fields) + 1;
 	struct swguard_probe_event *event;
 
 	event = kzalloc(struct_size(event, print_fmt, format_size), GFP_KERNEL);
 	if (!event)
-		return -ENOMEM;
+		return NULL;
 	event->probe = probe;
 	scnprintf(event->name, sizeof(event->name), "%s" SWGUARD_EVENT_SUFFIX, probe->name);
-	swguard_format_describe(event->print_fmt, probe->fields);
+	swguard_format_describe(event->print_fmt, format_size, fields);
 	event->call.print_fmt = event->print_fmt;
 	event->call.perf_perm = swguard_probe_event_perm;
 	/* A BPF program sees the fields only of an event that claims to be a tracepoint. */
 	event->call.flags = TRACE_EVENT_FL_TRACEPOINT | SWGUARD_EVENT_FL_NO_EPROBE;
-	probe->event = event;
-	return 0;
+	return event;
 }
 
-int swguard_probe_event_reserve(struct swguard_probe_event *event)
+int swguard_probe_event_reserve(struct swguard_probe_event *event,
+				const struct swguard_fields *fields)
 {
-	struct swguard_printer *printer = swguard_printer_get(event->name, event->probe->fields);
+	struct swguard_printer *printer = swguard_printer_get(event->name, fields);
 
 	if (!printer)
 		return -ENOMEM;

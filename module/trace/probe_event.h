@@ -69,13 +69,15 @@ static __always_inline bool swguard_probe_event_is_on(const struct swguard_probe
 }
 
 /* The functions below are built only if SWGUARD_CAN_ADD_EVENTS. */
-int swguard_probe_event_alloc(struct swguard_probe *probe);
+struct swguard_probe_event *swguard_probe_event_alloc(struct swguard_probe *probe,
+						      const struct swguard_fields *fields);
 
 /*
  * The callers of the rest hold swguard_registry_mutex. Adding an event, and removing or releasing
  * one that has been added, also needs event_mutex, which swguard_probe_event_run_locked() takes.
  */
-int swguard_probe_event_reserve(struct swguard_probe_event *event);
+int swguard_probe_event_reserve(struct swguard_probe_event *event,
+				const struct swguard_fields *fields);
 int swguard_probe_event_add(struct swguard_probe_event *event);
 void swguard_probe_event_remove(struct swguard_probe_event *event);
 void swguard_probe_event_release(struct swguard_probe_event *event);

@@ -10,7 +10,7 @@
 
 /* access() has two arguments, and so the kernel's event has the same two fields as ours. */
 #define ACCESS		"syscalls/sys_enter_access"
-#define TWO_FIELDS	"syscall:access filename=$arg1 mode=$arg2:s32"
+#define TWO_FIELDS	"syscall:access filename:x64 mode"
 
 static double perf_event(const char *name, u64 period, u64 sample_type)
 {

@@ -106,6 +106,58 @@ int to_ring(__u64 **ctx)
 	return 0;
 }
 
+/* libbpf finds the offsets of these members in the kernel's BTF. */
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+struct qstr { const unsigned char *name; };
+struct dentry { struct qstr d_name; };
+struct path { struct dentry *dentry; };
+
+struct file {
+	struct path f_path;
+	unsigned int f_flags;
+};
+
+struct mm_struct { struct file *exe_file; };
+
+struct task_struct {
+	struct mm_struct *mm;
+	char comm[16];
+};
+
+#pragma clang attribute pop
+
+static const char other[] = "bench2";
+
+SEC("fentry/__task_pid_nr_ns")
+int three_pointers(struct task_struct **ctx)
+{
+	return ctx[0]->mm->exe_file->f_flags == 1 ? count() : 0;
+}
+
+SEC("fentry/__task_pid_nr_ns")
+int comm_in_place(struct task_struct **ctx)
+{
+	const char *comm = ctx[0]->comm;
+
+#pragma unroll
+	for (int i = 0; i < sizeof(other); i++)
+		if (comm[i] != other[i])
+			return 0;
+	return count();
+}
+
+/* The verifier allows no direct load through a pointer to char. */
+SEC("fentry/__task_pid_nr_ns")
+int name_by_helpers(struct task_struct **ctx)
+{
+	char name[sizeof(other) + 1];
+
+	if (bpf_probe_read_kernel_str(name, sizeof(name),
+				      ctx[0]->mm->exe_file->f_path.dentry->d_name.name) < 0)
+		return 0;
+	return bpf_strncmp(name, sizeof(name), other) ? 0 : count();
+}
+
 SEC("tp/swg/swg_tick")
 int tracepoint(void *ctx)
 {

@@ -2,6 +2,9 @@
 # shellcheck shell=bash disable=SC2034
 # Build our modules and test programs for the chosen kernel, away from the sources.
 
+# shellcheck source=scripts/lib/btf.sh
+. "$TOP/scripts/lib/btf.sh"
+
 MODULE_SOURCES=(Kbuild VERSION include module kunit)
 
 # build_stage [NAME]: copy the sources that have changed into OUT, a directory for this kernel alone.
@@ -25,7 +28,7 @@ build_stage() {
 
 # build_kbuild DIR ARGS...
 build_kbuild() {
-	make -C "$K_DIR" M="$1" "${K_MAKE[@]}" -j"$JOBS" W=1 "${@:2}" modules
+	make -C "$K_DIR" M="$1" "${K_MAKE[@]}" -j"$JOBS" PAHOLE="$BTF_PAHOLE" W=1 "${@:2}" modules
 }
 
 # build_modules ARGS...: a warning fails it, unless it is about one of the kernel's own headers.
@@ -46,6 +49,7 @@ build_test_modules() {
 
 	kernel_config_has KUNIT && suites=m
 	build_modules SWGUARD_SELFTESTS=1 "CONFIG_SWGUARD_KUNIT_TEST=$suites" "$@"
+	btf_add "$OUT"/swg_*.ko
 }
 
 # Build only what a user's own modules need. It has a directory to itself, because the suites change
@@ -56,9 +60,9 @@ build_plain_modules() {
 }
 
 # build_external DIR: as a user would, against installed headers and Module.symvers. The debug
-# information is for the source lines of places.sh.
+# information is for the source lines of places.sh, and for BTF.
 build_external() {
-	local root=$OUT/installed copy=$OUT/external/${1##*/}
+	local modules root=$OUT/installed copy=$OUT/external/${1##*/}
 
 	check_paths "$copy"
 	[[ -e $1/Kbuild || -e $1/Makefile ]] || die "EXT=$1 has no Kbuild or Makefile"
@@ -70,8 +74,11 @@ build_external() {
 		--exclude=./build . | tar -C "$copy" -x --no-same-owner
 	chmod -R u+w "$copy"
 	step "building $1" "$copy.log" make -C "$K_DIR" M="$copy" "${K_MAKE[@]}" -j"$JOBS" \
-		KCFLAGS="-g ${KCFLAGS:-}" KCPPFLAGS="-I$root/usr/include" SWGUARD_INCLUDE="$root/usr/include" \
+		PAHOLE="$BTF_PAHOLE" KCFLAGS="-g ${KCFLAGS:-}" KCPPFLAGS="-I$root/usr/include" \
+		SWGUARD_INCLUDE="$root/usr/include" \
 		KBUILD_EXTRA_SYMBOLS="$(echo "$root"/usr/lib/swguard/*/Module.symvers)" modules
+	mapfile -t modules < <(find "$copy" -name '*.ko')
+	btf_add "${modules[@]}"
 	EXTERNAL=$copy
 }
 

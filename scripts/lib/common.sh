@@ -98,7 +98,7 @@ locked() {
 source_files() {
 	find "$@" -type f ! -name '*.o' ! -name '*.ko' ! -name '*.mod' ! -name '*.mod.c' \
 		! -name '.*.cmd' ! -name '.*.d' ! -name '*.feature' ! -name features.h \
-		! -name syscall_names.h ! -name modules.order ! -name Module.symvers | LC_ALL=C sort
+		! -name '*_names.h' ! -name modules.order ! -name Module.symvers | LC_ALL=C sort
 }
 
 # shellcheck source=scripts/lib/packages.sh

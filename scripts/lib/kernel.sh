@@ -22,13 +22,13 @@ kernel_known() {
 # The config fragments of a kernel, after base. The first names the architecture.
 kernel_fragments() {
 	case $1 in
-	6.12 | v*) echo x86_64 smp preempt debug sanitize neighbours ;;
+	6.12 | v*) echo x86_64 smp preempt debug sanitize neighbours btf ;;
 	6.12-rt) echo x86_64 smp rt debug sanitize ;;
 	5.10 | 6.1 | latest) echo x86_64 smp preempt debug ;;
 	6.12-up) echo x86_64 up ;;
 	6.12-cfi) echo x86_64 smp preempt debug cfi ;;
 	latest-cfi) echo x86_64 smp preempt debug cfi ibt ;;
-	6.12-arm64) echo arm64 smp preempt debug ;;
+	6.12-arm64) echo arm64 smp preempt debug btf ;;
 	6.12-i386) echo i386 smp ;;
 	6.12-no-perf) echo arm64 no-perf ;;
 	6.12-no-*) echo x86_64 "${1#6.12-}" ;;
@@ -47,7 +47,7 @@ kernel_toolchain() {
 	need "${FOR_COMPILING[@]}"
 	if [[ $K_ARCH == arm64 ]] && ! kernel_is_native; then
 		need "${FOR_ARM64_BUILD[@]}"
-		K_MAKE+=("CROSS_COMPILE=${CROSS_COMPILE:-aarch64-linux-gnu-}")
+		K_MAKE+=("CROSS_COMPILE=$(kernel_tool_prefix)")
 	fi
 	if [[ ${LLVM:-} ]]; then
 		K_MAKE+=("LLVM=$LLVM")
@@ -145,12 +145,18 @@ kernel_build() {
 	locked "$K_DIR" kernel_compile "${@:2}"
 }
 
+# An old tree fails to build with the BTF that today's pahole makes, unless it tells pahole not to.
+kernel_takes_btf() {
+	grep -qsi enum64 "$K_SRC"/{include/uapi/linux/btf.h,scripts/pahole-flags.sh}
+}
+
 # kernel_build_as NAME KEY: build K_SRC with the config and toolchain of NAME.
 kernel_build_as() {
 	local fragments files=() fragment
 
 	read -ra fragments <<<"$(kernel_fragments "$1")"
 	for fragment in base "${fragments[@]}"; do
+		[[ $fragment != btf ]] || kernel_takes_btf || continue
 		files+=("$TOP/scripts/configs/$fragment.config")
 	done
 	kernel_toolchain "${fragments[0]}" "$([[ $1 != *-cfi ]] || echo clang)"
@@ -303,6 +309,11 @@ kernel_need_all() {
 # Whether the user has named a kernel that is none of the matrix's.
 kernel_is_foreign() {
 	[[ $K_NAME == custom ]] || source_is_release "$K_NAME"
+}
+
+# Print what the names of the binutils for the kernel's architecture begin with.
+kernel_tool_prefix() {
+	kernel_is_native || echo "${CROSS_COMPILE:-aarch64-linux-gnu-}"
 }
 
 kernel_is_native() {

@@ -9,6 +9,8 @@ results_begin_kunit() {
 	kernel_find_tools
 	guest_begin "$1"
 	guest_add modules "$OUT"/*.ko
+	# Debug information is most of a module's size, and the tests load some a hundred times.
+	"$(kernel_tool_prefix)strip" -g "$GUEST"/root/modules/*.ko
 	guest_add_kunit
 	guest_add tests "$TOP"/scripts/guest/{run-tests,kunit-log}
 }
