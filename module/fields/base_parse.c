@@ -148,8 +148,8 @@ static const char *swguard_base_parse_number(struct swguard_draft *draft,
 	operand->is_undeclared = n > signature->count && !signature->is_variadic;
 	if (!operand->is_undeclared || kind->declarer == SWGUARD_BY_CALL)
 		return swguard_base_declared(draft, operand, n - 1);
-	swguard_operand_absent(draft, operand, swguard_cause("%.80s has %u arguments",
-							     draft->scope.callee, signature->count));
+	swguard_operand_absent(draft, operand,
+			       swguard_signature_explain_count(signature, draft->scope.callee));
 	return NULL;
 }
 

@@ -61,8 +61,7 @@ static void swguard_cast_note_doubt(struct swguard_draft *draft, struct swguard_
 static void swguard_cast_note_undeclared(struct swguard_draft *draft,
 					 struct swguard_operand *operand, bool is_typed)
 {
-	const char *why = swguard_cause("%.80s has %u arguments", draft->scope.callee,
-					draft->scope.signature->count);
+	const char *why = swguard_signature_explain_count(draft->scope.signature, draft->scope.callee);
 
 	if (is_typed || operand->fetch.depth)
 		swguard_draft_note(draft, operand->start,

@@ -22,6 +22,7 @@ struct swguard_draft *swguard_draft_begin(const struct swguard_scope *scope)
 	draft.strings_used = 1;		/* offset 0 stays the empty string */
 	return &draft;
 }
+EXPORT_SYMBOL_FOR_SUITES(swguard_draft_begin);
 
 bool swguard_draft_sees(const struct swguard_draft *draft, const char *token)
 {

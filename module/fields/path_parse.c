@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parsing the way from a fetch's base to its value: +OFF( ) around it, and members after it. */
 
+#include "core/suite_exports.h"
 #include "core/word.h"
 #include "fields/base_parse.h"
 #include "fields/path_parse.h"
@@ -112,3 +113,4 @@ const char *swguard_path_parse(struct swguard_draft *draft, struct swguard_opera
 	}
 	return why;
 }
+EXPORT_SYMBOL_FOR_SUITES(swguard_path_parse);

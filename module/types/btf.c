@@ -52,7 +52,6 @@ const struct btf_type *swguard_btf_type(const struct swguard_btf *btf, u32 id)
 	id -= btf->first_id;
 	return id < btf->nr_types ? btf->types + btf->offsets[id] : NULL;
 }
-EXPORT_SYMBOL_FOR_SUITES(swguard_btf_type);
 
 const char *swguard_btf_string(const struct swguard_btf *btf, u32 offset)
 {

@@ -260,7 +260,6 @@ bool swguard_ctype_member(const struct swguard_ctype *parent, struct swguard_nam
 	}
 	return false;
 }
-EXPORT_SYMBOL_FOR_SUITES(swguard_ctype_member);
 
 bool swguard_ctype_is_misaligned(const struct swguard_ctype *type)
 {

@@ -130,6 +130,13 @@ const char *swguard_signature_explain(const struct swguard_signature *signature,
 	}
 }
 
+const char *swguard_signature_explain_count(const struct swguard_signature *signature,
+					    const char *name)
+{
+	return swguard_cause("%.80s has %u argument%s", name, signature->count,
+			     signature->count == 1 ? "" : "s");
+}
+
 const char *swguard_signature_name(const struct swguard_signature *signature, unsigned int n)
 {
 	if (!signature->proto)

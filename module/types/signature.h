@@ -64,7 +64,9 @@ void swguard_signature_set_proto(struct swguard_signature *signature, u32 id);
 /* For a signature that is in doubt. @name is the callee's. */
 const char *swguard_signature_explain(const struct swguard_signature *signature, const char *name);
 
-/* For a signature without doubt. Only the second takes an @n, from 0, that is not declared. */
+/* For a signature without doubt. Only _argument() takes an @n, from 0, that is not declared. */
+const char *swguard_signature_explain_count(const struct swguard_signature *signature,
+					    const char *name);
 const char *swguard_signature_name(const struct swguard_signature *signature, unsigned int n);
 int swguard_signature_argument(const struct swguard_signature *signature, unsigned int n,
 			       struct swguard_argument *argument);

@@ -21,6 +21,7 @@ results_begin() {
 	guest_add tests "$TOP"/scripts/selftests/*.sh "$TOP"/docs/{perf,questions}.md "$PROGRAMS"/bin/*
 	guest_add tests/0.1.0 "$TOP"/scripts/selftests/released/0.1.0/{probes,swguard_hit}
 	guest_add tests/0.2.0 "$TOP"/scripts/selftests/released/0.2.0/{probes,facts_hit}
+	guest_add tests/ftrace "$K_TOOLS"/tools/testing/selftests/ftrace/test.d/{functions,kprobe/*.tc,dynevent/*.tc}
 	cp "$K_DIR/.config" "$GUEST/root/tests/config"
 	guest_add tests "$OUT/module/features.h"
 	# What the hit path calls outside the module.

@@ -8,8 +8,9 @@
 PERF_TESTS=(count sample rearm live payload cgroup cpus)
 TOOL_TESTS=(tools.sh recipes.sh questions.sh)
 FIELD_TESTS=(fetches filters own_events adopters)
+NAME_TESTS=(names comparisons forms tracefs.sh)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
-SPECIAL_TESTS=(faults torture bpf sweep other_cpu races strikes storms holds sandboxes)
+SPECIAL_TESTS=(faults torture bpf sweep other_cpu races strikes storms holds sandboxes layouts)
 # A test waits for grace periods whenever it removes a probe, an event or a module.
 LOAD_BASICS='echo 1 >/sys/kernel/rcu_expedited; insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
@@ -18,7 +19,7 @@ COUNTS=()
 suites_unlisted() {
 	(cd "$TOP/scripts/selftests" && grep -lE '^SELFTEST_MAIN|test_harness_run|/tap\.sh"' -- *.c *.sh) |
 		sed 's/\.c$//' | sort | grep -vxFf <(printf '%s\n' "${PERF_TESTS[@]}" "${MODULE_TESTS[@]}" \
-			"${FIELD_TESTS[@]}" "${TOOL_TESTS[@]}" "${SPECIAL_TESTS[@]}")
+			"${FIELD_TESTS[@]}" "${NAME_TESTS[@]}" "${TOOL_TESTS[@]}" "${SPECIAL_TESTS[@]}")
 }
 
 suites_wait_for_core() {
@@ -38,6 +39,7 @@ suites_start() {
 		results_begin_kunit "$OUT/guests/$1"
 	fi
 	[[ ! $EXTERNAL ]] || guest_add modules "$EXTERNAL"/*.ko
+	[[ ! ${TEST_FILES:-} ]] || guest_add tests "$TEST_FILES"
 	COUNTS+=("$GUEST/count")
 	suites_wait_for_core
 	say "booting $K_NAME for: $(xargs <<<"$items")"
@@ -66,6 +68,19 @@ suites_start_sandboxes() {
 suites_start_sweeps() {
 	GUEST_CPUS=2 GUEST_MEMORY=768 GUEST_APPEND=preempt=full \
 		suites_start "$1" "export RUNS=${RUNS:-1}; $LOAD_BASICS" "${@:2}"
+}
+
+# pahole runs on this machine, which takes it a second and not a minute.
+suites_start_layouts() {
+	local flags
+
+	grep -qE -- "${ONLY:-.}" <<<layouts || return 0
+	btf_find || die "$K_IMAGE has no BTF that we can unpack"
+	# Only -E shows the sign of a typedef, but it leaves some members out.
+	for flags in -a -aE; do
+		pahole -F btf $flags "$K_BTF" | "$TOP/scripts/selftests/layouts.py"
+	done >"$OUT/layouts.txt"
+	TEST_FILES=$OUT/layouts.txt suites_start layouts "$LOAD_BASICS" layouts
 }
 
 suites_build() {
@@ -133,10 +148,12 @@ suites_kernel() {
 	suites_start_sweeps sweeps strikes races
 	suites_start_storms
 	suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
+	suites_start names "$LOAD_BASICS" "${NAME_TESTS[@]}"
 	suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" "${bpf[@]}"
 	GUEST_APPEND=kmemleak=on suites_start torture "$LOAD_BASICS" torture
 	GUEST_CPUS=1 GUEST_MEMORY=768 suites_start holds "$LOAD_BASICS" holds
 	suites_start_sandboxes
+	[[ $K_NAME != stock-* ]] || suites_start_layouts
 	! kernel_config_has KUNIT || suites_start_examples
 }
 
@@ -211,7 +228,10 @@ suites_more() {
 		suites_start fields "$LOAD_BASICS" fetches own_events adopters
 		suites_start_storms
 		suites_start_sweeps sweeps strikes races
-		[[ $name == *-rt ]] || suites_start targets "$LOAD_BASICS" targets hazards
+		[[ $name != *-rt ]] || continue
+		suites_start targets "$LOAD_BASICS" targets hazards
+		suites_start names "$LOAD_BASICS" names forms
+		suites_start_layouts
 	done
 
 	kernel_use_named stock-6.12
@@ -219,6 +239,8 @@ suites_more() {
 	suites_start_sweeps sweep sweep other_cpu
 	RUNS=20 suites_start_sweeps sweeps strikes races
 	suites_start targets "$LOAD_BASICS" targets hazards globs returns patches
+	suites_start names "$LOAD_BASICS" names tracefs.sh
+	suites_start_layouts
 	suites_start_sandboxes
 	# A storm of samples stops a clock that depends on the tick.
 	GUEST_APPEND=tsc=unstable suites_start_storms

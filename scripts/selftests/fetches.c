@@ -12,37 +12,6 @@ FIXTURE_EACH_LISTED()
 #define KRETPROBE	(&sources[SWGUARD_KIND_KRETPROBE])
 #define SYSCALL		(&sources[SWGUARD_KIND_SYSCALL])
 
-/* Make "p" the only probe, and trace it. */
-#define TRACE(target, fields)							\
-do {										\
-	NEED_OWN_EVENTS();							\
-	probes_reset();								\
-	log_clear();								\
-	ASSERT_EQ(0, probes("p=%s %s", target, fields)) TH_LOG("%s", log_text());	\
-	trace_start("p");							\
-} while (0)
-
-/* The fields of the one line that has been traced, without the level and the address. */
-static const char *traced(void)
-{
-	char *line = trace_take(), *end = strstr(line, " level=");
-
-	if (end && occurrences(line, "\n") == 1)
-		*end = '\0';
-	return line;
-}
-
-/* Take the next line off the result of trace_take(), and return its fields in the same way. */
-static const char *next_line(char **lines)
-{
-	char *line = strsep(lines, "\n"), *end = line ? strstr(line, " level=") : NULL;
-
-	if (!end)
-		return "";
-	*end = '\0';
-	return line;
-}
-
 static char *repeated(char c, int count)
 {
 	return memset(calloc(1, count + 1), c, count);

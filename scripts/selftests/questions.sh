@@ -34,7 +34,7 @@ failed_agrees() {
 	both failed syscalls:sys_exit_openat 'ret < 0' 'cat /nonesuch /proc/version /proc/version/x /a/b'
 	awk '/sys_exit/ { $0 = "ret=" (("0x" substr($NF, 15)) - 65536) } 1' out >signed
 	mv signed out
-	same 's/.* err=(-[0-9]+) .*/\1/' 's/^ret=//'
+	same 's/.* retval=(-[0-9]+) .*/\1/' 's/^ret=//'
 }
 
 big_agrees() {
@@ -43,17 +43,17 @@ big_agrees() {
 	# Where libtraceevent cannot parse the kernel's format, it prints count=N.
 	awk '/sys_enter/ { sub(/.*count(: |=)/, ""); $0 = "count=" ($1 + 0) } 1' out >decimal
 	mv decimal out
-	same 's/.* size=([0-9]+) .*/\1/' 's/^count=//'
+	same 's/.* count=([0-9]+) .*/\1/' 's/^count=//'
 }
 
 allocs_agrees() {
 	both allocs kmem:kmalloc 'bytes_req > 1024' 'cat /proc/version /proc/stat | wc'
-	same 's/.* site=([^ ]+) bytes=([0-9]+) .*/\1 \2/' 's/.*call_site=([^ ]+) .* bytes_req=([0-9]+) .*/\1 \2/'
+	same 's/.* call_site=([^ ]+) bytes_req=([0-9]+) .*/\1 \2/' 's/.*call_site=([^ ]+) .* bytes_req=([0-9]+) .*/\1 \2/'
 }
 
 switches_agrees() {
 	both switches sched:sched_switch '' 'sleep 0.1 | cat'
-	same 's/.* prev="(.*)" next="(.*)" .*/\1 \2/' 's/.*prev_comm=(.*) prev_pid.* next_comm=(.*) next_pid.*/\1 \2/'
+	same 's/.* from="(.*)" to="(.*)" .*/\1 \2/' 's/.*prev_comm=(.*) prev_pid.* next_comm=(.*) next_pid.*/\1 \2/'
 }
 
 # The kernel has no event with a duration. Each of ours has to lie between the times of an entry
@@ -62,11 +62,11 @@ reads_agrees() {
 	kprobe_event 'p:entry vfs_read'
 	kprobe_event 'r:exit vfs_read ret=$retval:s64'
 	both reads kprobes:exit '' 'wc /proc/version /proc/uptime /proc'
-	same 's/.* ret=(-?[0-9]+) .*/\1/' 's/.* ret=//'
+	[ ! -e /sys/kernel/btf/vmlinux ] || same 's/.* retval=(-?[0-9]+) .*/\1/' 's/.* ret=//'
 	perf record -q -B -N -k mono -e kprobes:entry -e swguard:reads_hit sh -c 'sleep 2 | cat'
 	perf script --ns -F tid,time,event,trace | awk '
 		/kprobes:entry/ { entered[$1] = $2 + 0; next }
-		{ span = ($2 - entered[$1]) * 1e9; ns = substr($4, 4) + 0 }
+		{ span = ($2 - entered[$1]) * 1e9; ns = substr($4, 10) + 0 }
 		span > 1e9 { print (ns > 0.9 * span && ns < 1.1 * span) ? "slow" : "wrong" }
 		span <= 1e9 && ns > 1.1e9 { print "wrong" }' >out
 	expect 1 slow out
@@ -83,7 +83,7 @@ vfs_agrees() {
 
 calls_agrees() {
 	both calls raw_syscalls:sys_enter 'comm == "dd"' 'dd if=/dev/zero of=/dev/null count=5; ls'
-	same 's/.* id=([0-9]+) .*/\1/' 's/.* NR ([0-9]+) .*/\1/'
+	same 's/.* nr=([0-9]+) .*/\1/' 's/.* NR ([0-9]+) .*/\1/'
 }
 
 help_agrees() {
@@ -103,14 +103,14 @@ vfs_write__return_agrees() {
 
 execs_agrees() {
 	both execs sched:sched_process_exec '' '/bin/uname; timeout 9 uname; find / -maxdepth 0 -exec uname \;'
-	same 's/.* path="([^"]*)" .*/\1/' 's/.* filename=([^ ]*) .*/\1/'
+	same 's/.* filename="([^"]*)" .*/\1/' 's/.* filename=([^ ]*) .*/\1/'
 }
 
 # The recipe has removed its probe. Here the module goes too, and tracefs with all its formats.
 opened_agrees() {
 	rmmod swg_client swguard
 	unshare -m sh -ec "umount $tracing; umount -l /sys/kernel/debug; perf script -i opened.data" >out
-	expect 1 'path="/proc/version" fd=3 ' out
+	expect 1 'filename="/proc/version" fd=3 ' out
 }
 
 # /tests/fire loads the modules, if they have gone.
@@ -131,6 +131,11 @@ ask() {
 	needs_own_events
 	! grep -q tracepoint: "$2" || ! grep -qE '^CONFIG_CFI(_CLANG)?=y' /tests/config ||
 		! kernel_lacks PROBESTUB || skip "the kernel has kCFI, and no probestubs"
+	case $1 in
+	allocs | switches | help | execs)
+		grep -qx CONFIG_DEBUG_INFO_BTF_MODULES=y /tests/config || skip "the kernel has no BTF"
+		;;
+	esac
 	probe=$1
 	shift
 	for recipe; do
@@ -141,7 +146,6 @@ ask() {
 
 manual_extract /tests/questions.md
 ln -s /modules/swg_a.ko .
-[ -e /sys/kernel/btf/vmlinux ] || export TYPES=/modules/swg_target.ko
 set -- failed big allocs switches reads vfs calls help vfs_write__return execs opened
 titles=$(sed -n 's/^## //p' /tests/questions.md | sed -E 's/[^A-Za-z]+/_/g; s/_$//')
 echo "1..$(echo "$titles" | wc -l)"

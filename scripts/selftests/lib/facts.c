@@ -86,3 +86,22 @@ char *trace_take(void)
 	fclose(out);
 	return all;
 }
+
+const char *traced(void)
+{
+	char *line = trace_take(), *end = strstr(line, " level=");
+
+	if (end && occurrences(line, "\n") == 1)
+		*end = '\0';
+	return line;
+}
+
+const char *next_line(char **lines)
+{
+	char *line = strsep(lines, "\n"), *end = line ? strstr(line, " level=") : NULL;
+
+	if (!end)
+		return "";
+	*end = '\0';
+	return line;
+}

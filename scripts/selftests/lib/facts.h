@@ -32,4 +32,10 @@ void trace_start(const char *probe);
 /* Empty the buffer, and return its lines, each from after "EVENT: ". To be freed. */
 char *trace_take(void);
 
+/* The fields of the one line that has been traced, without the level and the address. */
+const char *traced(void);
+
+/* Take the next line off the result of trace_take(), and return its fields in the same way. */
+const char *next_line(char **lines);
+
 #endif /* _SELFTEST_FACTS_H */

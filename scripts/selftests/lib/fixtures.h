@@ -20,6 +20,7 @@ do {							\
 #define NEED_SOURCE(source)	NEED(!source_unavailable(source), "%s", source_unavailable(source))
 #define NEED_TRACEPOINTS()	NEED_SOURCE(&sources[SWGUARD_KIND_TRACEPOINT])
 #define NEED_OWN_EVENTS()	NEED(has_own_events(), "this kernel lets no module add an event")
+#define NEED_NAMES()		NEED(config_has("DEBUG_INFO_BTF_MODULES"), "the kernel has no BTF")
 #define NEED_CPUS(n)		NEED(nr_cpus() >= (n), "needs %d CPUs", n)
 
 #define EXPECT_LOGGED(words)							\
@@ -28,6 +29,16 @@ do {										\
 										\
 	EXPECT_NE(NULL, strstr(__log, words))					\
 		TH_LOG("the log has: %s", __log);				\
+} while (0)
+
+/* Make "p" the only probe, and trace it. */
+#define TRACE(target, fields)							\
+do {										\
+	NEED_OWN_EVENTS();							\
+	probes_reset();								\
+	log_clear();								\
+	ASSERT_EQ(0, probes("p=%s %s", target, fields)) TH_LOG("%s", log_text());	\
+	trace_start("p");							\
 } while (0)
 
 #define EACH_KIND(lower, upper) \

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Functions and a tracepoint to probe, fired on request at any level. Does not need swguard.ko. */
 
-#include <linux/binfmts.h>
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -32,9 +31,6 @@ noinline long swg_inner(long flags, long serial, long size, long offset, long fo
 	return serial + five - four;
 }
 EXPORT_SYMBOL_GPL(swg_inner);
-
-/* The manual's recipes ask pahole about this type. */
-static struct linux_binprm *swg_exec __used;
 
 noinline notrace void swg_untraced(long serial)
 {
