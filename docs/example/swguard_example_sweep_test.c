@@ -63,7 +63,7 @@ static void an_audit_writes_once_and_allocates_nothing(struct kunit *test)
 	char line[64];
 
 	/* Attaching allocates, so that probe comes last. Other tasks allocate too. */
-	snprintf(line, sizeof(line), "tracepoint:kmalloc pid=$pid if pid == %d", current->pid);
+	snprintf(line, sizeof(line), "tracepoint:kmalloc if $pid == %d", current->pid);
 	writes = swguard_kunit_probe(test, "function:swguard_example:example_write");
 	allocations = swguard_kunit_probe(test, line);
 

@@ -95,7 +95,7 @@ struct swguard_probe *swguard_probe_create(const char *name);
  * swguard_probe_create_typed() - make a software event whose data has named fields
  * @name: as for swguard_probe_create()
  * @fields: where each field is in the emitted data, from SWGUARD_FIELD(). The array is copied.
- * @nr_fields: 1 to 16
+ * @nr_fields: 1 to 64
  *
  * The probe's hits also show in the trace event swguard:NAME_hit, which has these fields. A number
  * that the emitted data is too short for reads as zero, and a text ends where the data does.

@@ -131,7 +131,7 @@ ssize_t swguard_probes_file_write(struct file *file, const char __user *buf, siz
 
 		if (!copy_from_user(start, buf, sizeof(start)))
 			swguard_error_log_add(start, sizeof(start), 0,
-					      "the write is longer than 1 MiB");
+					      "the write is longer than 4 MiB");
 		err = -E2BIG;
 		goto out;
 	}

@@ -27,7 +27,7 @@ TEST_F(each, fetches_arguments_memory_and_strings_at_every_level)
 	};
 
 	TRACE(fact_targets[SOURCE->kind],
-	      "b=$arg2:u8 d=$arg4 n=+0($arg1):u64 m=+8($arg1):s32 deep=+0x10(+32(+32(+32($arg1)))) s=+56($arg1):string t=+356(+32($arg1)):string u=+3(+40($arg1)):ustring c=+u1(+40($arg1)):u8");
+	      "b=$arg2:u8 d=$arg4:x64 n=+0($arg1):u64 m=+8($arg1):s32 deep=+0x10(+32(+32(+32($arg1)))) s=+56($arg1):string t=+356(+32($arg1)):string u=+3(+40($arg1)):ustring c=+u1(+40($arg1)):u8");
 	for_each_level(level) {
 		facts.level = level;
 		NEED(!show(SOURCE, facts), "this machine cannot enter that level");
@@ -62,7 +62,7 @@ TEST_F(each, shows_a_fault_and_keeps_the_other_fields)
 TEST(each_type_has_its_size_and_sign)
 {
 	TRACE(fact_targets[SWGUARD_KIND_SYSCALL],
-	      "a=$arg1:u8 b=$arg1:u16 c=$arg1:u32 d=$arg1:u64 e=$arg1:s8 f=$arg1:s16 g=$arg1:s32 h=$arg1:s64 i=$arg1:x8 j=$arg1:x16 k=$arg1:x32 l=$arg1 m=$arg2:symbol n=-2($arg3):s16 o=-u0x4($arg3):x8");
+	      "a=$arg1:u8 b=$arg1:u16 c=$arg1:u32 d=$arg1:u64 e=$arg1:s8 f=$arg1:s16 g=$arg1:s32 h=$arg1:s64 i=$arg1:x8 j=$arg1:x16 k=$arg1:x32 l=$arg1:x64 m=$arg2:symbol n=-2($arg3):s16 o=-u0x4($arg3):x8");
 	syscall(SYS_getppid, 0x80000001fffe80ffUL, symbol_address("vfs_read") + 1,
 		(uint8_t []){ 0xab, 0, 0xfe, 0xff, 0 } + 4);
 	EXPECT_EQ(0, fnmatch(text("%s %s %s %s", "a=255 b=33023 c=4294869247 d=9223372045444612351",
@@ -85,9 +85,15 @@ TEST(a_function_has_arguments_beyond_the_sixth)
 	}
 }
 
-TEST(a_tracepoint_of_a_module_refuses_an_argument_that_it_lacks)
+TEST(a_tracepoint_of_a_module_reads_no_argument_that_it_lacks)
 {
 	NEED_TRACEPOINTS();
+	if (config_has("DEBUG_INFO_BTF_MODULES")) {
+		TRACE(fact_targets[SWGUARD_KIND_TRACEPOINT], "a=$arg5 b=$arg8");
+		must(SHOW(&sources[SWGUARD_KIND_TRACEPOINT]));
+		EXPECT_STREQ("a=(fault) b=(fault)", traced());
+		return;
+	}
 	probes_reset();
 	EXPECT_EQ(-EINVAL, probes("p=tracepoint:swg_show a=$arg8"));
 	EXPECT_EQ(config_has("BPF_EVENTS") ? -EINVAL : 0, probes("p=tracepoint:swg_show a=$arg5"));
@@ -134,7 +140,7 @@ TEST(a_sysret_shows_no_false_arguments_after_an_exec)
 {
 	char *lines;
 
-	TRACE("sysret:execve", "path=+0($arg1):ustring raw=$arg1 err=$retval:s32");
+	TRACE("sysret:execve", "path=+0($arg1):ustring raw=$arg1:x64 err=$retval:s32");
 	ASSERT_EQ(0, reap(spawn(run_true, NULL)));
 	lines = trace_take();
 	EXPECT_EQ(0, fnmatch("path=\"/nonesuch\" raw=0x* err=-2 *", lines, 0)) TH_LOG("%s", lines);

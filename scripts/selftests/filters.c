@@ -58,8 +58,8 @@ TEST_F(each, leaves_a_probe_without_fields_on_its_target_alone)
 	const char *target = fact_targets[SOURCE->kind];
 
 	probes_reset();
-	ASSERT_EQ(0, probes("a=%s\np=%s n=$arg2 if n != 2\nb=%s\nq=%s n=$arg2 if n == 2\n", target,
-			    target, target, target));
+	ASSERT_EQ(0, probes("a=%s\np=%s n=$arg2:u8 if n != 2\nb=%s\nq=%s n=$arg2:u8 if n == 2\n",
+			    target, target, target, target));
 	must(SHOW(SOURCE));
 	ASSERT_EQ(0, probes("-p\n-a\n"));
 	must(SHOW(SOURCE));

@@ -3,7 +3,7 @@
 
 #include "fixtures.h"
 
-#define LONG_TEXT	(1100 << 10)
+#define LONG_TEXT	(4200 << 10)
 static char big[LONG_TEXT];
 
 FIXTURE(file) { };
@@ -53,10 +53,10 @@ TEST_F(file, refuses_a_whole_write_with_one_line_of_cause)
 		{ "client=syscall:read", "has this name", EEXIST },
 		{ "added=syscall:umask mask=$arg1", "has this name", EEXIST },
 		{ "x=syscall:read a=$arg1 b=$arg7", "at b=$arg7: a syscall probe has", EINVAL },
-		{ "x=syscall:read a=$arg1 if b > 1", "at b: expected the name of a field", EINVAL },
+		{ "x=syscall:read a=$arg1 if b > 1", "at b: read has no such argument", EINVAL },
 		{ "x=kprobe:vfs_read+8 a=$arg1", "only at a function's entry", EINVAL },
 		{ "x=kprobe:no_such_thing a=$arg1 if a > 1", "no such symbol", ENOENT },
-		{ "p:x vfs_read a=$stack1", "$stackN are not supported", EINVAL },
+		{ "p:x vfs_read a=$stackx", "a word in the stack", EINVAL },
 		{ "-nobody", "no probe has", ENOENT },
 		{ "-client", "only the module", EPERM },
 	};
@@ -196,18 +196,18 @@ TEST_F(file, has_limits)
 {
 	int len = 0;
 
-	EXPECT_EQ(0, probes("%-1024s\r\n", "fits=syscall:umask"));
-	EXPECT_EQ(-E2BIG, probes("%-1025s\n", "over=syscall:umask"));
+	EXPECT_EQ(0, probes("%-4096s\r\n", "fits=syscall:umask"));
+	EXPECT_EQ(-E2BIG, probes("%-4097s\n", "over=syscall:umask"));
 	EXPECT_EQ(-E2BIG, probes("other=syscall:umask\n%5000s", "x"));
 	EXPECT_EQ(-E2BIG, probes("over=kprobe:f%0256d", 0));
 	EXPECT_EQ(0, probes("n%062d=syscall:umask\n-n%062d\n", 0, 0));
 	EXPECT_EQ(-ENAMETOOLONG, probes("n%063d=syscall:umask", 0));
 	EXPECT_EQ(-ENAMETOOLONG, probes("kprobe:f%060d", 0));
 
-	memset(big, '\n', 1 << 20);
+	memset(big, '\n', 4 << 20);
 	EXPECT_EQ(0, probes("%s", big));
 	EXPECT_EQ(-E2BIG, probes("%s\n", big));
-	EXPECT_NE(NULL, strstr(log_text(), "1 MiB"));
+	EXPECT_NE(NULL, strstr(log_text(), "4 MiB"));
 	EXPECT_LISTED("fits=syscall:umask\n");
 
 	/* With "fits" and the client's, these make 1024. */

@@ -15,7 +15,7 @@ reset() {
 }
 
 # Print the p: and r: lines that the kernel's selftests write. They run in a directory of plain files,
-# where their own checks fail and change nothing. A few write hundreds of lines in a loop.
+# where their own checks fail and change nothing. A few write hundreds of plain lines in a loop.
 lines_of_selftests() (
 	set +e
 	cd "$(mktemp -d)" || exit
@@ -33,7 +33,8 @@ lines_of_selftests() (
 			printf() { command printf "$@" >&3 && command echo >&3 && command printf "$@"; }
 			# shellcheck disable=SC1091
 			. ./case.sh
-		) 3>&1 >/dev/null 2>&1 </dev/null | grep -E '^[pr][0-9]*(:[^ ]*)? +[^/^ ]+( |$)' | head -n 80
+		) 3>&1 >/dev/null 2>&1 </dev/null | grep -E '^[pr][0-9]*(:[^ ]*)? +[^/^ ]+( |$)' |
+			awk 'NF > 2 || plain++ < 20'
 	done
 )
 
