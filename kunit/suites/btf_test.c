@@ -116,8 +116,8 @@ static void a_wrong_name_is_refused_with_its_reason(struct kunit *test)
 	for (i = 0; i < ARRAY_SIZE(rows); i++) {
 		fields = compile(fixture, &fixture->btf, SAMPLE_PROTO, rows[i][0]);
 		KUNIT_EXPECT_EQ_MSG(test, PTR_ERR_OR_ZERO(fields), -EINVAL, "%s", rows[i][0]);
-		KUNIT_EXPECT_TRUE_MSG(test, strstr(fixture->cause, rows[i][1]), "%s: %s", rows[i][0],
-				      fixture->cause);
+		KUNIT_EXPECT_TRUE_MSG(test, strstr(fixture->cause, rows[i][1]), "%s: %s",
+				      rows[i][0], fixture->cause);
 		if (!IS_ERR(fields))
 			kvfree(fields);
 	}
@@ -139,10 +139,12 @@ static void a_file_that_is_cut_short_is_refused(struct kunit *test)
 	}
 }
 
-/* Most words are ids, offsets of strings, or counts, so a small number is the likeliest to be used. */
+/* Most words are ids, offsets of strings or counts, so a small number is likeliest to be used. */
 static void damage(u32 *state, struct sample_file *file)
 {
-	static const u32 edges[] = { 0, 1, 63, 64, 0xffff, 0xffffff, 0x7fffffff, 0x80000000, U32_MAX };
+	static const u32 edges[] = {
+		0, 1, 63, 64, 0xffff, 0xffffff, 0x7fffffff, 0x80000000, U32_MAX
+	};
 	u32 *word = &file->words[support_random(state, file->size / sizeof(u32))];
 
 	switch (support_random(state, 5)) {
@@ -163,11 +165,12 @@ static void damage(u32 *state, struct sample_file *file)
 static void generate_line(u32 *state, char *line, size_t size)
 {
 	static const char * const starts[] = {
-		"node", "node", "node->next", "node->next", "pair", "count", "name", "$arg2", "$retval",
+		"node", "node", "node->next", "node->next", "pair", "count", "name", "$arg2",
+		"$retval",
 	};
 	static const char * const steps[] = {
-		"->next", "->name", "->comm", "->low", "->high", "->colour", "->a", "->b", "->counts",
-		"->pair", "->other", "->call", ".x", ".y", "->y", "[0]", "[3]", "[-1]",
+		"->next", "->name", "->comm", "->low", "->high", "->colour", "->a", "->b",
+		"->counts", "->pair", "->other", "->call", ".x", ".y", "->y", "[0]", "[3]", "[-1]",
 	};
 	static const char * const ends[] = {
 		"", "", "", "", ":s64", ":u8", ":string", ":be16", ":b3@6/16", ":x32[3]", ":char",

@@ -18,7 +18,7 @@ static u32 name(const char *wanted)
 
 #define RECORD(text, kind, vlen, size_or_type)	name(text), (kind) << 24 | (vlen), size_or_type
 #define FLAGGED(kind)				((kind) | 0x80U)
-#define INT(text, size, encoding)	RECORD(text, BTF_KIND_INT, 0, size), (encoding) << 24 | 8 * (size)
+#define INT(text, size, sign)	RECORD(text, BTF_KIND_INT, 0, size), (sign) << 24 | 8 * (size)
 #define ARRAY(type, count)		RECORD("", BTF_KIND_ARRAY, 0, 0), type, 1, count
 #define POINTER(type)			RECORD("", BTF_KIND_PTR, 0, type)
 #define MEMBER(text, type, byte)	name(text), type, 8 * (byte)
@@ -34,7 +34,8 @@ void sample_file_init(struct sample_file *file)
 		/* 5 */ RECORD("user", SWGUARD_BTF_KIND_TYPE_TAG, 0, 2),
 		/* 6 */ INT("long", 8, BTF_INT_SIGNED),
 		/* 7 */ ARRAY(2, 16),
-		/* 8 */ RECORD("colour", FLAGGED(BTF_KIND_ENUM), 2, 4), name("RED"), 1, name("BLUE"), -2,
+		/* 8 */ RECORD("colour", FLAGGED(BTF_KIND_ENUM), 2, 4),
+			name("RED"), 1, name("BLUE"), -2,
 		/* 9 */ RECORD("", BTF_KIND_UNION, 2, 8), MEMBER("a", 1, 0), MEMBER("b", 6, 0),
 		/* 10 */ RECORD("node", FLAGGED(BTF_KIND_STRUCT), 11, 96), MEMBER("next", 11, 0),
 			MEMBER("name", 4, 8), MEMBER("comm", 7, 16), BITS_AT("low", 256, 3),
@@ -43,7 +44,8 @@ void sample_file_init(struct sample_file *file)
 			MEMBER("call", 17, 88),
 		/* 11 */ POINTER(18),
 		/* 12 */ ARRAY(1, 4),
-		/* 13 */ RECORD("pair", BTF_KIND_STRUCT, 2, 16), MEMBER("x", 6, 0), MEMBER("y", 1, 8),
+		/* 13 */ RECORD("pair", BTF_KIND_STRUCT, 2, 16),
+			MEMBER("x", 6, 0), MEMBER("y", 1, 8),
 		/* 14 */ RECORD("pair", BTF_KIND_FWD, 0, 0),
 		/* 15 */ POINTER(14),
 		/* 16 */ RECORD("", BTF_KIND_FUNC_PROTO, 4, 1), name("node"), 11, name("pair"), 13,
@@ -67,7 +69,7 @@ void sample_file_init(struct sample_file *file)
 	file->size = sizeof(header) + sizeof(types) + sizeof(STRINGS);
 }
 
-/* The one symbol that there is is named "f". */
+/* The only symbol is named "f". */
 static int find_function(const char *name, unsigned long *start, unsigned long *size)
 {
 	*start = 0x1000;
@@ -115,7 +117,8 @@ static bool fetch_is_safe(const struct swguard_fields *fields, const struct swgu
 		return false;
 	if (fetch->form == SWGUARD_FORM_NUMBERS && fetch->length != fetch->column.count)
 		return false;
-	if (fetch->base == SWGUARD_BASE_CONTEXT && fetch->index >= max(sizeof(struct pt_regs), 128UL))
+	if (fetch->base == SWGUARD_BASE_CONTEXT &&
+	    fetch->index >= max(sizeof(struct pt_regs), 128UL))
 		return false;
 	if (!fetch->depth)
 		return fetch->form <= SWGUARD_FORM_CHAR;

@@ -19,14 +19,16 @@ static __always_inline bool swguard_is_user_address(unsigned long addr)
 }
 
 /*
- * swguard_may_read_inline() says whether copy_from_kernel_nofault() would surely try to read 8 bytes
- * at an address, so that the inline __get_kernel_nofault() may. x86-64 refuses user space, what is not
- * canonical, and the vsyscall page. With SWGUARD_READ_BIAS added, an address wraps from just below that
- * page on, so one comparison rules out all three. The few others that it rules out take the call.
+ * swguard_may_read_inline() says whether copy_from_kernel_nofault() would surely try to read 8
+ * bytes at an address, so that the inline __get_kernel_nofault() may. x86-64 refuses user space,
+ * what is not canonical, and the vsyscall page. With SWGUARD_READ_BIAS added, an address wraps from
+ * just below that page on, so one comparison rules out all three. The few others that it rules out
+ * take the call.
  */
 #ifdef CONFIG_X86_64
 #define SWGUARD_READ_BIAS		(sizeof(u64) - VSYSCALL_ADDR)
-#define swguard_may_read_inline(addr)	(SWGUARD_CAN_READ_INLINE && (addr) + SWGUARD_READ_BIAS >= PAGE_OFFSET)
+#define swguard_may_read_inline(addr) \
+	(SWGUARD_CAN_READ_INLINE && (addr) + SWGUARD_READ_BIAS >= PAGE_OFFSET)
 #else
 #define SWGUARD_READ_BIAS		0UL
 #define swguard_may_read_inline(addr) \

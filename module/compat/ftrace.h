@@ -32,7 +32,7 @@
 #define SWGUARD_FTRACE_HAS_ARGS	0
 #endif
 
-/* As kernel_stack_pointer() and the macros of arch/stack.h, for a callback that has the arguments. */
+/* As kernel_stack_pointer() and the macros of arch/stack.h, for a callback with arguments. */
 #if defined(HAVE_FTRACE_REGS_STACK_POINTER)
 #define swguard_ftrace_stack(fregs)	ftrace_regs_get_stack_pointer(fregs)
 #elif defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)

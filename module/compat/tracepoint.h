@@ -36,7 +36,7 @@ static inline int swguard_tracepoint_nr_args(struct module *mod, struct tracepoi
 	return INT_MAX;
 }
 
-/* The function that calls each callback of a tracepoint, unless a static call goes to the only one. */
+/* What calls each callback of a tracepoint, unless a static call goes to the only one. */
 #ifdef HAVE_TRACEPOINT_ITERATOR
 #define swguard_tracepoint_iterator(tracepoint)	((unsigned long)(tracepoint)->iterator)
 #else

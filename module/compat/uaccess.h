@@ -15,7 +15,7 @@
 #define SWGUARD_CAN_READ_INLINE	1
 #else
 #define SWGUARD_CAN_READ_INLINE	0
-#define __get_kernel_nofault(to, from, type, label)	do { goto label; } while (0)
+#define __get_kernel_nofault(to, from, type, label)	({ goto label; })
 #endif
 
 /* An address without the tag that user space may keep in its upper bits. */

@@ -172,14 +172,18 @@ static void swguard_bind_list_arguments(struct swguard_binder *binder)
 	bool by_name;
 
 	list_for_each_entry(callee, &binder->callees, node)
-		if (!callee->signature.doubt && (!longest || callee->signature.count > longest->count))
+		if (!callee->signature.doubt &&
+		    (!longest || callee->signature.count > longest->count))
 			longest = &callee->signature;
 	by_name = longest && swguard_bind_agree(binder, longest);
-	count = min_t(unsigned int, longest ? longest->count : GUESSED_ARGUMENTS, SWGUARD_FIELDS_MAX);
+	count = min_t(unsigned int, longest ? longest->count : GUESSED_ARGUMENTS,
+		      SWGUARD_FIELDS_MAX);
 	for (n = 0; n < count; n++)
-		len += by_name ? scnprintf(binder->all_arguments + len, size - len, "%s ",
-					   swguard_signature_name(longest, n)) :
-				 scnprintf(binder->all_arguments + len, size - len, "$arg%u ", n + 1);
+		if (by_name)
+			len += scnprintf(binder->all_arguments + len, size - len, "%s ",
+					 swguard_signature_name(longest, n));
+		else
+			len += scnprintf(binder->all_arguments + len, size - len, "$arg%u ", n + 1);
 	binder->scope.all_arguments = binder->all_arguments;
 }
 
@@ -266,8 +270,9 @@ static struct swguard_fields *swguard_bind_compile(struct swguard_binder *binder
 		return ERR_CAST(draft);
 	if (binder->nr_callees > 1 && !binder->is_glob && !binder->request->layout &&
 	    draft->lacks_name && signature != &stranger) {
-		binder->request->cause = swguard_cause("%u functions have this name, and in one, %s",
-						       binder->nr_callees, draft->note);
+		binder->request->cause =
+			swguard_cause("%u functions have this name, and in one, %s",
+				      binder->nr_callees, draft->note);
 		return ERR_PTR(-EINVAL);
 	}
 	swguard_bind_log(binder, draft);
@@ -303,12 +308,15 @@ static struct swguard_fields *swguard_bind_each(struct swguard_binder *binder)
 	if (variants->nr_distinct == 1 && request->kind->declarer != SWGUARD_BY_CALL)
 		return swguard_variants_take_only(variants);
 	if (!binder->is_glob && !request->layout && binder->uses & SWGUARD_USES_NAMES) {
-		request->cause = swguard_cause("%u functions have this name, and differ in type: give MODULE:, or use $argN",
-					       binder->nr_callees);
+		request->cause = swguard_cause("%u functions have this name, and %s",
+					       binder->nr_callees,
+					       "differ in type: give MODULE:, or use $argN");
 		return ERR_PTR(-EINVAL);
 	}
 	fields = swguard_bind_compile(binder, &stranger, "any other");
-	return IS_ERR(fields) ? fields : swguard_variants_join(variants, fields) ?: ERR_PTR(-ENOMEM);
+	if (IS_ERR(fields))
+		return fields;
+	return swguard_variants_join(variants, fields) ?: ERR_PTR(-ENOMEM);
 }
 
 /* For a target that has one callee or none, or fields that need none. */
@@ -404,7 +412,8 @@ struct swguard_fields *swguard_bind(struct swguard_bind *request)
 		pr_notice("probe %s reads (fault) in %u more\n", request->name,
 			  binder.nr_lacking - NAMED_MAX);
 	if (binder.nr_noted > 1)
-		pr_notice("probe %s: the like holds in %u more\n", request->name, binder.nr_noted - 1);
+		pr_notice("probe %s: the like holds in %u more\n", request->name,
+			  binder.nr_noted - 1);
 	swguard_variants_uninit(&binder.variants);
 	list_for_each_entry_safe(callee, next, &binder.callees, node)
 		kfree(callee);

@@ -11,8 +11,8 @@
  * @name: the probe's name, for the log; or NULL to log nothing
  * @kind: its kind
  * @target: its target, which has the text
- * @layout: if not NULL, the result has to fit the trace event of these fields. A name that is missing
- *          or cannot be trusted then reads (fault), and is no error.
+ * @layout: if not NULL, the result has to fit the trace event of these fields. A name that is
+ *          missing or cannot be trusted then reads (fault), and is no error.
  * @newcomer: if not NULL, the log tells only of this module's callees
  * @only_newcomer: no other callees are looked at
  * @needs: afterwards, what the hooks have to provide

@@ -46,7 +46,8 @@ static size_t swguard_caret_by_word(const char *word, const char *line, size_t l
 	while (first < len && swguard_parse_is_blank(line[first]))
 		first++;
 	for (at = first + 1; size && at + size <= len; at++)
-		if (!swguard_is_word(line[at - 1]) && line[at - 1] != ':' && !memcmp(line + at, word, size))
+		if (!swguard_is_word(line[at - 1]) && line[at - 1] != ':' &&
+		    !memcmp(line + at, word, size))
 			return at;
 	return first;
 }

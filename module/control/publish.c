@@ -209,7 +209,7 @@ int swguard_publish(struct swguard_change *change)
 struct swguard_publish_swap {
 	struct swguard_probe *probe;
 	const struct swguard_fields *fields;
-	struct swguard_probe_event *spare;	/* the event that the probe does not have, or NULL */
+	struct swguard_probe_event *spare; /* the event that the probe does not have, or NULL */
 };
 
 /* Under event_mutex. */

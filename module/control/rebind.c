@@ -18,7 +18,8 @@
 #include "fields/variants.h"
 
 static struct swguard_fields *swguard_rebind_compile(struct swguard_probe *probe,
-						     struct swguard_bind *request, const char **cause)
+						     struct swguard_bind *request,
+						     const char **cause)
 {
 	struct swguard_fields *fields;
 
@@ -52,14 +53,16 @@ static bool swguard_rebind_replace(struct swguard_probe *probe, const struct swg
 }
 
 /* The probe has no hooks. Returns -EBUSY, with nothing changed, if it has to keep its types. */
-static int swguard_rebind_afresh(struct swguard_probe *probe, struct module *mod, const char **cause)
+static int swguard_rebind_afresh(struct swguard_probe *probe, struct module *mod,
+				 const char **cause)
 {
 	struct swguard_bind request = { probe->name, .newcomer = mod, .only_newcomer = true };
 	struct swguard_fields *fields = swguard_rebind_compile(probe, &request, cause);
 
 	if (IS_ERR(fields))
 		return PTR_ERR(fields);
-	swguard_variants_set_flags(fields, fields->may_fault || probe->fields->may_fault, fields->uses);
+	swguard_variants_set_flags(fields, fields->may_fault || probe->fields->may_fault,
+				   fields->uses);
 	if (!swguard_fields_same_layout(fields, probe->fields) &&
 	    swguard_publish_new_event(probe, fields)) {
 		kvfree(fields);
@@ -86,7 +89,7 @@ int swguard_rebind_for_callees(struct swguard_probe *probe, struct module *mod, 
 	int err;
 
 	if (!probe->fields ||
-	    !(probe->fields->uses & (SWGUARD_USES_SIGNATURE | (is_first ? SWGUARD_USES_SYMBOLS : 0))))
+	    !(probe->fields->uses & (SWGUARD_USES_SIGNATURE | is_first * SWGUARD_USES_SYMBOLS)))
 		return 0;
 	err = probe->kind->each_callee(&probe->target, mod, swguard_rebind_found, NULL);
 	if (err <= 0)

@@ -154,7 +154,8 @@ static struct swguard_probe *swguard_transaction_find_twin(const struct swguard_
 	const struct swguard_target *target = &command->target;
 
 	if (probe && probe->kind == command->kind && !swguard_probe_is_owned(probe) &&
-	    probe->target.number == target->number && probe->target.maxactive == target->maxactive &&
+	    probe->target.number == target->number &&
+	    probe->target.maxactive == target->maxactive &&
 	    !strcmp(probe->target.module, target->module) &&
 	    !strcmp(probe->target.symbol, target->symbol))
 		return probe;
@@ -166,7 +167,8 @@ static int swguard_transaction_add_line(struct swguard_transaction *txn,
 					struct swguard_command *command)
 {
 	struct swguard_probe *twin = swguard_transaction_find_twin(command);
-	struct swguard_bind request = { twin ? NULL : command->name, command->kind, &command->target };
+	struct swguard_bind request = { twin ? NULL : command->name, command->kind,
+					&command->target };
 	struct swguard_fields *fields = NULL;
 
 	if (twin && !strcmp(twin->target.tail, command->target.tail))
@@ -309,7 +311,7 @@ static int swguard_transaction_add_each(struct swguard_transaction *txn,
 {
 	int err;
 
-	swguard_fields_tidy(command->tail);	/* as each match will, which keeps an error's offset */
+	swguard_fields_tidy(command->tail); /* as each match will, which keeps an error's offset */
 	txn->matches = 0;
 	txn->glob = command;
 	err = command->kind->expand(command->kind, &command->target, swguard_transaction_match,
@@ -434,7 +436,8 @@ struct swguard_probe *swguard_transaction_create(const struct swguard_kind *kind
 		return ERR_PTR(err);
 	if (type)
 		fields = swguard_typed_describe(type->members, type->nr_members, &txn.change.cause);
-	err = PTR_ERR_OR_ZERO(fields) ?: swguard_transaction_add(&txn, kind, name, &nothing, fields) ?:
+	err = PTR_ERR_OR_ZERO(fields) ?:
+	      swguard_transaction_add(&txn, kind, name, &nothing, fields) ?:
 	      swguard_transaction_commit(&txn);
 	probe = err ? ERR_PTR(err) : swguard_registry_find(name, false);
 	if (err)

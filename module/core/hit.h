@@ -58,8 +58,8 @@ struct swguard_hit {
 };
 
 /*
- * Where a fetch starts. Those up to SWGUARD_BASE_TASK_ID are fetched inline, without a slot. Those up
- * to SWGUARD_BASE_LEVEL need no struct swguard_hit.
+ * Where a fetch starts. Those up to SWGUARD_BASE_TASK_ID are fetched inline, without a slot. Those
+ * up to SWGUARD_BASE_LEVEL need no struct swguard_hit.
  */
 enum swguard_base {
 	SWGUARD_BASE_NONE,		/* nowhere: the fetch fails */

@@ -49,8 +49,8 @@ enum swguard_declarer { SWGUARD_BY_FUNCTION, SWGUARD_BY_TRACEPOINT, SWGUARD_BY_C
  * @fill: optional. Write the payload of a record whose header is complete. Runs in a hit,
  *        at any level, so it must be __hit_path and must not fault or take a lock.
  * @declarer: what declares the arguments
- * @each_callee: call visit() for each function, tracepoint or system call that the target means now.
- *               only is as for @attach.
+ * @each_callee: call visit() for each function, tracepoint or system call that the target means
+ *               now. only is as for @attach.
  * @callee: tells from a hit which of those it is of. Needed if there can be several.
  * @nr_args: how many words of arguments a field can fetch. See arch/abi.h.
  * @nr_declared_args: optional. A higher limit, for words that are known to have been passed.
@@ -67,8 +67,9 @@ enum swguard_declarer { SWGUARD_BY_FUNCTION, SWGUARD_BY_TRACEPOINT, SWGUARD_BY_C
  * @stack: optional. Returns $stack.
  *
  * The operations that take a hit run as @fill does. Those from @attach to @never_hit, and
- * @each_callee, run under swguard_registry_mutex, and may sleep. One that takes a cause sets it when
- * it fails: see core/cause.h. The kind "created" has no operations, because its probes have no hooks.
+ * @each_callee, run under swguard_registry_mutex, and may sleep. One that takes a cause sets it
+ * when it fails: see core/cause.h. The kind "created" has no operations, because its probes have no
+ * hooks.
  */
 struct swguard_kind {
 	const char *name;

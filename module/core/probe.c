@@ -64,8 +64,8 @@ struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const
 }
 
 /*
- * Hand a probe its fields, the first time before it is attached. Any that it had are the caller's to
- * free, after an RCU grace period.
+ * Hand a probe its fields, the first time before it is attached. Any that it had are the caller's
+ * to free, after an RCU grace period.
  */
 void swguard_probe_set_fields(struct swguard_probe *probe, const struct swguard_fields *fields,
 			      const struct swguard_comparison *filter)

@@ -45,7 +45,8 @@ struct swguard_target {
 	struct swguard_needs needs;
 };
 
-#define SWGUARD_NO_TARGET \
-	((struct swguard_target){ .text = "", .module = "", .system = "", .symbol = "", .tail = "" })
+#define SWGUARD_NO_TARGET ((struct swguard_target){ \
+	.text = "", .module = "", .system = "", .symbol = "", .tail = "" \
+})
 
 #endif /* _SWGUARD_CORE_TARGET_H */

@@ -97,7 +97,7 @@ bool __hit_path swguard_emit_peek(unsigned long ip, struct swguard_probe *probe,
 	if (SWGUARD_BREAKPOINT_IS_NMI && unlikely(in_nmi()))
 		return swguard_emit_guarded(ip, probe, level, context, value, frame);
 	raw_cpu_write(__swguard_shared.holder[level], swguard_probe_token(probe));
-	pagefault_disable();	/* with its barrier, and that of the enable, keeps the reads inside */
+	pagefault_disable(); /* with its barrier, and that of the enable, keeps the reads inside */
 	if (likely(swguard_filter_peek(probe, level, context, value, &exit))) {
 		swguard_probe_count(probe, SWGUARD_FILTERED);
 		swguard_emit_end_peek(level);

@@ -5,8 +5,8 @@
  *  - Inline, if it only has to be counted, or if a filter on registers rejects it. Such a hit calls
  *    nothing and so cannot recurse. It does not take its slot: all that can nest in it at its own
  *    level is the kernel's code for entering or leaving an interrupt, which must not be refused.
- *  - In swguard_emit_peek(), if it is rejected, or only counted, by a filter that reads the kernel's
- *    memory. That holds the slot, but calls nothing.
+ *  - In swguard_emit_peek(), if it is rejected, or only counted, by a filter that reads the
+ *    kernel's memory. That holds the slot, but calls nothing.
  *  - In swguard_emit_guarded(), which gets the slot, filters, counts, runs the outputs, and puts.
  */
 #ifndef _SWGUARD_EMIT_EMIT_H

@@ -12,7 +12,8 @@
 
 #define BASES	"an argument's name, $argN, $retval, another $ word such as $pid, %REG, @SYM or \\IMM"
 
-#define INTEGER(type)	{ SWGUARD_CTYPE_INTEGER, sizeof(type), .is_signed = (type)-1 < (type)1 }
+#define UNSIGNED(size)	{ SWGUARD_CTYPE_INTEGER, size }
+#define SIGNED(size)	{ SWGUARD_CTYPE_INTEGER, size, .is_signed = true }
 #define CODE		{ SWGUARD_CTYPE_POINTER, sizeof(long), .is_code = true }
 #define TASK		"struct task_struct"
 
@@ -22,14 +23,14 @@ static const struct swguard_built_in {
 	u16 index;
 	struct swguard_ctype type;
 } built_ins[] = {
-	{ "pid", SWGUARD_BASE_TASK_ID, offsetof(struct task_struct, pid), INTEGER(u64) },
-	{ "tgid", SWGUARD_BASE_TASK_ID, offsetof(struct task_struct, tgid), INTEGER(u64) },
-	{ "vpid", SWGUARD_BASE_VIRTUAL_ID, PIDTYPE_PID, INTEGER(u64) },
-	{ "vtgid", SWGUARD_BASE_VIRTUAL_ID, PIDTYPE_TGID, INTEGER(u64) },
-	{ "cpu", SWGUARD_BASE_CPU, 0, INTEGER(u32) },
-	{ "level", SWGUARD_BASE_LEVEL, 0, INTEGER(u8) },
-	{ "duration", SWGUARD_BASE_DURATION, 0, INTEGER(u64) },
-	{ "nr", SWGUARD_BASE_CALL_NUMBER, 0, INTEGER(s64) },
+	{ "pid", SWGUARD_BASE_TASK_ID, offsetof(struct task_struct, pid), UNSIGNED(8) },
+	{ "tgid", SWGUARD_BASE_TASK_ID, offsetof(struct task_struct, tgid), UNSIGNED(8) },
+	{ "vpid", SWGUARD_BASE_VIRTUAL_ID, PIDTYPE_PID, UNSIGNED(8) },
+	{ "vtgid", SWGUARD_BASE_VIRTUAL_ID, PIDTYPE_TGID, UNSIGNED(8) },
+	{ "cpu", SWGUARD_BASE_CPU, 0, UNSIGNED(4) },
+	{ "level", SWGUARD_BASE_LEVEL, 0, UNSIGNED(1) },
+	{ "duration", SWGUARD_BASE_DURATION, 0, UNSIGNED(8) },
+	{ "nr", SWGUARD_BASE_CALL_NUMBER, 0, SIGNED(8) },
 	{ "func", SWGUARD_BASE_FUNCTION, 0, CODE },
 	{ "caller", SWGUARD_BASE_CALLER, 0, CODE },
 	{ "stack", SWGUARD_BASE_STACK },
@@ -60,7 +61,8 @@ const char *swguard_base_explain_argument(const struct swguard_draft *draft)
 
 /* The operand is an argument or the result, as @where says. */
 static const char *swguard_base_place(struct swguard_draft *draft, struct swguard_operand *operand,
-				      enum swguard_where where, const struct swguard_argument *value)
+				      enum swguard_where where,
+				      const struct swguard_argument *value)
 {
 	const char *why = NULL;
 
@@ -123,9 +125,9 @@ static const char *swguard_base_parse_number(struct swguard_draft *draft,
 	const struct swguard_kind *kind = draft->scope.kind;
 	unsigned int most = max(kind->nr_args, kind->nr_declared_args);
 	size_t len = strspn(digits, "0123456789");
-	unsigned long n = len < 10 ? simple_strtoul(digits, NULL, 10) : ULONG_MAX;
+	unsigned int n = UINT_MAX;
 
-	if (!n || digits + len != draft->at)
+	if (digits + len != draft->at || (len < 10 && sscanf(digits, "%9u", &n) != 1) || !n)
 		return "expected only a number after $arg: arguments are numbered from $arg1";
 	if (!most)
 		return "on this architecture, this kind is not given its arguments";
@@ -162,7 +164,7 @@ static const char *swguard_base_parse_result(struct swguard_draft *draft,
 	if (!draft->scope.kind->retval_base)
 		return "only a kretprobe or a sysret has $retval";
 	if (draft->scope.kind->declarer == SWGUARD_BY_CALL) {
-		result.type = (struct swguard_ctype)INTEGER(long);
+		result.type = (struct swguard_ctype)SIGNED(sizeof(long));
 		return swguard_base_place(draft, operand, SWGUARD_IN_RESULT, &result);
 	}
 	draft->head.uses |= SWGUARD_USES_SIGNATURE;
@@ -247,7 +249,7 @@ static const char *swguard_base_parse_stack(struct swguard_draft *draft,
 	draft->at = digits;
 	if (!swguard_draft_take_number(draft, &n) || n > THREAD_SIZE / sizeof(long))
 		return "expected the number of a word in the stack after $stack";
-	return swguard_base_set_built_in(draft, operand, SWGUARD_NAME_OF("stack")) ?:
+	return swguard_base_set_built_in(draft, operand, swguard_name_of("stack")) ?:
 	       swguard_operand_follow(draft, operand, n * sizeof(long), false);
 }
 

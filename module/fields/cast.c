@@ -61,7 +61,8 @@ static void swguard_cast_note_doubt(struct swguard_draft *draft, struct swguard_
 static void swguard_cast_note_undeclared(struct swguard_draft *draft,
 					 struct swguard_operand *operand, bool is_typed)
 {
-	const char *why = swguard_signature_explain_count(draft->scope.signature, draft->scope.callee);
+	const char *why =
+		swguard_signature_explain_count(draft->scope.signature, draft->scope.callee);
 
 	if (is_typed || operand->fetch.depth)
 		swguard_draft_note(draft, operand->start,
@@ -78,16 +79,14 @@ const char *swguard_cast_choose(struct swguard_draft *draft, struct swguard_oper
 	if (cast->is_given)
 		return NULL;
 	swguard_cast_note_doubt(draft, operand);
-	if (operand->type.is_text)
-		*cast = SWGUARD_CAST_STRING;
-	else if (operand->type.sort == SWGUARD_CTYPE_ARRAY)
+	if (operand->type.sort == SWGUARD_CTYPE_ARRAY && !operand->type.is_text)
 		return swguard_cast_choose_array(draft, operand, cast);
-	else
-		*cast = swguard_cast_of_number(&operand->type);
+	*cast = operand->type.is_text ? SWGUARD_CAST_STRING :
+					swguard_cast_of_number(&operand->type);
 	return NULL;
 }
 
-/* A type that is no wider than the number takes its low bits. A wider one extends it by its sign. */
+/* A type no wider than the number takes its low bits. A wider one extends it by its sign. */
 static void swguard_cast_narrow(struct swguard_fetch *fetch, const struct swguard_cast *cast)
 {
 	unsigned int bits = cast->bit_width ?: 8 * cast->size;
@@ -136,13 +135,13 @@ static bool swguard_cast_is_behind(const struct swguard_operand *operand,
 static const char *swguard_cast_find_name(struct swguard_draft *draft,
 					  struct swguard_operand *operand, char vfs)
 {
+	long name = offsetof(struct dentry, d_name.name);
 	const char *why = NULL;
 
 	if (vfs == 'D')
 		why = swguard_operand_follow(draft, operand, offsetof(struct file, f_path.dentry),
 					     false);
-	return why ?:
-	       swguard_operand_follow(draft, operand, offsetof(struct dentry, d_name.name), false) ?:
+	return why ?: swguard_operand_follow(draft, operand, name, false) ?:
 	       swguard_operand_follow(draft, operand, 0, false);
 }
 

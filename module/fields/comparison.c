@@ -95,8 +95,9 @@ static void swguard_comparison_allow_shortcuts(struct swguard_comparison_maker *
 	unsigned long *steps = comparison->steps + SWGUARD_STEPS_MAX - fetch->depth;
 	unsigned int i;
 
-	if (fetch->base == SWGUARD_BASE_NONE || fetch->base > SWGUARD_BASE_LEVEL || fetch->in_user ||
-	    fetch->swap || (fetch->base == SWGUARD_BASE_CONSTANT && !fetch->depth))
+	if (fetch->base == SWGUARD_BASE_NONE || fetch->base > SWGUARD_BASE_LEVEL ||
+	    fetch->in_user || fetch->swap ||
+	    (fetch->base == SWGUARD_BASE_CONSTANT && !fetch->depth))
 		return;
 	comparison->peek_base = fetch->base;
 	if (!fetch->depth && fetch->base <= SWGUARD_BASE_TASK_ID)
@@ -188,7 +189,8 @@ static const char *swguard_comparison_of_numbers(struct swguard_comparison_maker
 	/* > is < with its sides swapped, >= is "not <", and <= is both. */
 	if (op == SWGUARD_OP_GT || op == SWGUARD_OP_LE)
 		swguard_comparison_swap_sides(maker);
-	maker->condition->negated ^= op == SWGUARD_OP_NE || op == SWGUARD_OP_GE || op == SWGUARD_OP_LE;
+	maker->condition->negated ^=
+		op == SWGUARD_OP_NE || op == SWGUARD_OP_GE || op == SWGUARD_OP_LE;
 	comparison->test = op == SWGUARD_OP_AND ? SWGUARD_SHARES_BITS :
 			   swguard_comparison_is_ordering(op) ? SWGUARD_IS_LESS : SWGUARD_IS_EQUAL;
 	for (side = 0; side < 2; side++) {
@@ -208,8 +210,9 @@ static const char *swguard_comparison_of_numbers(struct swguard_comparison_maker
  * "byte > 4096" means "byte > 0". We refuse that.
  *
  * With a :TYPE, a hexadecimal number can set the sign bit. A declared type behaves as in C instead:
- * a constant that only its unsigned twin holds makes the comparison unsigned, and a negative one can
- * equal an unsigned value. An $argN or a $retval that is too narrow for the constant becomes x64.
+ * a constant that only its unsigned twin holds makes the comparison unsigned, and a negative one
+ * can equal an unsigned value. An $argN or a $retval that is too narrow for the constant becomes
+ * x64.
  */
 static const char *swguard_comparison_fit(struct swguard_comparison_maker *maker, bool *is_signed)
 {
@@ -260,7 +263,7 @@ static const char *swguard_comparison_with_number(struct swguard_comparison_make
 	if (why)
 		return why;
 
-	/* Where the constant is a value that the fetch can give, only the fetch's own bits decide. */
+	/* If the fetch can give the constant, only the fetch's own bits decide. */
 	mask = GENMASK_ULL(8 * maker->left->cast.size - 1, 0);
 	if (!((swguard_fetch_narrow(fetch, value) ^ value) & mask) && fetch->bits < mask) {
 		mask = fetch->bits;
@@ -345,10 +348,11 @@ static const char *swguard_comparison_choose_types(struct swguard_comparison_mak
 	for (side = 0; side < 2 && !why; side++) {
 		if (sides[side].sort != SWGUARD_TERM_FETCH)
 			continue;
-		/* A long array of bytes has no type for a field, but can be compared as a string. */
+		/* A long array of bytes has no type for a field, but compares as a string. */
 		if (sides[side].operand.type.sort != SWGUARD_CTYPE_ARRAY ||
 		    !swguard_comparison_want_text(maker, &sides[side]))
-			why = swguard_cast_choose(maker->draft, &sides[side].operand, &sides[side].cast);
+			why = swguard_cast_choose(maker->draft, &sides[side].operand,
+						  &sides[side].cast);
 	}
 	return why;
 }
@@ -377,7 +381,8 @@ const char *swguard_comparison_add(struct swguard_draft *draft, struct swguard_c
 		      "a comparison needs a field or a fetch, which for ~ comes first";
 		if (!why || draft->wrong || draft->err != -EINVAL)
 			return why;
-		why = swguard_draft_lack(draft, condition->at, condition->sides[1].operand.start, why);
+		why = swguard_draft_lack(draft, condition->at, condition->sides[1].operand.start,
+					 why);
 	}
 	/* The comparison cannot be made for this callee, so it faults. */
 	draft->nr_hidden = nr_hidden;

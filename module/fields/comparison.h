@@ -24,6 +24,7 @@ struct swguard_condition {
 };
 
 /* Add the next comparison to the draft, without its exits. This can change all of @condition. */
-const char *swguard_comparison_add(struct swguard_draft *draft, struct swguard_condition *condition);
+const char *swguard_comparison_add(struct swguard_draft *draft,
+				   struct swguard_condition *condition);
 
 #endif /* _SWGUARD_FIELDS_COMPARISON_H */

@@ -75,7 +75,8 @@ const char *swguard_draft_fail(struct swguard_draft *draft, int err, const char 
 
 bool swguard_draft_is_fatal(const struct swguard_draft *draft, const char *start)
 {
-	return !draft->scope.fatal || test_bit(swguard_draft_offset(draft, start), draft->scope.fatal);
+	return !draft->scope.fatal ||
+	       test_bit(swguard_draft_offset(draft, start), draft->scope.fatal);
 }
 
 void swguard_draft_mark(struct swguard_draft *draft, const char *start)
@@ -94,7 +95,7 @@ void swguard_draft_note(struct swguard_draft *draft, const char *at, const char 
 	strscpy(draft->note, note, sizeof(draft->note));
 }
 
-/* Something is wrong for this callee, and may be right for another. Returns NULL unless it is fatal. */
+/* Something is wrong for this callee, though maybe not for another. Returns NULL unless fatal. */
 const char *swguard_draft_lack(struct swguard_draft *draft, const char *start, const char *at,
 			       const char *why)
 {
@@ -125,7 +126,8 @@ bool swguard_draft_takes_name(const char *name)
 {
 	size_t len = swguard_word_length(name);
 
-	return len && len <= SWGUARD_FIELD_NAME_MAX && !name[len] && !swguard_entry_reserves_name(name);
+	return len && len <= SWGUARD_FIELD_NAME_MAX && !name[len] &&
+	       !swguard_entry_reserves_name(name);
 }
 
 /* Returns the index of the field, or -1. */
@@ -182,7 +184,7 @@ unsigned int swguard_draft_add_hidden(struct swguard_draft *draft,
 	return draft->nr_hidden++;
 }
 
-/* All fields have been added. Returns the index of one that reads the same, or of a hidden fetch. */
+/* All fields have been added. Returns the index of one that reads the same, or of a hidden one. */
 unsigned int swguard_draft_add_compared(struct swguard_draft *draft,
 					const struct swguard_fetch *fetch)
 {
@@ -194,7 +196,7 @@ unsigned int swguard_draft_add_compared(struct swguard_draft *draft,
 	return i + swguard_draft_add_hidden(draft, fetch);
 }
 
-/* Make the offset of each quoted string count from its comparison, which is all that a shortcut has. */
+/* A shortcut has only the comparison, so make the offset of each quoted string count from it. */
 static void swguard_draft_link_filter(struct swguard_fields *fields)
 {
 	struct swguard_comparison *comparison = swguard_fields_filter(fields);
@@ -226,7 +228,8 @@ struct swguard_fields *swguard_draft_finish(const struct swguard_draft *draft)
 	fields->strings = strings;
 	fields->size = size;
 	memcpy(fields->fetches, draft->fields, nr_fields * sizeof(*draft->fields));
-	memcpy(fields->fetches + nr_fields, draft->hidden, draft->nr_hidden * sizeof(*draft->hidden));
+	memcpy(fields->fetches + nr_fields, draft->hidden,
+	       draft->nr_hidden * sizeof(*draft->hidden));
 	memcpy(swguard_fields_filter(fields), draft->comparisons, strings - comparisons);
 	memcpy((void *)fields + strings, draft->strings, draft->strings_used);
 	swguard_draft_link_filter(fields);

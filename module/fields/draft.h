@@ -33,7 +33,8 @@ struct swguard_lookups {
  * struct swguard_scope - what the names in a line mean
  * @kind: the probe's kind
  * @target: its target, whose tail is the text
- * @lookups: NULL if only the syntax is checked. Whatever would be looked up is then taken for right.
+ * @lookups: NULL if only the syntax is checked. Whatever would be looked up is then taken for
+ *           right.
  * @signature: that of one callee. If it is NULL, the arguments and any missing symbol are taken for
  *             right, as they have to be while the probe waits for its module.
  * @callee: the name of that callee

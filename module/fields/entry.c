@@ -44,8 +44,8 @@ void swguard_entry_lay_out(struct swguard_fields *fields)
 		end = fetch->place + swguard_column_bytes(&fetch->column);
 		fetch->mask = GENMASK_ULL(8 * fetch->column.size - 1, 0);
 		fetch->direct = fetch->base == SWGUARD_BASE_CONTEXT && !fetch->depth &&
-				fetch->form == SWGUARD_FORM_NUMBER && !fetch->shift && !fetch->swap &&
-				fetch->bits == fetch->mask;
+				fetch->form == SWGUARD_FORM_NUMBER && !fetch->shift &&
+				!fetch->swap && fetch->bits == fetch->mask;
 		fields->all_direct &= fetch->direct;
 		fields->nr_strings += swguard_column_is_text(&fetch->column);
 	}
@@ -80,7 +80,7 @@ static __always_inline void swguard_entry_append(struct swguard_entry_text *out,
 #define swguard_entry_append_literal(out, literal) \
 	swguard_entry_append(out, literal, sizeof(literal) - 1)
 
-/* Append as much of a text as leaves room for CUT_MARK and @kept bytes, and that mark if it is cut. */
+/* Append as much of a text as leaves room for CUT_MARK and @kept bytes, and mark any cut. */
 static void __hit_path swguard_entry_append_escaped(struct swguard_entry_text *out, const u8 *text,
 						    size_t len, bool cut, char quote, size_t kept)
 {
@@ -100,7 +100,7 @@ static void __hit_path swguard_entry_append_escaped(struct swguard_entry_text *o
 		swguard_entry_append_literal(out, CUT_MARK);
 }
 
-/* What must still fit after an element of a list: its quote, and then the end of a list that is cut. */
+/* What must still fit after an element of a list: its quote, and the end of a cut list. */
 #define LIST_END	sizeof("\"," CUT_MARK "}")
 
 /* Append the element at @text, and return its size there. There is room for a short one. */
@@ -115,7 +115,8 @@ static __always_inline size_t swguard_entry_append_element(struct swguard_entry_
 	} else {
 		swguard_entry_append(out, quote, 1);
 		swguard_entry_append_escaped(out, text + !is_char, len,
-					     !is_char && *text == SWGUARD_ELEMENT_CUT, *quote, LIST_END);
+					     !is_char && *text == SWGUARD_ELEMENT_CUT, *quote,
+					     LIST_END);
 		swguard_entry_append(out, quote, 1);
 	}
 	return is_char ? 1 : len + 2;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The bytes of one swguard:NAME_hit. After the kernel's struct trace_entry come the probe's fields,
- * each aligned to its size, then a struct swguard_entry_trailer, and then the strings. With more than
- * 16 fields, the mask of faults is a u64 just before the trailer.
+ * each aligned to its size, then a struct swguard_entry_trailer, and then the strings. With more
+ * than 16 fields, the mask of faults is a u64 just before the trailer.
  */
 #ifndef _SWGUARD_FIELDS_ENTRY_H
 #define _SWGUARD_FIELDS_ENTRY_H

@@ -94,8 +94,8 @@ static __always_inline bool swguard_fetch_follow_inline(const struct swguard_hit
 	unsigned int left = fetch->depth, in_user = fetch->in_user;
 
 	if (likely(fetch->base <= SWGUARD_BASE_LEVEL) ?
-	    !swguard_fetch_plain_base(fetch->base, fetch->index, hit->level, hit->context, hit->value,
-				      number) :
+	    !swguard_fetch_plain_base(fetch->base, fetch->index, hit->level, hit->context,
+				      hit->value, number) :
 	    !swguard_fetch_other_base(hit, fetch, number))
 		return false;
 	*number += fetch->constant;
@@ -171,8 +171,8 @@ static noinline bool __hit_path swguard_fetch_rare(const struct swguard_hit *hit
 	case SWGUARD_FORM_SYMSTR:
 		hit->values->whole[0] = 0;
 		sprint_symbol(swguard_fetch_side(hit, 0), addr);
-		return swguard_text_fetch_string(hit, value, (unsigned long)swguard_fetch_side(hit, 0),
-						 0, false);
+		addr = (unsigned long)swguard_fetch_side(hit, 0);
+		return swguard_text_fetch_string(hit, value, addr, 0, false);
 	case SWGUARD_FORM_BYTES:
 		return swguard_fetch_bytes(hit, fetch, value);
 	case SWGUARD_FORM_NUMBERS:
@@ -187,7 +187,8 @@ static noinline bool __hit_path swguard_fetch_rare(const struct swguard_hit *hit
 }
 
 static __always_inline bool swguard_fetch_into(const struct swguard_hit *hit,
-					       const struct swguard_fetch *fetch, unsigned long field)
+					       const struct swguard_fetch *fetch,
+					       unsigned long field)
 {
 	union swguard_value *value = &hit->values->of[field];
 
@@ -212,7 +213,8 @@ noinline void __hit_path swguard_fetch_field(const struct swguard_hit *hit,
 	hit->values->of[field].number = 0;
 }
 
-static __always_inline bool swguard_fetch_succeeds(const struct swguard_hit *hit, unsigned int field)
+static __always_inline bool swguard_fetch_succeeds(const struct swguard_hit *hit,
+						   unsigned int field)
 {
 	swguard_fetch_once(hit, &hit->fields->fetches[field], field);
 	return !(hit->values->faults & BIT_ULL(field));
@@ -230,9 +232,9 @@ bool __hit_path swguard_fetch_number(const struct swguard_hit *hit, unsigned int
 }
 
 /*
- * For a filter: returns all of a string, or NULL if it faults or does not fit in PATH_MAX. The start
- * of a field is not read again, so that it stays what the trace event will show. A call for side 1
- * can overwrite the string of side 0.
+ * For a filter: returns all of a string, or NULL if it faults or does not fit in PATH_MAX. The
+ * start of a field is not read again, so that it stays what the trace event will show. A call for
+ * side 1 can overwrite the string of side 0.
  */
 __hit_path const char *swguard_fetch_whole(const struct swguard_hit *hit, unsigned int index,
 					   bool side)

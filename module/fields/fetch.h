@@ -87,7 +87,8 @@ static __always_inline void swguard_fetch_begin(struct swguard_hit *hit)
 
 /* Fetch a field into hit->values, unless that has been done. */
 static __always_inline void swguard_fetch_once(const struct swguard_hit *hit,
-					       const struct swguard_fetch *fetch, unsigned long field)
+					       const struct swguard_fetch *fetch,
+					       unsigned long field)
 {
 	u64 number;
 

@@ -44,7 +44,8 @@ bool swguard_fields_same_layout(const struct swguard_fields *a, const struct swg
 	if (a->nr_fields != b->nr_fields || a->may_fault != b->may_fault)
 		return false;
 	for (i = 0; i < a->nr_fields; i++)
-		if (memcmp(&a->fetches[i].column, &b->fetches[i].column, sizeof(a->fetches->column)) ||
+		if (memcmp(&a->fetches[i].column, &b->fetches[i].column,
+			   sizeof(a->fetches->column)) ||
 		    strcmp(swguard_fields_name(a, i), swguard_fields_name(b, i)))
 			return false;
 	return true;

@@ -29,7 +29,7 @@ enum swguard_type {
 	SWGUARD_TYPE_LIST,
 };
 
-/* What a fetch reads. Those up to SWGUARD_FORM_CHAR read one number, and the rest need an address. */
+/* What a fetch reads. Those up to SWGUARD_FORM_CHAR read one number. The rest need an address. */
 enum swguard_form_of_fetch {
 	SWGUARD_FORM_NUMBER,
 	SWGUARD_FORM_SYMSTR,
@@ -58,8 +58,8 @@ struct swguard_column {
  * @constant: for SWGUARD_BASE_CONSTANT
  * @in_user: bit n is set if step n reads user space. The next bit is for the strings of an array.
  * @index: the offset in the context, the task, the data or the strings; or an argument's word
- * @length: the size of an array of char, or 0 for a string without one; the number of elements of any
- *          other array; for bytes(), which of the hidden fetches gives their number
+ * @length: the size of an array of char, or 0 for a string without one; the number of elements of
+ *          any other array; for bytes(), which of the hidden fetches gives their number
  * @base: an enum swguard_base
  * @form: an enum swguard_form_of_fetch
  * @depth: how many of @offsets are used
@@ -90,8 +90,8 @@ struct swguard_fetch {
 
 /**
  * enum swguard_test - what a comparison tests. The opposite tests only swap its two exits.
- * @SWGUARD_IN_RANGE: (number & mask) - operand <= span, unsigned. This serves every operator that has
- *                    a constant, signed ones too.
+ * @SWGUARD_IN_RANGE: (number & mask) - operand <= span, unsigned. This serves every operator that
+ *                    has a constant, signed ones too.
  * @SWGUARD_IS_EQUAL: two numbers are equal
  * @SWGUARD_IS_LESS: the first of two numbers is less
  * @SWGUARD_SHARES_BITS: two numbers have a bit in common
@@ -119,7 +119,8 @@ enum { SWGUARD_EXIT_PASS = SWGUARD_COMPARISONS_MAX, SWGUARD_EXIT_REJECT };
  * @operand: see SWGUARD_IN_RANGE. For a quoted string, its offset from this structure.
  * @span: see SWGUARD_IN_RANGE. For two numbers, as @mask is for the first. For a quoted string, how
  *        many of its bytes a string has to begin with, the NUL included unless it is a glob.
- * @base: a copy of the fetch's, if swguard_filter_registers() can make the test; or SWGUARD_BASE_NONE
+ * @base: a copy of the fetch's, if swguard_filter_registers() can make the test; or
+ *        SWGUARD_BASE_NONE
  * @peek_base: the same, for swguard_filter_peek()
  * @index: for both, a copy of the fetch's
  * @width: for the second, likewise

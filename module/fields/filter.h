@@ -25,7 +25,8 @@ static __always_inline bool swguard_filter_in_range(const struct swguard_compari
 /* The shortcut for comparisons of a register with a constant. It needs no call and no slot. */
 static __always_inline enum swguard_counter
 swguard_filter_registers(const struct swguard_probe *probe,
-			 const struct swguard_comparison *comparison, const void *context, long value)
+			 const struct swguard_comparison *comparison, const void *context,
+			 long value)
 {
 	unsigned int next;
 	u64 number;
@@ -48,7 +49,7 @@ swguard_filter_registers(const struct swguard_probe *probe,
 		}
 		if (next == SWGUARD_EXIT_PASS)
 			return SWGUARD_ADMITTED;
-		/* Any fields that have replaced these come from the same text, with the same exits. */
+		/* Fields that have replaced these come from the same text, with the same exits. */
 		comparison = READ_ONCE(probe->filter) + next;
 	}
 }
@@ -105,8 +106,8 @@ swguard_filter_peek_at(const struct swguard_comparison *comparison, long level, 
 	u64 number;
 	long step;
 
-	if (unlikely(!swguard_fetch_plain_base(comparison->peek_base, comparison->index, level, context,
-					       value, &number)))
+	if (unlikely(!swguard_fetch_plain_base(comparison->peek_base, comparison->index, level,
+					       context, value, &number)))
 		return SWGUARD_EXIT_UNDECIDED;
 	step = comparison->depth;
 	if (unlikely(!step))
@@ -118,15 +119,16 @@ swguard_filter_peek_at(const struct swguard_comparison *comparison, long level, 
 			return SWGUARD_EXIT_UNDECIDED;
 		if (!++step)
 			return swguard_filter_peek_at_end(comparison, biased);
-		if (unlikely(!swguard_read_inline(&number, biased - SWGUARD_READ_BIAS, sizeof(long))))
+		if (unlikely(!swguard_read_inline(&number, biased - SWGUARD_READ_BIAS,
+						  sizeof(long))))
 			return SWGUARD_EXIT_FAULT;
 	}
 }
 
 /*
- * The shortcut for comparisons of the kernel's memory with a constant. It makes no call. But a fault
- * runs the kernel's handler, which can have a probe, so the caller holds the slot. The caller has
- * disabled page faults too. Returns whether the hit is rejected, and else sets *exit.
+ * The shortcut for comparisons of the kernel's memory with a constant. It makes no call. But a
+ * fault runs the kernel's handler, which can have a probe, so the caller holds the slot. The caller
+ * has disabled page faults too. Returns whether the hit is rejected, and else sets *exit.
  */
 static __always_inline bool swguard_filter_peek(const struct swguard_probe *probe, long level,
 						const void *context, long value, unsigned int *exit)

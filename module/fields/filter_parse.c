@@ -178,7 +178,8 @@ const char *swguard_filter_parse(struct swguard_draft *draft)
 		if (draft->head.nr_comparisons == SWGUARD_COMPARISONS_MAX)
 			return swguard_draft_fail(draft, -E2BIG, skip_spaces(draft->at),
 						  "a filter has at most 16 comparisons");
-		why = swguard_filter_parse_opening(&parser) ?: swguard_filter_parse_sides(&parser) ?:
+		why = swguard_filter_parse_opening(&parser) ?:
+		      swguard_filter_parse_sides(&parser) ?:
 		      swguard_comparison_add(draft, &parser.condition) ?:
 		      swguard_filter_parse_closing(&parser, &done);
 	}

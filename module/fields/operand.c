@@ -112,7 +112,7 @@ const char *swguard_operand_locate(struct swguard_draft *draft, struct swguard_o
 	return swguard_operand_move(draft, operand, bit / 8);
 }
 
-/* Read the unit of a bit-field's type that holds it; or in a packed struct, from its first byte on. */
+/* Read the unit of a bit-field's type that holds it; in a packed struct, from its first byte. */
 static const char *swguard_operand_read_memory(struct swguard_draft *draft,
 					       struct swguard_operand *operand, unsigned int bits)
 {
@@ -277,10 +277,12 @@ const char *swguard_operand_element(struct swguard_draft *draft, struct swguard_
 	const char *why;
 
 	/* An array of 0 or 1 elements at the end of a struct stands for one of any length. */
-	if (operand->type.sort == SWGUARD_CTYPE_ARRAY && (index < 0 || (count > 1 && index >= count)))
+	if (operand->type.sort == SWGUARD_CTYPE_ARRAY &&
+	    (index < 0 || (count > 1 && index >= count)))
 		return swguard_operand_lack(draft, operand, at,
 					    swguard_cause("the array has %u elements", count));
-	if (operand->type.sort == SWGUARD_CTYPE_ARRAY || operand->type.sort == SWGUARD_CTYPE_POINTER)
+	if (operand->type.sort == SWGUARD_CTYPE_ARRAY ||
+	    operand->type.sort == SWGUARD_CTYPE_POINTER)
 		why = swguard_operand_enter(draft, operand, index, at);
 	else if (operand->where != SWGUARD_NOWHERE)
 		return swguard_operand_wrong_sort(draft, operand, at,
@@ -301,15 +303,17 @@ const char *swguard_operand_member(struct swguard_draft *draft, struct swguard_o
 
 	if (operand->where == SWGUARD_NOWHERE)
 		return NULL;
+	if (operand->type.sort == SWGUARD_CTYPE_POINTER)
+		return swguard_operand_wrong_sort(draft, operand, name.text,
+						  "what comes before this is a pointer, and no struct");
 	if (operand->type.sort != SWGUARD_CTYPE_STRUCT)
 		return swguard_operand_wrong_sort(draft, operand, name.text,
-						  operand->type.sort == SWGUARD_CTYPE_POINTER ?
-						  "what comes before this is a pointer, and no struct" :
 						  "what comes before this is no struct");
 	if (!swguard_ctype_member(&operand->type, name, &member, NULL)) {
 		if (swguard_draft_is_fatal(draft, operand->start))
 			swguard_ctype_member(&operand->type, name, &member, &nearest);
-		why = swguard_cause("%s%.64s has no such member", *tag ? "struct " : "the struct", tag);
+		why = swguard_cause("%s%.64s has no such member", *tag ? "struct " : "the struct",
+				    tag);
 		return swguard_operand_lack(draft, operand, name.text,
 					    swguard_nearest_append(&nearest, why));
 	}

@@ -84,10 +84,12 @@ static const char *swguard_fields_fit_column(struct swguard_draft *draft,
 	if (!memcmp(column, &cast->column, sizeof(*column)))
 		return NULL;
 	if (operand->where != SWGUARD_NOWHERE &&
-	    (memcmp(column, &merged, sizeof(*column)) || operand->type.sort == SWGUARD_CTYPE_ARRAY))
-		why = swguard_operand_lack(draft, operand, operand->start,
-					   swguard_cause("in %.80s this has another type than the trace event: give it a :TYPE",
-							 draft->scope.callee));
+	    (memcmp(column, &merged, sizeof(*column)) ||
+	     operand->type.sort == SWGUARD_CTYPE_ARRAY)) {
+		why = swguard_cause("in %.80s this has another type than the trace event: %s",
+				    draft->scope.callee, "give it a :TYPE");
+		why = swguard_operand_lack(draft, operand, operand->start, why);
+	}
 	*cast = swguard_cast_number(column->type, column->size);
 	cast->column = *column;
 	return why;
@@ -145,7 +147,7 @@ static const char *swguard_fields_parse_field(struct swguard_draft *draft)
 
 	scnprintf(numbered, sizeof(numbered), "arg%u", (u8)(draft->head.nr_fields + 1));
 	if (!is_named)
-		name = operand.word.len ? operand.word : SWGUARD_NAME_OF(numbered);
+		name = operand.word.len ? operand.word : swguard_name_of(numbered);
 	why = swguard_draft_add_field(draft, name, &operand.fetch);
 	return why && !is_named && !draft->outer && draft->err == -EINVAL ?
 	       swguard_cause("%s: begin with FIELD=", why) : why;
@@ -160,7 +162,7 @@ static const char *swguard_fields_parse_all_arguments(struct swguard_draft *draf
 		return "a line has $arg* only once";
 	draft->head.uses |= SWGUARD_USES_ALL_ARGS | SWGUARD_USES_SIGNATURE | SWGUARD_USES_NAMES;
 	draft->needs.entry = true;
-	why = swguard_draft_keep(draft, SWGUARD_NAME_OF(all), &draft->head.all_arguments);
+	why = swguard_draft_keep(draft, swguard_name_of(all), &draft->head.all_arguments);
 	if (!why && draft->scope.signature && draft->scope.signature->doubt)
 		why = swguard_draft_lack(draft, draft->at, draft->at,
 					 swguard_signature_explain(draft->scope.signature,

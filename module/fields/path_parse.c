@@ -67,8 +67,9 @@ const char *swguard_path_parse_members(struct swguard_draft *draft, struct swgua
 {
 	const char *why = NULL;
 
-	while (!why && (swguard_path_begins_member(draft->at) ||
-			(operand->type.sort == SWGUARD_CTYPE_STRUCT && swguard_draft_sees(draft, ".")))) {
+	while (!why &&
+	       (swguard_path_begins_member(draft->at) ||
+		(operand->type.sort == SWGUARD_CTYPE_STRUCT && swguard_draft_sees(draft, ".")))) {
 		if (operand->is_safe)
 			return SWGUARD_ONLY_TEXT;
 		if (operand->fetch.base != SWGUARD_BASE_CURRENT)
@@ -93,7 +94,8 @@ const char *swguard_path_parse(struct swguard_draft *draft, struct swguard_opera
 		bool negative = !swguard_draft_take(draft, "+") && swguard_draft_take(draft, "-");
 
 		if (open == SWGUARD_STEPS_MAX)
-			return swguard_draft_fail(draft, -E2BIG, NULL, "a fetch has at most 16 steps");
+			return swguard_draft_fail(draft, -E2BIG, NULL,
+						  "a fetch has at most 16 steps");
 		in_user |= swguard_draft_take(draft, "u") << open;
 		if (!swguard_draft_take_number(draft, &offset) || offset > S32_MAX + (u64)negative)
 			return "the offset is not a number of at most 32 bits";

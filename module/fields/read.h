@@ -32,8 +32,8 @@ do {								\
 } while (0)
 
 /*
- * Read an unsigned number of 1, 2, 4 or 8 bytes without a call. The caller has disabled page faults,
- * and has asked swguard_may_read_inline().
+ * Read an unsigned number of 1, 2, 4 or 8 bytes without a call. The caller has disabled page
+ * faults, and has asked swguard_may_read_inline().
  */
 static __always_inline bool swguard_read_inline(u64 *number, unsigned long addr, unsigned int size)
 {

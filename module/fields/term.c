@@ -125,14 +125,15 @@ static const char *swguard_term_explain(struct swguard_draft *draft, struct swgu
 	else if (IS_ENABLED(CONFIG_DEBUG_INFO_BTF))
 		why = swguard_cause("%s, and no field or constant has this name", why);
 	else
-		why = swguard_cause("%s, no field has this name, and an enumerator needs CONFIG_DEBUG_INFO_BTF",
-				    why);
+		why = swguard_cause("%s, no field has this name, and an enumerator needs %s", why,
+				    "CONFIG_DEBUG_INFO_BTF");
 	return swguard_nearest_append(&nearest, why);
 }
 
 /* The name is no field and no argument. @may_be_code: it is compared with a function's address. */
-static const char *swguard_term_parse_constant(struct swguard_draft *draft, struct swguard_term *term,
-					       struct swguard_name name, bool may_be_code)
+static const char *swguard_term_parse_constant(struct swguard_draft *draft,
+					       struct swguard_term *term, struct swguard_name name,
+					       bool may_be_code)
 {
 	int value = swguard_constant_errno(name, NULL), err;
 
@@ -167,7 +168,10 @@ static const char *swguard_term_parse_name(struct swguard_draft *draft, struct s
 					   const struct swguard_term *other)
 {
 	struct swguard_name name = swguard_draft_take_word(draft, "");
-	int field = swguard_draft_find_field(draft, name), level = swguard_constant_level(name, NULL);
+	bool may_be_code = other && (other->operand.type.is_code ||
+				     other->cast.column.type == SWGUARD_TYPE_SYMBOL);
+	int field = swguard_draft_find_field(draft, name);
+	int level = swguard_constant_level(name, NULL);
 	bool has_members = swguard_path_begins_member(draft->at), may_be_argument;
 	size_t i;
 
@@ -194,9 +198,7 @@ static const char *swguard_term_parse_name(struct swguard_draft *draft, struct s
 	for (i = 0; i < ARRAY_SIZE(kernel_words); i++)
 		if (swguard_name_is(name, kernel_words[i].name))
 			return swguard_term_parse_alias(draft, term, kernel_words[i].fetch);
-	return swguard_term_parse_constant(draft, term, name,
-					   other && (other->operand.type.is_code ||
-						     other->cast.column.type == SWGUARD_TYPE_SYMBOL));
+	return swguard_term_parse_constant(draft, term, name, may_be_code);
 }
 
 static const char *swguard_term_parse_number(struct swguard_draft *draft, struct swguard_term *term)

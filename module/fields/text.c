@@ -135,10 +135,10 @@ bool __hit_path swguard_text_fetch_bytes(const struct swguard_hit *hit, union sw
 	return true;
 }
 
-/* The array ends at a NULL pointer. It is cut where a later pointer faults, or the buffer is full. */
-bool __hit_path swguard_text_fetch_strings(const struct swguard_hit *hit, union swguard_value *value,
-					   unsigned long addr, unsigned int count,
-					   unsigned int in_user)
+/* The array ends at a NULL pointer. It is cut where a later one faults, or the buffer is full. */
+bool __hit_path swguard_text_fetch_strings(const struct swguard_hit *hit,
+					   union swguard_value *value, unsigned long addr,
+					   unsigned int count, unsigned int in_user)
 {
 	struct swguard_text_marks marks = { .needs_escape = true };
 	u8 *scratch = swguard_context_buffers(hit->level)->scratch;
@@ -159,7 +159,8 @@ bool __hit_path swguard_text_fetch_strings(const struct swguard_hit *hit, union 
 			break;
 		values->scratch_used = at + 1;
 		if (swguard_text_fetch_string(hit, element, element->number, 0, in_user & BIT(1))) {
-			scratch[at] = element->text.cut ? SWGUARD_ELEMENT_CUT : SWGUARD_ELEMENT_WHOLE;
+			scratch[at] =
+				element->text.cut ? SWGUARD_ELEMENT_CUT : SWGUARD_ELEMENT_WHOLE;
 			continue;
 		}
 		scratch[at] = SWGUARD_ELEMENT_FAULT;

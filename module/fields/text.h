@@ -17,6 +17,7 @@ bool swguard_text_fetch_strings(const struct swguard_hit *hit, union swguard_val
 				unsigned long addr, unsigned int count, unsigned int in_user);
 
 /* Complete @text, which has PATH_MAX bytes and the first @kept of the string at @addr. */
-bool swguard_text_read_rest(char *text, size_t kept, unsigned long addr, size_t limit, bool in_user);
+bool swguard_text_read_rest(char *text, size_t kept, unsigned long addr, size_t limit,
+			    bool in_user);
 
 #endif /* _SWGUARD_FIELDS_TEXT_H */

@@ -54,7 +54,8 @@ static bool swguard_type_is_number(struct swguard_name word, struct swguard_cast
 	return cast->size;
 }
 
-static const char *swguard_type_parse_element(struct swguard_draft *draft, struct swguard_cast *cast)
+static const char *swguard_type_parse_element(struct swguard_draft *draft,
+					      struct swguard_cast *cast)
 {
 	struct swguard_name word = swguard_draft_take_word(draft, "%");
 
@@ -87,8 +88,8 @@ static const char *swguard_type_parse_count(struct swguard_draft *draft, struct 
 {
 	u64 count;
 
-	if (!swguard_draft_take_number(draft, &count) || !swguard_draft_take(draft, "]") || !count ||
-	    count > SWGUARD_ELEMENTS_MAX)
+	if (!swguard_draft_take_number(draft, &count) || !swguard_draft_take(draft, "]") ||
+	    !count || count > SWGUARD_ELEMENTS_MAX)
 		return "expected TYPE[N], with 1 to 64 elements";
 	if (cast->form == SWGUARD_FORM_SYMSTR || cast->vfs)
 		return "there is no array of symstr, %pd or %pD";

@@ -37,7 +37,8 @@ static const char *swguard_typed_set_type(struct swguard_column *column,
 	return NULL;
 }
 
-static const char *swguard_typed_add(struct swguard_draft *draft, const struct swguard_field *member)
+static const char *swguard_typed_add(struct swguard_draft *draft,
+				     const struct swguard_field *member)
 {
 	char name[SWGUARD_FIELD_NAME_MAX + 2];	/* if this is full, the name is refused */
 	struct swguard_fetch fetch;
@@ -50,7 +51,7 @@ static const char *swguard_typed_add(struct swguard_draft *draft, const struct s
 	scnprintf(name, sizeof(name), "%s", member->name ?: "");
 	strreplace(name, '.', '_');
 	why = swguard_typed_set_type(&fetch.column, member) ?:
-	      swguard_draft_add_field(draft, SWGUARD_NAME_OF(name), &fetch);
+	      swguard_draft_add_field(draft, swguard_name_of(name), &fetch);
 	if (!why && (member->size > SWGUARD_DATA_MAX ||
 		     member->offset > SWGUARD_DATA_MAX - member->size))
 		return swguard_draft_fail(draft, -E2BIG, NULL,
@@ -62,15 +63,16 @@ static const char *swguard_typed_add(struct swguard_draft *draft, const struct s
  * Check a module's array of fields, and give it the form of a line's. Returns fields that are freed
  * by kvfree(), or an ERR_PTR(). Under the registry mutex.
  */
-struct swguard_fields *swguard_typed_describe(const struct swguard_field *members, size_t nr_members,
-					      const char **cause)
+struct swguard_fields *swguard_typed_describe(const struct swguard_field *members,
+					      size_t nr_members, const char **cause)
 {
 	struct swguard_draft *draft = swguard_draft_begin(NULL);
 	const char *why;
 	size_t i;
 
 	if (!members || !nr_members)
-		return ERR_PTR(swguard_fail(cause, -EINVAL, "a typed probe has at least one field"));
+		return ERR_PTR(swguard_fail(cause, -EINVAL,
+					    "a typed probe has at least one field"));
 	if (nr_members > SWGUARD_FIELDS_MAX)
 		return ERR_PTR(swguard_fail(cause, -E2BIG, "a probe has at most 64 fields"));
 	for (i = 0; i < nr_members; i++) {

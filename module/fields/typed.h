@@ -7,8 +7,8 @@
 #include "core/hit.h"
 #include "fields/fields.h"
 
-struct swguard_fields *swguard_typed_describe(const struct swguard_field *members, size_t nr_members,
-					      const char **cause);
+struct swguard_fields *swguard_typed_describe(const struct swguard_field *members,
+					      size_t nr_members, const char **cause);
 void swguard_typed_fetch(struct swguard_hit *hit);
 
 #endif /* _SWGUARD_FIELDS_TYPED_H */

@@ -24,8 +24,8 @@ void swguard_variants_uninit(struct swguard_variants *variants)
 	kvfree(variants->table);
 }
 
-void swguard_variants_add(struct swguard_variants *variants, unsigned long first, unsigned long last,
-			  struct swguard_fields *fields)
+void swguard_variants_add(struct swguard_variants *variants, unsigned long first,
+			  unsigned long last, struct swguard_fields *fields)
 {
 	unsigned int i = 0;
 
@@ -51,8 +51,10 @@ static bool swguard_variants_test_alike(const struct swguard_comparison *a,
 					const struct swguard_comparison *b)
 {
 	if (a->mask != b->mask || a->span != b->span ||
-	    memcmp(&a->base, &b->base, offsetof(typeof(*a), fetches) - offsetof(typeof(*a), base)) ||
-	    memcmp(a->exits, b->exits, sizeof(a->exits)) || memcmp(a->steps, b->steps, sizeof(a->steps)))
+	    memcmp(&a->base, &b->base,
+		   offsetof(typeof(*a), fetches) - offsetof(typeof(*a), base)) ||
+	    memcmp(a->exits, b->exits, sizeof(a->exits)) ||
+	    memcmp(a->steps, b->steps, sizeof(a->steps)))
 		return false;
 	if (a->test < SWGUARD_IS_TEXT)
 		return a->operand == b->operand;

@@ -24,8 +24,8 @@ int swguard_variants_init(struct swguard_variants *variants, unsigned int nr_cal
 void swguard_variants_uninit(struct swguard_variants *variants);
 
 /* These take over the fields that they are given. What they return is freed by kvfree(). */
-void swguard_variants_add(struct swguard_variants *variants, unsigned long first, unsigned long last,
-			  struct swguard_fields *fields);
+void swguard_variants_add(struct swguard_variants *variants, unsigned long first,
+			  unsigned long last, struct swguard_fields *fields);
 struct swguard_fields *swguard_variants_take_only(struct swguard_variants *variants);
 struct swguard_fields *swguard_variants_join(struct swguard_variants *variants,
 					     struct swguard_fields *others);

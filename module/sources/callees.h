@@ -4,7 +4,7 @@
 
 #include "core/callee.h"
 
-/* The functions that a name or a glob means, as for swguard_copies_each(); and that at an address. */
+/* The functions that a name or a glob means, as for swguard_copies_each(); that at an address. */
 int swguard_callees_named(const char *glob, struct module *only, bool as_ftrace,
 			  swguard_callee_visitor visit, void *data);
 int swguard_callees_at(unsigned long addr, swguard_callee_visitor visit, void *data);

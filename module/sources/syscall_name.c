@@ -69,7 +69,9 @@ static int swguard_syscall_name_visit(const struct swguard_target *target, long 
 				      swguard_callee_visitor visit, void *data)
 {
 	const char *function = swguard_syscall_name_function(nr);
-	struct swguard_callee callee = { .name = function ?: target->text, .first = nr, .last = nr };
+	struct swguard_callee callee = {
+		.name = function ?: target->text, .first = nr, .last = nr
+	};
 	const struct syscall_metadata *metadata;
 	char event[SWGUARD_NAME_MAX + 1];
 

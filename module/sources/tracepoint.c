@@ -23,8 +23,9 @@
 
 /*
  * A registration of ours on a tracepoint. Its probes without fields share one, and those with
- * fields another, unless they need arguments from the stack. A callback for each probe would be slow to add and remove: the kernel copies its
- * array of callbacks at every change, and waits for a grace period whenever two become one.
+ * fields another, unless they need arguments from the stack. A callback for each probe would be
+ * slow to add and remove: the kernel copies its array of callbacks at every change, and waits for a
+ * grace period whenever two become one.
  */
 struct swguard_tracepoint_site {
 	struct hlist_head probes;	/* through site_node */
@@ -66,7 +67,7 @@ void __hit_path swguard_tracepoint_hit(void *data)
 	preempt_enable_notrace();
 }
 
-/* This takes all arguments that come in registers, and from the stack only those that are declared. */
+/* This takes all arguments that come in registers, and from the stack only the declared ones. */
 static void __hit_path swguard_tracepoint_hit_with_fields(void *data, ...)
 {
 	unsigned long args[SWGUARD_TRACEPOINT_WORDS ?: 1] __uninitialized;
@@ -294,8 +295,8 @@ static int swguard_tracepoint_attach(struct swguard_probe *probe, struct module 
 	nr_args = swguard_tracepoint_nr_args(search.mod, search.found);
 	if (wanted > nr_args)
 		return swguard_fail(cause, -EINVAL,
-				    swguard_cause("at $arg%u: the tracepoint has %d arguments", wanted,
-						  nr_args));
+				    swguard_cause("at $arg%u: the tracepoint has %d arguments",
+						  wanted, nr_args));
 
 	own = swguard_hook_alloc(sizeof(*own), probe, search.mod, false);
 	err = own ? swguard_tracepoint_link(own, search.found) : -ENOMEM;
@@ -358,7 +359,8 @@ const struct swguard_kind swguard_tracepoint_kind = {
 	.each_callee = swguard_tracepoint_each_callee,
 	.nr_args = SWGUARD_TRACEPOINT_ARGS,
 	.nr_declared_args = SWGUARD_KCFI ? SWGUARD_FUNCTION_ARGS - 1 : SWGUARD_TRACEPOINT_WORDS,
-	.why_no_more_args = "a later argument is not passed in a register, and is read only if BTF declares it",
+	.why_no_more_args =
+		"a later argument is not passed in a register, and is read only if BTF declares it",
 	.argument_offset = swguard_tracepoint_argument_offset,
 	.function = swguard_tracepoint_caller,
 	.caller = swguard_tracepoint_caller,

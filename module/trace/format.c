@@ -114,7 +114,8 @@ static void swguard_format_add_conversion(struct swguard_format *format, unsigne
 	swguard_format_add(format, "%s=%s", swguard_fields_name(format->fields, i),
 			   may_fault && swguard_format_marks_faults(column) ? "%s" : "");
 	if (swguard_column_is_text(column))
-		swguard_format_add(format, column->type == SWGUARD_TYPE_STRING ? "\\\"%%s\\\"" : "%%s");
+		swguard_format_add(format,
+				   column->type == SWGUARD_TYPE_STRING ? "\\\"%%s\\\"" : "%%s");
 	else if (!column->count)
 		swguard_format_add_number(format, column, may_fault);
 	for (n = 0; n < column->count; n++) {
@@ -136,8 +137,8 @@ static void swguard_format_add_arguments(struct swguard_format *format, unsigned
 		return;
 	}
 	if (format->fields->may_fault)
-		swguard_format_add(format, ", (REC->%s & %llu) ? \"%s\" : \"%s\"", SWGUARD_ENTRY_FAULTS,
-				   BIT_ULL(i), SWGUARD_ENTRY_FAULT,
+		swguard_format_add(format, ", (REC->%s & %llu) ? \"%s\" : \"%s\"",
+				   SWGUARD_ENTRY_FAULTS, BIT_ULL(i), SWGUARD_ENTRY_FAULT,
 				   column->type == SWGUARD_TYPE_HEX && !marks ? "0x" : "");
 	if (format->fields->may_fault && !marks)
 		swguard_format_add(format, ", (REC->%s & %llu) ? 0 : 1", SWGUARD_ENTRY_FAULTS,
@@ -162,7 +163,8 @@ size_t swguard_format_describe(char *print_fmt, size_t size, const struct swguar
 	swguard_format_add(&format, "%s=%%s %s=%%pS\"", level, addr);
 	for (i = 0; i < fields->nr_fields; i++)
 		swguard_format_add_arguments(&format, i);
-	swguard_format_add(&format, ", __print_symbolic(REC->%s, %s), REC->%s", level, LEVELS, addr);
+	swguard_format_add(&format, ", __print_symbolic(REC->%s, %s), REC->%s", level, LEVELS,
+			   addr);
 	return format.len;
 }
 

@@ -136,7 +136,7 @@ static void swguard_btf_index_name(struct swguard_btf *btf, const char *name, u3
 
 	if (!*name)
 		return;
-	at = swguard_btf_hash(SWGUARD_NAME_OF(name));
+	at = swguard_btf_hash(swguard_name_of(name));
 	while (btf->by_name[at & btf->name_mask])
 		at++;
 	btf->by_name[at & btf->name_mask] = id;

@@ -36,7 +36,10 @@ struct swguard_name {
 	size_t len;
 };
 
-#define SWGUARD_NAME_OF(string)	((struct swguard_name){ string, strlen(string) })
+static inline struct swguard_name swguard_name_of(const char *string)
+{
+	return (struct swguard_name){ string, strlen(string) };
+}
 
 static inline bool swguard_name_is(struct swguard_name name, const char *string)
 {

@@ -107,8 +107,8 @@ const char *swguard_catalog_explain(struct module *mod, int err)
 				     mod ? module_name(mod) : "vmlinux", err);
 	if (!IS_ENABLED(CONFIG_DEBUG_INFO_BTF_MODULES))
 		return "a name in a module needs CONFIG_DEBUG_INFO_BTF_MODULES";
-	return swguard_cause("module %s has no BTF: it was built without the kernel's vmlinux, or the kernel has refused it",
-			     module_name(mod));
+	return swguard_cause("module %s has no BTF: %s", module_name(mod),
+			     "it was built without the kernel's vmlinux, or the kernel has refused it");
 }
 
 void swguard_catalog_release(void)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The BTF of the running kernel. Callers hold swguard_registry_mutex, and drop it after a release. */
+/* The running kernel's BTF. Callers hold swguard_registry_mutex, and drop it after a release. */
 #ifndef _SWGUARD_TYPES_CATALOG_H
 #define _SWGUARD_TYPES_CATALOG_H
 

@@ -141,7 +141,7 @@ static void swguard_ctype_set_declared(struct swguard_ctype *result, const struc
 {
 	unsigned long kind = BIT(BTF_INFO_KFLAG(type->info) ? BTF_KIND_UNION : BTF_KIND_STRUCT);
 
-	result->id = swguard_ctype_find_only(result->btf, SWGUARD_NAME_OF(result->tag), kind);
+	result->id = swguard_ctype_find_only(result->btf, swguard_name_of(result->tag), kind);
 	result->sort = result->id ? SWGUARD_CTYPE_STRUCT : SWGUARD_CTYPE_OPAQUE;
 	result->size = swguard_ctype_size(result->btf, result->id);
 }
@@ -234,7 +234,8 @@ bool swguard_ctype_member(const struct swguard_ctype *parent, struct swguard_nam
 	unsigned int left = MEMBERS_MAX;
 
 	while (left--) {
-		const struct btf_member *raw = (const struct btf_member *)(top->type + 1) + top->next;
+		const struct btf_member *raw =
+			(const struct btf_member *)(top->type + 1) + top->next;
 		const char *own;
 
 		if (top->next++ == swguard_btf_vlen(top->type)) {

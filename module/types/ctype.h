@@ -54,7 +54,7 @@ struct swguard_member {
 
 struct swguard_ctype swguard_ctype_of(const struct swguard_btf *btf, u32 id);
 
-/* The type of a typedef's name or of a tag, by a mask of kinds. Unknown unless there is only one. */
+/* The type of a typedef's name or of a tag, by a mask of kinds. Unknown unless it is unique. */
 struct swguard_ctype swguard_ctype_named(const struct swguard_btf *btf, struct swguard_name name,
 					 unsigned long kinds);
 

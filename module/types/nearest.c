@@ -12,7 +12,8 @@
 
 /*
  * The fewest edits that turn one name into the other, whatever their case. An edit costs 2, except
- * that a letter which the user has left out costs 1: "flags" is nearer to "f_flags" than to "f_pos".
+ * that a letter which the user has left out costs 1: "flags" is nearer to "f_flags" than to
+ * "f_pos".
  */
 static unsigned int swguard_nearest_distance(struct swguard_name unknown, const char *name)
 {

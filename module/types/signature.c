@@ -47,7 +47,7 @@ static void swguard_signature_look_up(struct swguard_signature *signature, const
 	u32 id = 0, proto = 0, found = 0;
 	bool agree = true;
 
-	while ((id = swguard_btf_find(signature->btf, SWGUARD_NAME_OF(name), BIT(BTF_KIND_FUNC),
+	while ((id = swguard_btf_find(signature->btf, swguard_name_of(name), BIT(BTF_KIND_FUNC),
 				      id))) {
 		agree &= !found++ || proto == swguard_btf_type(signature->btf, id)->type;
 		proto = swguard_btf_type(signature->btf, id)->type;
@@ -119,14 +119,15 @@ const char *swguard_signature_explain(const struct swguard_signature *signature,
 	case SWGUARD_NO_BTF:
 		return swguard_catalog_explain(signature->mod, signature->btf_error);
 	case SWGUARD_IS_CLONE:
-		return swguard_cause("%.80s is a clone, to which the compiler may pass other arguments than are declared: use $argN",
-				     name);
+		return swguard_cause("%.80s is a clone, %s: use $argN", name,
+				     "to which the compiler may pass other arguments than are declared");
 	case SWGUARD_SHARES_NAME:
-		return swguard_cause("several functions of %s have the name %.64s, and BTF does not tell their types apart: use $argN",
-				     signature->mod ? module_name(signature->mod) : "vmlinux", name);
+		return swguard_cause("several functions of %s have the name %.64s, %s: use $argN",
+				     signature->mod ? module_name(signature->mod) : "vmlinux",
+				     name, "and BTF does not tell their types apart");
 	default:
-		return swguard_cause("the kernel does not describe the arguments of %.80s: use $argN",
-				     name);
+		return swguard_cause("the kernel does not describe the arguments of %.80s: %s",
+				     name, "use $argN");
 	}
 }
 
@@ -157,7 +158,8 @@ static struct swguard_abi_value swguard_signature_abi_value(const struct swguard
 int swguard_signature_argument(const struct swguard_signature *signature, unsigned int n,
 			       struct swguard_argument *argument)
 {
-	const struct btf_param *params = signature->proto ? swguard_signature_params(signature) : NULL;
+	const struct btf_param *params =
+		signature->proto ? swguard_signature_params(signature) : NULL;
 	struct swguard_ctype *type = &argument->type;
 	struct swguard_abi_value value;
 	struct swguard_abi abi;
@@ -167,7 +169,8 @@ int swguard_signature_argument(const struct swguard_signature *signature, unsign
 	*argument = (struct swguard_argument){ .word = n };
 	if (!params) {
 		if (n < signature->count)
-			err = swguard_ctype_spelled(SWGUARD_NAME_OF(signature->call.types[n]), type);
+			err = swguard_ctype_spelled(swguard_name_of(signature->call.types[n]),
+						    type);
 		return swguard_catalog_is_passing(err) ? err : 0;
 	}
 

@@ -6,11 +6,13 @@
 
 #include <linux/err.h>
 
+#include <linux/overflow.h>
+
 #include "core/word.h"
 #include "types/catalog.h"
 #include "types/spelled.h"
 
-#define INTEGER(type)	{ #type, sizeof(type), (type)-1 < (type)1 }
+#define INTEGER(type)	{ #type, sizeof(type), is_signed_type(type) }
 
 static const struct {
 	const char *name;
@@ -19,9 +21,9 @@ static const struct {
 } integers[] = {
 	INTEGER(char), INTEGER(unsigned char), INTEGER(int), INTEGER(unsigned int), INTEGER(long),
 	INTEGER(unsigned long), { "unsigned", sizeof(int) }, INTEGER(uint), INTEGER(u32),
-	INTEGER(u64), INTEGER(__s32), INTEGER(__u32), INTEGER(__u64), INTEGER(size_t), INTEGER(off_t),
-	INTEGER(loff_t), INTEGER(pid_t), INTEGER(uid_t), INTEGER(gid_t), INTEGER(umode_t),
-	INTEGER(key_t), INTEGER(mqd_t), INTEGER(timer_t), INTEGER(clockid_t),
+	INTEGER(u64), INTEGER(__s32), INTEGER(__u32), INTEGER(__u64), INTEGER(size_t),
+	INTEGER(off_t), INTEGER(loff_t), INTEGER(pid_t), INTEGER(uid_t), INTEGER(gid_t),
+	INTEGER(umode_t), INTEGER(key_t), INTEGER(mqd_t), INTEGER(timer_t), INTEGER(clockid_t),
 };
 
 /**

@@ -36,18 +36,19 @@ static int offset_in(const struct btf *btf, const struct btf_type *type, const c
 static int offset_of(const char *tag, const char *name)
 {
 	static struct btf *btf;
+	int id;
 
 	btf = btf ?: btf__load_vmlinux_btf();
-	return must(offset_in(btf, btf__type_by_id(btf, must(btf__find_by_name_kind(btf, tag,
-										    BTF_KIND_STRUCT))),
-			      name));
+	id = must(btf__find_by_name_kind(btf, tag, BTF_KIND_STRUCT));
+	return must(offset_in(btf, btf__type_by_id(btf, id), name));
 }
 
 /* FLAGS, from @base and without names. */
 static const char *flags_by_offsets(const char *base)
 {
 	return strdup(text("+%d(+%d(+%d(%s))):u32", offset_of("file", "f_flags"),
-			   offset_of("mm_struct", "exe_file"), offset_of("task_struct", "mm"), base));
+			   offset_of("mm_struct", "exe_file"), offset_of("task_struct", "mm"),
+			   base));
 }
 
 static double cost_of_filter(const char *target, const char *fields, const char *filter)
@@ -60,7 +61,8 @@ static void report_filters(void)
 	double named, offsets, peer;
 
 	choose_work(SYS_getpid, 1);
-	printf("\nAdded to each hit of a function: probe whose filter rejects it, in %s:\n\n", unit);
+	printf("\nAdded to each hit of a function: probe whose filter rejects it, in %s:\n\n",
+	       unit);
 	table_begin();
 	offsets = cost_of_filter(FUNCTION, text("f=%s", flags_by_offsets("$arg1")), "f == 1");
 	named = cost_of_filter(FUNCTION, "", FLAGS " == 1");
@@ -68,10 +70,11 @@ static void report_filters(void)
 	table_row("three pointers, by offsets", 0, offsets, "BPF fentry", peer, 1.00);
 	/* The two run the same instructions, and a measurement is exact to a few thousandths. */
 	table_row("three pointers, by names", 0, named, "by offsets", offsets + 0.1, 1.00);
-	table_row("a task's comm", 0, cost_of_filter(FUNCTION, "", "task->comm == " OTHER), "BPF fentry",
-		  cost_of_peer("comm_in_place", false), 1.00);
-	table_row("a string behind five pointers", 0, cost_of_filter(FUNCTION, "", NAME " == " OTHER),
-		  "BPF fentry", cost_of_peer("name_by_helpers", false), 1.00);
+	table_row("a task's comm", 0, cost_of_filter(FUNCTION, "", "task->comm == " OTHER),
+		  "BPF fentry", cost_of_peer("comm_in_place", false), 1.00);
+	table_row("a string behind five pointers", 0,
+		  cost_of_filter(FUNCTION, "", NAME " == " OTHER), "BPF fentry",
+		  cost_of_peer("name_by_helpers", false), 1.00);
 	table_row("three pointers, in a glob of others", 0,
 		  cost_of_filter("__task_*", "", FLAGS " == 1"), "BPF fentry", peer, 0);
 }

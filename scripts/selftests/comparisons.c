@@ -11,8 +11,8 @@ static const char * const ops[] = { "==", "!=", "<", "<=", ">", ">=", "&" };
 static bool holds(__int128 left, int op, __int128 right)
 {
 	const bool results[] = {
-		left == right, left != right, left < right, left <= right, left > right, left >= right,
-		(u64)(left & right)
+		left == right, left != right, left < right, left <= right, left > right,
+		left >= right, (u64)(left & right)
 	};
 
 	return results[op];
@@ -23,13 +23,14 @@ static struct swg_things things_from(long long bits)
 {
 	return (struct swg_things){
 		.tiny = bits, .byte = bits, .half = bits, .port = bits, .word = bits, .uword = bits,
-		.wide = bits, .uwide = bits, .low = bits, .mid = bits, .high = bits, .odd.across = bits,
+		.wide = bits, .uwide = bits, .low = bits, .mid = bits, .high = bits,
+		.odd.across = bits,
 	};
 }
 
 static const long long patterns[] = {
-	0, 1, 2, 3, 4, -1, -2, -3, -4, 100, 127, 128, 255, 0x7fff, 0x8000, 0x0201, INT32_MAX, INT32_MIN,
-	UINT32_MAX, 1LL << 39, INT64_MAX, INT64_MIN,
+	0, 1, 2, 3, 4, -1, -2, -3, -4, 100, 127, 128, 255, 0x7fff, 0x8000, 0x0201, INT32_MAX,
+	INT32_MIN, UINT32_MAX, 1LL << 39, INT64_MAX, INT64_MIN,
 };
 
 #define SIDES(side)									\
@@ -176,20 +177,36 @@ TEST(strings_names_and_the_kernels_own_words_compare)
 	static const struct { const char *filter; bool passes; } rows[] = {
 		{ "things->comm == 'fifteen letters'", true },
 		{ "things->comm == 'fifteen letters, and cut'", true },
-		{ "things->comm == 'fifteen'", false }, { "things->text != 'fifteen'", true },
-		{ "things->text == 'fifteen letters!'", false }, { "things->buffer ~ 'fif*'", true },
-		{ "things->text ~ 'fif*x'", false }, { "things->text ~ '!fif*s'", false },
-		{ "things->full == 'full'", true }, { "things->full == 'fullfifteen letters'", false },
-		{ "things->full ~ 'ful?'", true }, { "'full' == things->full", true },
-		{ "things->text == things->comm", true }, { "things->full == things->comm", false },
-		{ "things->text == things->self", false }, { "things->text != 0", true },
-		{ "things->text[0] == 'f'", true }, { "things->colour == SWG_BLUE", true },
-		{ "SWG_RED > things->colour", true }, { "word == -EINVAL", true }, { "uword == -1", true },
-		{ "$level == hardirq", true }, { "task != $level", true }, { "$level > softirq", true },
-		{ "things->call == swg_nothing", true }, { "$caller.function == swg_call_each", true },
-		{ "$func.function != swg_with_things", false }, { "cpu == $cpu", true },
-		{ "common_pid == $current->pid", true }, { "comm == $current->comm", true },
-		{ "things->wild >= -4095", true }, { "$caller:symstr ~ 'swg_call_each+*'", true },
+		{ "things->comm == 'fifteen'", false },
+		{ "things->text != 'fifteen'", true },
+		{ "things->text == 'fifteen letters!'", false },
+		{ "things->buffer ~ 'fif*'", true },
+		{ "things->text ~ 'fif*x'", false },
+		{ "things->text ~ '!fif*s'", false },
+		{ "things->full == 'full'", true },
+		{ "things->full == 'fullfifteen letters'", false },
+		{ "things->full ~ 'ful?'", true },
+		{ "'full' == things->full", true },
+		{ "things->text == things->comm", true },
+		{ "things->full == things->comm", false },
+		{ "things->text == things->self", false },
+		{ "things->text != 0", true },
+		{ "things->text[0] == 'f'", true },
+		{ "things->colour == SWG_BLUE", true },
+		{ "SWG_RED > things->colour", true },
+		{ "word == -EINVAL", true },
+		{ "uword == -1", true },
+		{ "$level == hardirq", true },
+		{ "task != $level", true },
+		{ "$level > softirq", true },
+		{ "things->call == swg_nothing", true },
+		{ "$caller.function == swg_call_each", true },
+		{ "$func.function != swg_with_things", false },
+		{ "cpu == $cpu", true },
+		{ "common_pid == $current->pid", true },
+		{ "comm == $current->comm", true },
+		{ "things->wild >= -4095", true },
+		{ "$caller:symstr ~ 'swg_call_each+*'", true },
 	};
 	static const char * const prefixes[] = { "", "word == word && " };
 	char *lines;
@@ -198,12 +215,13 @@ TEST(strings_names_and_the_kernels_own_words_compare)
 
 	NEED_NAMES();
 	for (int i = 0; i < 2 * ARRAY_SIZE(rows); i++)
-		fprintf(out, "t%d=" TARGET_OF_THINGS " if %s%s\n", i, prefixes[i % 2], rows[i / 2].filter);
+		fprintf(out, "t%d=" TARGET_OF_THINGS " if %s%s\n", i, prefixes[i % 2],
+			rows[i / 2].filter);
 	fclose(out);
 	probes_reset();
 	ASSERT_EQ(0, probes("%s", lines)) TH_LOG("%s", read_file(ERROR_LOG));
-	must(CALL_WITH(.full = "full", .comm = "fifteen letters", .colour = SWG_BLUE, .word = -EINVAL,
-		       .uword = -1, .wild = (void *)-2L, .level = HARDIRQ));
+	must(CALL_WITH(.full = "full", .comm = "fifteen letters", .colour = SWG_BLUE,
+		       .word = -EINVAL, .uword = -1, .wild = (void *)-2L, .level = HARDIRQ));
 	for (int i = 0; i < 2 * ARRAY_SIZE(rows); i++) {
 		struct stats row = stats(text("t%d", i));
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fail each allocation of an operation in turn, until it needs no more than it was allowed. */
 
-#include "fixtures.h"
+#include "things.h"
 
 #define CONSOLE_LEVEL	"/proc/sys/kernel/printk"
 #define FAILSLAB	"/sys/kernel/debug/failslab/"
@@ -274,6 +274,36 @@ TEST_F(failing, indexing_the_kernels_symbols)
 	}
 	/* The others were kmemleak's, which does without. */
 	EXPECT_LE(1, failures);
+}
+
+/* BTF that could not be read is an error of its own. It must not pass for "no type". */
+TEST_F(failing, reading_btf)
+{
+	static const char * const line =
+		"new=tracepoint:swg_many if $arg2 < 0 && things->colour == SWG_BLUE\n";
+	int fd, failures = 0, n = 0, err;
+	bool hurt;
+
+	NEED(config_has("DEBUG_INFO_BTF_MODULES"), "the kernel has no BTF for modules");
+	things_load();
+	fd = must(open(PROBES, O_WRONLY));
+	do {
+		fail_nth(self->fd, ++n);
+		err = write(fd, line, strlen(line)) < 0 ? errno : 0;
+		hurt = struck(self->fd);
+		failures += !!err;
+		if (err) {
+			ASSERT_TRUE(hurt);
+			ASSERT_EQ(ENOMEM, err) TH_LOG("%s", read_file(ERROR_LOG));
+			continue;
+		}
+		must(CALL_WITH(.tiny = -1, .colour = SWG_BLUE));
+		ASSERT_EQ(1, stats("new").admitted) TH_LOG("allocation %d", n);
+		ASSERT_EQ(0, probes("-new"));
+	} while (hurt);
+	EXPECT_LE(12, failures);
+	close(fd);
+	must(unload("swg_named"));
 }
 
 TEST_F(failing, event_creation)

@@ -21,11 +21,12 @@ TEST_F(each, knows_its_task_cpu_and_level)
 
 		NEED(!SHOW(SOURCE, .level = level), "this machine cannot enter that level");
 		line = trace_take();
-		EXPECT_NE(NULL, strstr(line, text(" cpu=%d level=%d current=0xf", nr_cpus() - 1, level)))
+		EXPECT_NE(NULL,
+			  strstr(line, text(" cpu=%d level=%d current=0xf", nr_cpus() - 1, level)))
 			TH_LOG("%s", line);
 		if (level == TASK)
-			EXPECT_EQ(line, strstr(line, text("tgid=%d vpid=%d vtgid=%d ", getpid(), getpid(),
-							  getpid())));
+			EXPECT_EQ(line, strstr(line, text("tgid=%d vpid=%d vtgid=%d ", getpid(),
+							  getpid(), getpid())));
 	}
 }
 
@@ -48,7 +49,8 @@ TEST(a_function_knows_itself_and_its_caller_whatever_else_has_hooked_it)
 			must(probes("r=kretprobe:swg_inner\nt=tracepoint:swg_tick"));
 		must(FIRE(.count = 1));
 		line = traced();
-		EXPECT_EQ(0, fnmatch(targets[i / 2][1], line, 0)) TH_LOG("%s: %s", targets[i / 2][0], line);
+		EXPECT_EQ(0, fnmatch(targets[i / 2][1], line, 0))
+			TH_LOG("%s: %s", targets[i / 2][0], line);
 	}
 }
 
@@ -78,7 +80,8 @@ TEST(the_threads_of_a_process_share_its_tgid_in_each_namespace)
 {
 	probes_reset();
 	ASSERT_EQ(0, probes("own=" GETPPID " if $tgid == %d\nmain=" GETPPID " if $pid == $tgid\n"
-			    "init=" GETPPID " if $vtgid == 1 && $vpid != 1 && $tgid != 1", getpid()));
+			    "init=" GETPPID " if $vtgid == 1 && $vpid != 1 && $tgid != 1",
+			    getpid()));
 	must(-call_in_threads(NULL));
 	EXPECT_EQ(20, stats("own").admitted);
 	EXPECT_EQ(0, stats("main").admitted);
@@ -140,7 +143,8 @@ TEST(an_array_of_strings_ends_at_its_null_pointer)
 			many[i] = wide;
 		syscall(SYS_getppid, many, 7);
 		line = traced();
-		EXPECT_EQ(0, fnmatch("v={\"*\\...} w={\\...} n=7", line, FNM_NOESCAPE)) TH_LOG("%s", line);
+		EXPECT_EQ(0, fnmatch("v={\"*\\...} w={\\...} n=7", line, FNM_NOESCAPE))
+			TH_LOG("%s", line);
 	}
 }
 
@@ -151,7 +155,9 @@ TEST(numbers_come_in_arrays_bit_fields_and_either_byte_order)
 	syscall(SYS_getppid, memcpy(mmap((void *)0x12340000, 4096, PROT_READ | PROT_WRITE,
 					 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) + 0x50,
 				    "\x01\xbb\xfe\xff\n'a\x02", 8), NULL);
-	EXPECT_STREQ("a=20480 b=443 c=29097727 d=124973786023289090 e={-17663,-2} f={443,65279} g=7 h='\\n' i={'\\n','\\'','a'} j=-1 k=\"a text\" l=(fault)",
+	EXPECT_STREQ(text("%s %s %s", "a=20480 b=443 c=29097727 d=124973786023289090 e={-17663,-2}",
+			  "f={443,65279} g=7 h='\\n' i={'\\n','\\'','a'}",
+			  "j=-1 k=\"a text\" l=(fault)"),
 		     traced());
 }
 

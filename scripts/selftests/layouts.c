@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The offset, size and sign of every member of every struct of vmlinux are those that pahole shows. */
+/* Every member of every struct of vmlinux has the offset, size and sign that pahole shows. */
 
 #include "fixtures.h"
 #include "layout_abi.h"
@@ -49,10 +49,10 @@ TEST(every_member_is_where_pahole_has_it)
 			    agrees(&ours->read, &answers[i]))
 				continue;
 			if (wrong++ < SHOWN_MAX)
-				printf("# %s %s: error %d, at %llu+%llu, sign %u; not at %llu+%llu, sign %c\n",
-				       ours->tag, ours->path, ours->err, ours->read.bit, ours->read.bits,
-				       ours->read.is_signed, answers[i].bit, answers[i].bits,
-				       answers[i].sign);
+				printf("# %s %s: error %d, %llu+%llu sign %u; not %llu+%llu %c\n",
+				       ours->tag, ours->path, ours->err, ours->read.bit,
+				       ours->read.bits, ours->read.is_signed, answers[i].bit,
+				       answers[i].bits, answers[i].sign);
 		}
 	}
 	close(fd);

@@ -56,6 +56,12 @@ TEST_F(typed, members_are_followed_at_every_level)
 		.colour = SWG_BLUE, .both = 0x20001, .full = "full", .comm = "a \"comm\"",
 		.row = { 1, -2, 3 }, .odd = { 0, 77, 5, -(1LL << 40) }, .pairs[1].third = -9,
 	};
+	static const char * const shown[] = {
+		"half=-300 uwide=18446744073709551615 low=-4 mid=100 high=-549755813888 flag=1",
+		"colour=-2 upper=2 full=\"full\" comm=\"a \\\"comm\\\"\" text=\"a \\\"comm\\\"\"",
+		"row={1,-2,3} x=-2 word=77 across=-1099511627776 third=-9 c=34",
+		"b=\"a \\\"comm\\\"\" call=swg_nothing*",
+	};
 	const char *line;
 
 	TRACE(variant->target,
@@ -63,7 +69,7 @@ TEST_F(typed, members_are_followed_at_every_level)
 	for (things.level = TASK; things.level < NR_LEVELS; things.level++) {
 		NEED(!call_with(things), "this machine cannot enter that level");
 		line = traced();
-		EXPECT_EQ(0, fnmatch("half=-300 uwide=18446744073709551615 low=-4 mid=100 high=-549755813888 flag=1 colour=-2 upper=2 full=\"full\" comm=\"a \\\"comm\\\"\" text=\"a \\\"comm\\\"\" row={1,-2,3} x=-2 word=77 across=-1099511627776 third=-9 c=34 b=\"a \\\"comm\\\"\" call=swg_nothing*",
+		EXPECT_EQ(0, fnmatch(text("%s %s %s %s", shown[0], shown[1], shown[2], shown[3]),
 				     line, FNM_NOESCAPE))
 			TH_LOG("%s", line);
 	}
@@ -86,18 +92,20 @@ TEST_F(typed, the_listing_keeps_names_and_loads_again)
 	EXPECT_STREQ(listing, read_file(PROBES));
 }
 
-/* Null, user space, the hole between the two spaces, the vsyscall page, errors, and a list's poison. */
+/* NULL, user space, the hole between the spaces, the vsyscall page, errors, and list poison. */
 TEST_F(typed, a_wild_pointer_in_a_filter_is_a_miss)
 {
 	static const unsigned long wild[] = {
 		0, 8, 1UL << 47, 1UL << 62, -(1UL << 47) - 4096, -(1UL << 47), 0xffffffffff600000,
-		0xffffffffff5ffffc - offsetof(struct swg_things, self), 0xffffffffff5f0000, -1UL, -4095UL,
+		0xffffffffff5ffffc - offsetof(struct swg_things, self), 0xffffffffff5f0000, -1UL,
+		-4095UL,
 		0xdead000000000100,
 	};
 
 	probes_reset();
-	ASSERT_EQ(0, probes("n=%s if things->wild->self->word == 1\ns=%s if things->wild->comm == 'x'",
-			    variant->target, variant->target));
+	ASSERT_EQ(0,
+		  probes("n=%s if things->wild->self->word == 1\ns=%s if things->wild->comm == 'x'",
+			 variant->target, variant->target));
 	for (int i = 0; i < ARRAY_SIZE(wild); i++)
 		must(CALL_WITH(.wild = (void *)wild[i]));
 	EXPECT_EQ(ARRAY_SIZE(wild), stats("n").missed);
@@ -119,12 +127,14 @@ TEST(a_fault_in_a_filter_is_under_the_guard)
 TEST(a_result_has_its_declared_type)
 {
 	NEED_NAMES();
-	EXPECT_SHOWN("kretprobe:swg_with_things", "$retval r=$retval:s64 if r < 0 && retval == -ENOENT",
-		     "retval=-2 r=-2", .word = -ENOENT);
+	EXPECT_SHOWN("kretprobe:swg_with_things",
+		     "$retval r=$retval:s64 if r < 0 && retval == -ENOENT", "retval=-2 r=-2",
+		     .word = -ENOENT);
 	EXPECT_SHOWN("kretprobe:swg_with_others", "$retval c=$retval[1]", "retval=\"text\" c=101",
 		     .comm = "text");
 	EXPECT_SHOWN("kretprobe:swg_with_none", "$retval", "retval=1");
-	EXPECT_SHOWN("kretprobe:swg_gives_pair", "$retval.first $retval.third", "first=23 third=-3");
+	EXPECT_SHOWN("kretprobe:swg_gives_pair", "$retval.first $retval.third",
+		     "first=23 third=-3");
 	EXPECT_SHOWN("kretprobe:swg_gives_large", "first $retval.words[2]",
 		     config_has("ARM64") ? "first=24 words=(fault)" : "first=24 words=3");
 }
@@ -140,14 +150,13 @@ TEST(every_failure_of_a_real_lookup_is_counted)
 
 TEST(a_struct_that_is_passed_by_value_moves_later_arguments)
 {
-	NEED_NAMES();
-	for (int i = 0; i < 3; i++) {
-		const char *kind = (const char *[]){ "kprobe", "kretprobe", "function" }[i];
+	static const char * const kinds[] = { "kprobe", "kretprobe", "function" };
 
-		EXPECT_SHOWN(strdup(text("%s:swg_by_value", kind)),
-			     "pair.first pair.third after $arg2 large.words[2] small small.right last",
-			     "first=11 third=-13 after=-14 arg2=-14 words=17 small=0xffed0012 right=-19 last=20");
-	}
+	NEED_NAMES();
+	for (int i = 0; i < ARRAY_SIZE(kinds); i++)
+		EXPECT_SHOWN(strdup(text("%s:swg_by_value", kinds[i])),
+			     "pair.first pair.third after $arg2 large.words[2] small.right small last",
+			     "first=11 third=-13 after=-14 arg2=-14 words=17 right=-19 small=0xffed0012 last=20");
 	EXPECT_SHOWN("function:swg_spills", "e pair.second last", "e=5 second=12 last=21");
 	EXPECT_SHOWN("function:swg_misaligned", "odd.word last", "word=7 last=22", .odd.word = 7);
 	EXPECT_SHOWN("function:swg_variadic", "$arg* $arg2", "count=1 arg2=0x19");
@@ -156,7 +165,8 @@ TEST(a_struct_that_is_passed_by_value_moves_later_arguments)
 TEST(what_a_function_does_not_have_is_a_fault_and_the_log_says_why)
 {
 	NEED_NAMES();
-	EXPECT_SHOWN("kprobe:swg_with_none", "x=$arg6 y=$arg2:u8 other", "x=(fault) y=(fault) other=4");
+	EXPECT_SHOWN("kprobe:swg_with_none", "x=$arg6 y=$arg2:u8 other",
+		     "x=(fault) y=(fault) other=4");
 	EXPECT_LOGGED("at $arg6: swg_with_none has 1 argument, so this reads (fault)");
 	EXPECT_SHOWN("kretprobe:swg_nothing", "$retval", "retval=(fault)");
 	EXPECT_LOGGED("swg_nothing returns void");
@@ -174,7 +184,8 @@ TEST(a_tracepoint_has_the_arguments_that_are_on_the_stack)
 	EXPECT_SHOWN("tracepoint:swg_many", "$arg6 seventh eighth ninth $arg10",
 		     "arg6=-6 seventh=-7 eighth=\"eight\" ninth=9 arg10=(fault)", .wide = -6);
 	/* Probes that need fewer arguments share the tracepoint. */
-	ASSERT_EQ(0, probes("few=tracepoint:swg_many if word == 1\nsix=tracepoint:swg_many if wide == 1"));
+	ASSERT_EQ(0, probes("few=tracepoint:swg_many if word == 1\n"
+			    "six=tracepoint:swg_many if wide == 1"));
 	must(CALL_WITH(.word = 1, .wide = 1));
 	EXPECT_EQ(1, stats("few").admitted);
 	EXPECT_EQ(1, stats("six").admitted);
@@ -200,7 +211,8 @@ TEST(a_system_call_has_its_names_on_any_kernel)
 
 TEST(a_glob_has_each_name_where_each_function_has_it)
 {
-	static const char * const globs[] = { "function:swg_with_*", "function:swg_named:swg_with_*" };
+	static const char * const globs[] = { "function:swg_with_*",
+					     "function:swg_named:swg_with_*" };
 
 	NEED_NAMES();
 	for (int i = 0; i < ARRAY_SIZE(globs); i++) {
@@ -211,7 +223,8 @@ TEST(a_glob_has_each_name_where_each_function_has_it)
 		must(CALL_WITH(.word = -2, .tiny = -3, .half = -4));
 		lines = trace_take();
 		EXPECT_EQ(0, fnmatch("word=-2 tiny=-3 half=-4 arg1=0xf*", next_line(&lines), 0));
-		EXPECT_STREQ("word=1099511627776 tiny=200 half=-4 arg1=0x10000000000", next_line(&lines));
+		EXPECT_STREQ("word=1099511627776 tiny=200 half=-4 arg1=0x10000000000",
+			     next_line(&lines));
 		EXPECT_STREQ("word=(fault) tiny=(fault) half=(fault) arg1=0x4", next_line(&lines));
 
 		ASSERT_EQ(0, probes("q=%s if tiny < 1 || things->half == 5", globs[i]));
@@ -229,8 +242,8 @@ TEST(a_probe_on_every_call_has_each_name_where_each_call_has_it)
 {
 	const char *lines;
 
-	TRACE("syscall:*", text("$nr filename:string if $nr == %d || $nr == %d || $nr == %d", SYS_chdir,
-				SYS_openat, SYS_getppid));
+	TRACE("syscall:*", text("$nr filename:string if $nr == %d || $nr == %d || $nr == %d",
+				SYS_chdir, SYS_openat, SYS_getppid));
 	chdir(text("/nonesuch/first"));
 	openat(AT_FDCWD, text("/nonesuch/second"), O_RDONLY);
 	getppid();
@@ -247,13 +260,16 @@ TEST(a_name_that_cannot_be_trusted_is_refused_and_a_number_is_not)
 	must(load("swg_a", ""));
 	must(load("swg_b", ""));
 	EXPECT_REFUSED("function:swg_a:swg_gone.isra.0 n", "swg_gone.isra.0 is a clone");
-	EXPECT_REFUSED("function:swg_namesake first", "several functions of swg_named have the name");
-	EXPECT_REFUSED("function:swg_dive unused", "2 functions have this name, and differ in type");
+	EXPECT_REFUSED("function:swg_namesake first",
+		       "several functions of swg_named have the name");
+	EXPECT_REFUSED("function:swg_dive unused",
+		       "2 functions have this name, and differ in type");
 	EXPECT_REFUSED("function:swg_dive depth", "2 functions have this name, and in one,");
 	EXPECT_REFUSED("kprobe:swg_with_things+8 word", "known only at a function's entry");
-	EXPECT_EQ(0, probes("a=function:swg_a:swg_gone.isra.0 $arg1\nb=function:swg_namesake $arg1\n"
-			    "c=function:swg_dive $arg1\nd=function:swg_named:swg_dive depth\n"
-			    "alike=function:swg_help n"));
+	EXPECT_EQ(0,
+		  probes("a=function:swg_a:swg_gone.isra.0 $arg1\nb=function:swg_namesake $arg1\n"
+			 "c=function:swg_dive $arg1\nd=function:swg_named:swg_dive depth\n"
+			 "alike=function:swg_help n"));
 	probes_reset();
 	must(unload("swg_a"));
 	must(unload("swg_b"));

@@ -47,8 +47,9 @@ static int swg_compile(struct swg_question *question, const struct swguard_signa
 	question->read = (struct swg_place){
 		8ULL * fetch->offsets[0] + fetch->shift, hweight64(fetch->bits), !!fetch->sign
 	};
-	return fetch->depth == 1 && fetch->shift + hweight64(fetch->bits) <= 8 * fetch->width ? 0 :
-												-ERANGE;
+	if (fetch->depth != 1 || fetch->shift + hweight64(fetch->bits) > 8 * fetch->width)
+		return -ERANGE;
+	return 0;
 }
 
 /* Declare "void f(TYPE *p)" in a BTF file of our own, as a module would. */

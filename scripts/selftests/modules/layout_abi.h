@@ -12,7 +12,10 @@ struct swg_place {
 };
 
 struct swg_question {
-	/* A struct's tag or typedef, its size or 0, how many such to pass over, and what would follow "->". */
+	/*
+	 * A struct's tag or typedef, its size or 0, how many such to pass over, and what would
+	 * follow "->".
+	 */
 	char tag[80], path[256];
 	__u32 is_typedef, size, nth;
 

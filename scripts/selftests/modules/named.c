@@ -35,8 +35,8 @@ static noinline void swg_nothing(void)
 	WRITE_ONCE(swg_calls, swg_calls + 1);
 }
 
-static noinline int swg_with_things(struct swg_things *things, s8 tiny, u16 port, int word, u32 uword,
-				    long wide)
+static noinline int swg_with_things(struct swg_things *things, s8 tiny, u16 port, int word,
+				    u32 uword, long wide)
 {
 	trace_swg_many(things, tiny, port, word, uword, wide, -7, "eight", 9);
 	return word;
@@ -60,7 +60,8 @@ static noinline long swg_by_value(struct swg_pair pair, int after, struct swg_la
 }
 
 /* One register is left, and the pair needs two. */
-static noinline long swg_spills(long a, long b, long c, long d, long e, struct swg_pair pair, long last)
+static noinline long swg_spills(long a, long b, long c, long d, long e, struct swg_pair pair,
+				long last)
 {
 	return a + b + c + d + e + pair.first + last;
 }

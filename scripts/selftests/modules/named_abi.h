@@ -5,6 +5,9 @@
 
 #include <linux/ioctl.h>
 #include <linux/types.h>
+#ifndef __KERNEL__
+#include <stdbool.h>
+#endif
 
 enum swg_colour { SWG_RED = 1, SWG_BLUE = -2 };
 
@@ -32,7 +35,7 @@ struct swg_things {
 	int low:3;
 	unsigned int mid:7;
 	long long high:40;
-	_Bool flag;
+	bool flag;
 	enum swg_colour colour;
 	union {
 		__u32 both;
