@@ -305,7 +305,7 @@ const char *swguard_operand_member(struct swguard_draft *draft, struct swguard_o
 		return NULL;
 	if (operand->type.sort == SWGUARD_CTYPE_POINTER)
 		return swguard_operand_wrong_sort(draft, operand, name.text,
-						  "what comes before this is a pointer, and no struct");
+						  "what comes before this is a pointer: use -> and not .");
 	if (operand->type.sort != SWGUARD_CTYPE_STRUCT)
 		return swguard_operand_wrong_sort(draft, operand, name.text,
 						  "what comes before this is no struct");

@@ -123,7 +123,8 @@ static const char *swguard_term_explain(struct swguard_draft *draft, struct swgu
 	if (draft->scope.signature->doubt)
 		why = swguard_cause("no field or constant has this name, and %s", why);
 	else if (IS_ENABLED(CONFIG_DEBUG_INFO_BTF))
-		why = swguard_cause("%s, and no field or constant has this name", why);
+		why = swguard_cause("%s, and no field or constant has this name%s", why,
+				    isupper(*name.text) ? " (BTF has no macros)" : "");
 	else
 		why = swguard_cause("%s, no field has this name, and an enumerator needs %s", why,
 				    "CONFIG_DEBUG_INFO_BTF");
@@ -137,6 +138,8 @@ static const char *swguard_term_parse_constant(struct swguard_draft *draft,
 {
 	int value = swguard_constant_errno(name, NULL), err;
 
+	if (swguard_name_is(name, "NULL"))
+		value = 0;
 	/* Many functions have an argument "task". In one that lacks it, it must not turn into 0. */
 	if (value < 0 && !swguard_name_is(name, "task"))
 		value = swguard_constant_level(name, NULL);

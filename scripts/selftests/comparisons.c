@@ -191,6 +191,7 @@ TEST(strings_names_and_the_kernels_own_words_compare)
 		{ "things->full == things->comm", false },
 		{ "things->text == things->self", false },
 		{ "things->text != 0", true },
+		{ "things->self == NULL", false },
 		{ "things->text[0] == 'f'", true },
 		{ "things->colour == SWG_BLUE", true },
 		{ "SWG_RED > things->colour", true },

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fail each allocation of an operation in turn, until it needs no more than it was allowed. */
 
+#include "fixtures.h"
 #include "things.h"
 
 #define CONSOLE_LEVEL	"/proc/sys/kernel/printk"

@@ -112,6 +112,16 @@ perf_script_shows_types_and_faults() {
 	expect 1 'a=-2 b=-2 c=0xfffe d=-2 ' out
 }
 
+# With more than 16 fields, the mask of faults is a wider field in another place.
+perf_script_shows_arrays_and_many_fields() {
+	needs_own_events
+	many=$(seq 40 | sed 's/.*/n&=\\7:u8/' | tr '\n' ' ')
+	with_probe "syscall:execve $many"'argv:string[4] a=filename:x8[2] s=+0(\0):string f=+0(\0):s8 c=filename[0]:char' \
+		perf record -q -B -N -e swguard:extra_hit sh -c '/bin/true "a b"; true'
+	perf script >out
+	expect 1 ' n40=7 argv=\{"/bin/true","a b"\} a=\{0x2f,0x62\} s=".fault." f=.fault. c=./. level=' out
+}
+
 trace_cmd_shows_payloads() {
 	trace-cmd start -e swguard:swguard_hit
 	/tests/fire 2
@@ -223,7 +233,8 @@ set -- perf_stat_counts perf_stat_takes_kernel_only perf_stat_takes_user_only_fo
 	perf_record_ends_when_a_probes_own_event_feeds_itself \
 	perf_record_ends_when_every_switch_wakes_it perf_record_ends_when_every_function_wakes_it \
 	perf_reads_what_it_recorded_inside_its_own_samples perf_script_shows_payloads \
-	perf_script_shows_types_and_faults the_decoder_reads_the_raw_record_of_every_kind \
+	perf_script_shows_types_and_faults perf_script_shows_arrays_and_many_fields \
+	the_decoder_reads_the_raw_record_of_every_kind \
 	trace_cmd_shows_payloads perf_finds_awkward_names
 echo "1..$#"
 for case; do

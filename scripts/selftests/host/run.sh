@@ -59,6 +59,19 @@ files_and_tools_go_in_and_results_come_out() {
 	expect 2 'wc +swguard/opens/' samples
 }
 
+# The headers of Debian's 6.1 have no vmlinux, from which Kbuild would give the module BTF.
+a_users_module_has_names_on_a_stock_kernel() {
+	run 0 --kernel stock-6.1 --ext "$TOP/docs/example" script <<-'END'
+		set -e
+		insmod /modules/swguard_example.ko
+		echo 'p=kprobe:example_write bytes' >/sys/kernel/debug/swguard/probes
+		echo 1 >/sys/kernel/tracing/events/swguard/p_hit/enable
+		echo 100 >/sys/module/swguard_example/parameters/write
+		cat /sys/kernel/tracing/trace
+	END
+	expect 1 ' p_hit: bytes=100 ' out
+}
+
 a_warning_fails_the_run_and_loses_nothing() {
 	run 1 --ext "$UNWELL" --results results script <<<'insmod /modules/unwell.ko; echo after | tee /results/a'
 	expect 1 '^after$' out
@@ -179,7 +192,7 @@ TAP_LOG=$BUILD/host-run-case.log
 
 set +e
 (($#)) || set -- output_and_status_are_the_scripts_alone files_and_tools_go_in_and_results_come_out \
-	a_warning_fails_the_run_and_loses_nothing a_crash_fails_the_run \
+	a_users_module_has_names_on_a_stock_kernel a_warning_fails_the_run_and_loses_nothing a_crash_fails_the_run \
 	a_sweep_names_what_crashes_or_hangs_and_the_next_one_runs the_experiment_tells_the_two_kernels_apart \
 	a_script_that_hangs_is_stopped_and_its_results_are_kept \
 	wrong_calls_are_told_from_what_cannot_be_built_or_booted \
