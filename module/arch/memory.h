@@ -26,6 +26,8 @@ static __always_inline bool swguard_is_user_address(unsigned long addr)
  * take the call.
  */
 #ifdef CONFIG_X86_64
+#include <asm/vsyscall.h>
+
 #define SWGUARD_READ_BIAS		(sizeof(u64) - VSYSCALL_ADDR)
 #define swguard_may_read_inline(addr) \
 	(SWGUARD_CAN_READ_INLINE && (addr) + SWGUARD_READ_BIAS >= PAGE_OFFSET)

@@ -141,6 +141,8 @@ static const char *swguard_fields_parse_field(struct swguard_draft *draft)
 		return why;
 	if (*draft->at == ',')
 		return "fields are separated by blanks, not by commas";
+	if (*draft->at == '+' || *draft->at == '-')
+		return "a fetch does no arithmetic, and an offset comes first, as in +8(FETCH)";
 	if (*draft->at && *draft->at != ' ')
 		return "expected [FIELD=]FETCH[:TYPE] or \"if FILTER\", and one probe a line";
 	draft->at = skip_spaces(draft->at);

@@ -3,9 +3,7 @@
 # Give modules BTF where Kbuild cannot. It needs the kernel's vmlinux for that, and most distributions'
 # headers have none. But the kernel's image has the BTF that a module's has to continue.
 
-# pahole 1.24 can describe a module's per-CPU variable twice, and the kernel then refuses its BTF.
-# Names need no variables.
-BTF_PAHOLE="pahole --skip_encoding_btf_vars"
+BTF_PAHOLE=$TOP/scripts/pahole-without-variables
 
 # btf_unpack FILE: write the BTF of a bzImage. Its header says where the compressed vmlinux is.
 btf_unpack() {
@@ -51,6 +49,6 @@ btf_add() {
 			continue
 		fi
 		need pahole:pahole
-		LLVM_OBJCOPY=objcopy $BTF_PAHOLE -J "${flags[@]}" --btf_base "$K_BTF" "$module"
+		LLVM_OBJCOPY=objcopy "$BTF_PAHOLE" -J "${flags[@]}" --btf_base "$K_BTF" "$module"
 	done
 }

@@ -29,10 +29,13 @@ struct {
 
 static void add(__u64 key, __u64 amount)
 {
-	__u64 zero = 0, *sum;
+	__u64 zero = 0, *sum = bpf_map_lookup_elem(&sums, &key);
 
-	bpf_map_update_elem(&sums, &key, &zero, BPF_NOEXIST);
-	sum = bpf_map_lookup_elem(&sums, &key);
+	/* An update takes a lock, of which lockdep warns in an NMI. A task adds each key first. */
+	if (!sum) {
+		bpf_map_update_elem(&sums, &key, &zero, BPF_NOEXIST);
+		sum = bpf_map_lookup_elem(&sums, &key);
+	}
 	if (sum)
 		__sync_fetch_and_add(sum, amount);
 }

@@ -46,7 +46,7 @@ TEST_F(error_log, has_the_cause_the_line_and_a_caret_under_the_wrong_word)
 		{ "syscall:nonesuch*",
 		  "        ^", "matches nothing" },
 		{ "p:x vfs_read $arg1 $heap",
-		  "                   ^", "expected" },
+		  "                   ^", "no such word" },
 		{ "x=syscall:read n=$arg1 if coutn > 1",
 		  "                          ^", "count" },
 		{ "- nobody",

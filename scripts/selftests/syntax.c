@@ -56,7 +56,8 @@ TEST_F(file, refuses_a_whole_write_with_one_line_of_cause)
 		{ "x=syscall:read a=$arg1 if b > 1", "at b: read has no such argument", EINVAL },
 		{ "x=kprobe:vfs_read+8 a=$arg1", "only at a function's entry", EINVAL },
 		{ "x=kprobe:no_such_thing a=$arg1 if a > 1", "no such symbol", ENOENT },
-		{ "p:x vfs_read a=$stackx", "a word in the stack", EINVAL },
+		{ "p:x vfs_read a=$stack1x", "a word in the stack", EINVAL },
+		{ "p:x vfs_read +0($stack)+10", "does no arithmetic", EINVAL },
 		{ "-nobody", "no probe has", ENOENT },
 		{ "-client", "only the module", EPERM },
 	};

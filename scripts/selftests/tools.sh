@@ -100,7 +100,7 @@ the_decoder_reads_the_raw_record_of_every_kind() {
 perf_script_shows_types_and_faults() {
 	needs_own_events
 	# shellcheck disable=SC2016
-	with_probe 'kretprobe:swg_target a=$arg3:s8 b=$arg3:x16 c=$arg1:u32 d=$arg1 e=+0($arg3):s32 f=+0($arg3) g=+0($arg3):string' \
+	with_probe 'kretprobe:swg_target a=$arg3:s8 b=$arg3:x16 c=$arg1:u32 d=$arg1:x64 e=+0($arg3):s32 f=+0($arg3) g=+0($arg3):string' \
 		perf record -q -B -N -e swguard:extra_hit /tests/fire 1
 	perf script >out
 	expect 4 'a=16 b=0x10 c=0 d=0x0 e=.fault. f=.fault. g=".fault." level=(task|softirq|hardirq|nmi) addr=' out

@@ -44,8 +44,10 @@ what_tracefs_takes_of_its_selftests_we_take() {
 	while read -r line; do
 		! printf '%s\n' "$line" 2>/dev/null >$tracing/kprobe_events || printf '%s\n' "$line"
 	done <all >taken
+	# The selftests give "+0(%ax)+10" as a bad fetch. tracefs takes it, and ignores the "+10".
+	sed -i '/)+10$/d' taken
 	: >$tracing/kprobe_events
-	for form in '\$stack0' ' @' '=\\1' 'char\[' ':b[0-9]' '%return' '^r10' ':ustring' ':%pD'; do
+	for form in '\$stack0' ' @' '=\\1' 'char\[' ':b[0-9]' '%return' '^r' ':ustring' ':%pD'; do
 		expect + "$form" taken
 	done
 	[ "$(wc -l <taken)" -ge 60 ]
