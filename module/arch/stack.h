@@ -30,8 +30,9 @@
 #define swguard_return_key(regs)	(kernel_stack_pointer(regs) - sizeof(long))
 #define swguard_entry_caller(regs)	(*(unsigned long *)kernel_stack_pointer(regs))
 #elif defined(CONFIG_ARM64)
-#define swguard_entry_key(regs)		frame_pointer(regs)
-#define swguard_return_key(regs)	frame_pointer(regs)
+/* The kernel's frame_pointer() only takes a variable that is named "regs". */
+#define swguard_entry_key(pt_regs)	((pt_regs)->regs[29])
+#define swguard_return_key(regs)	swguard_entry_key(regs)
 #define swguard_entry_caller(regs)	procedure_link_pointer(regs)
 #else
 #define swguard_entry_key(...)		ULONG_MAX

@@ -4,6 +4,7 @@
 #define _SWGUARD_CORE_WORD_H
 
 #include <linux/ctype.h>
+#include <linux/types.h>
 
 /* Whether c can be part of a C identifier. The kernel's isalnum() also takes Latin-1 letters. */
 static inline bool swguard_is_word(char c)
