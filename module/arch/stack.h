@@ -30,10 +30,10 @@
 #define swguard_return_key(regs)	(kernel_stack_pointer(regs) - sizeof(long))
 #define swguard_entry_caller(regs)	(*(unsigned long *)kernel_stack_pointer(regs))
 #elif defined(CONFIG_ARM64)
-/* The kernel's frame_pointer() only takes a variable that is named "regs". */
+/* frame_pointer() and procedure_link_pointer() only take a variable that is named "regs". */
 #define swguard_entry_key(pt_regs)	((pt_regs)->regs[29])
 #define swguard_return_key(regs)	swguard_entry_key(regs)
-#define swguard_entry_caller(regs)	procedure_link_pointer(regs)
+#define swguard_entry_caller(pt_regs)	((pt_regs)->regs[30])
 #else
 #define swguard_entry_key(...)		ULONG_MAX
 #define swguard_return_key(...)		ULONG_MAX

@@ -52,7 +52,7 @@
 #define swguard_ftrace_caller(fregs)	(arch_ftrace_regs(fregs)->lr)
 #elif defined(CONFIG_ARM64)
 #define swguard_ftrace_key(fregs)	(ftrace_get_regs(fregs)->regs[29])
-#define swguard_ftrace_caller(fregs)	procedure_link_pointer(ftrace_get_regs(fregs))
+#define swguard_ftrace_caller(fregs)	(ftrace_get_regs(fregs)->regs[30])
 #else
 #define swguard_ftrace_key(fregs)	((void)(fregs), ULONG_MAX)
 #define swguard_ftrace_caller(...)	0UL

@@ -47,7 +47,9 @@ what_tracefs_takes_of_its_selftests_we_take() {
 	# The selftests give "+0(%ax)+10" as a bad fetch. tracefs takes it, and ignores the "+10".
 	sed -i '/)+10$/d' taken
 	: >$tracing/kprobe_events
-	for form in '\$stack0' ' @' '=\\1' 'char\[' ':b[0-9]' '%return' '^r' ':ustring' ':%pD'; do
+	set -- '\$stack0' ' @' '=\\1' ':b[0-9]' '^r' ':ustring'
+	! grep -q %pD $tracing/README || set -- "$@" 'char\[' %return :%pD
+	for form; do
 		expect + "$form" taken
 	done
 	[ "$(wc -l <taken)" -ge 60 ]
@@ -89,6 +91,7 @@ READ='dd if=/proc/version of=/dev/null bs=5000'
 
 each_form_of_fetch_shows_what_the_kernel_shows() {
 	needs_own_events
+	grep -q ' char,' $tracing/README || skip "this kernel's kprobe events lack some types"
 	register=%si
 	[ "$(uname -m)" = x86_64 ] || register=%x1
 	agrees p vfs_read "$READ" '$arg1:x64' '$arg3:u64' '$arg3:s8' "$register" '$comm' '$stack' '$stack1' \
