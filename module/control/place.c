@@ -3,7 +3,9 @@
 
 #include "control/place.h"
 #include "core/cause.h"
+#include "core/module_list.h"
 #include "sources/address.h"
+#include "sources/copies.h"
 
 #define MOVED	"the name was made for another place: the code has moved since the list was saved"
 
@@ -27,31 +29,69 @@ static bool swguard_place_has_default_name(const struct swguard_command *command
 	       !strcmp(name, command->name);
 }
 
+struct swguard_place_search {
+	unsigned long offset, address;
+	unsigned int copies;
+};
+
+static int swguard_place_visit(const struct swguard_symbol *symbol, void *data)
+{
+	struct swguard_place_search *search = data;
+
+	search->copies++;
+	search->address = search->offset >= symbol->size ? symbol->start + search->offset : 0;
+	return 0;
+}
+
+/* In kprobe_events an offset may lead into a later function. Then sets *address, and else 0. */
+static int swguard_place_overshoot(const struct swguard_command *command, unsigned long *address)
+{
+	const struct swguard_target *target = &command->target;
+	struct swguard_place_search search = { target->number };
+	struct module *only;
+	int err;
+
+	*address = 0;
+	if (!command->translated || target->form != SWGUARD_BY_NAME || !target->number)
+		return 0;
+	only = *target->module ? swguard_module_list_find(target->module) : NULL;
+	if (*target->module && !only)
+		return 0;
+	err = swguard_copies_each(only, target->symbol, swguard_place_visit, &search, false);
+	if (search.copies == 1)
+		*address = search.address;
+	return err;
+}
+
 /*
- * Replace a bare address by a target that names the same place. If no function is there, the
- * address stays, and attaching the probe will refuse it. Returns -EINVAL if the probe's name shows
- * that the address once meant other code.
+ * Replace a bare address, or an offset that overshoots, by a target that names the same place. If
+ * no function is there, the target stays, and attaching the probe will refuse it. Returns -EINVAL
+ * if the probe's name shows that the address once meant other code.
  */
 int swguard_place_settle(struct swguard_command *command, const char **cause)
 {
 	static char text[SWGUARD_TARGET_MAX + 1];	/* under swguard_registry_mutex */
 	struct swguard_target *target = &command->target, bare = SWGUARD_NO_TARGET;
-	int err;
+	unsigned long overshoot;
+	int err = swguard_place_overshoot(command, &overshoot);
 
+	if (err || (!overshoot && target->form != SWGUARD_BY_ADDRESS))
+		return err;
 	bare.form = SWGUARD_BY_ADDRESS;
-	bare.number = swguard_address_of(target);
+	bare.number = overshoot ?: swguard_address_of(target);
 	command->wrong = target->text;
 	if (bare.number && swguard_place_names_an_address(command) &&
 	    !swguard_place_has_default_name(command, &bare) &&
 	    !swguard_place_has_default_name(command, target))
 		return swguard_fail(cause, -EINVAL, MOVED);
 
-	err = *target->symbol ? -ENOENT :
+	err = *target->symbol && !overshoot ? -ENOENT :
 	      swguard_address_describe(text, bare.number, command->kind->retval_base);
 	if (err == -ENOMEM)
 		return swguard_fail(cause, err, "out of memory");
 	if (!err) {
 		target->text = text;
+		target->module = "";
 		target->form = SWGUARD_BY_NAME;
 		target->number = 0;
 		strscpy(command->pieces, text, sizeof(command->pieces));

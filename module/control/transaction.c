@@ -328,7 +328,7 @@ static int swguard_transaction_command(struct swguard_transaction *txn,
 
 	switch (command->verb) {
 	case SWGUARD_ADD:
-		if (IS_ENABLED(CONFIG_KPROBES) && command->target.form == SWGUARD_BY_ADDRESS)
+		if (IS_ENABLED(CONFIG_KPROBES))
 			err = swguard_place_settle(command, &txn->change.cause);
 		return err ?: swguard_transaction_add_line(txn, command);
 	case SWGUARD_ADD_EACH:

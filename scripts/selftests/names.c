@@ -92,14 +92,16 @@ TEST_F(typed, the_listing_keeps_names_and_loads_again)
 	EXPECT_STREQ(listing, read_file(PROBES));
 }
 
-/* NULL, user space, the hole between the spaces, the vsyscall page, errors, and list poison. */
+/* NULL, user space, the hole between the spaces, errors, list poison, and the vsyscall page. */
 TEST_F(typed, a_wild_pointer_in_a_filter_is_a_miss)
 {
 	static const unsigned long wild[] = {
-		0, 8, 1UL << 47, 1UL << 62, -(1UL << 47) - 4096, -(1UL << 47), 0xffffffffff600000,
-		0xffffffffff5ffffc - offsetof(struct swg_things, self), 0xffffffffff5f0000, -1UL,
-		-4095UL,
+		0, 8, 1UL << 47, 1UL << 62, -(1UL << 47) - 4096, -(1UL << 47), -1UL, -4095UL,
 		0xdead000000000100,
+#ifdef __x86_64__
+		0xffffffffff600000, 0xffffffffff5ffffc - offsetof(struct swg_things, self),
+		0xffffffffff5f0000,
+#endif
 	};
 
 	probes_reset();

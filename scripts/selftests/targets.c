@@ -191,6 +191,12 @@ TEST(an_offset_lies_inside_one_function)
 	EXPECT_EQ(-EINVAL, probes("kprobe:swg_help+%llu",
 				  symbol_address("swg_twin_exit") - symbol_address("swg_help")));
 	EXPECT_EQ(17, occurrences(log_text(), "past the end of the function"));
+	/* kprobe_events allows that, and the listing shows where it has led. */
+	EXPECT_EQ(0, probes("p:far swg_help+%llu",
+			    symbol_address("swg_call") - symbol_address("swg_help")))
+		TH_LOG("%s", read_file(ERROR_LOG));
+	EXPECT_TRUE(file_has(PROBES, "far=kprobe:swg_a:swg_call\n"));
+	EXPECT_EQ(0, probes("-far"));
 
 	must(load("swg_b", ""));
 	EXPECT_EQ(-EADDRNOTAVAIL, probes("kprobe:swg_help+4"));
