@@ -179,6 +179,20 @@ TEST(a_tracepoint_counts_once_beside_another_user_of_its_stub)
 	EXPECT_FALSE(file_has(TRACING "/enabled_functions", "__probestub_"));
 }
 
+TEST(an_offset_in_a_line_of_kprobe_events_may_lead_into_a_later_function)
+{
+	long distance;
+
+	twins_reset();
+	must(load("swg_a", ""));
+	distance = symbol_address("swg_call") - symbol_address("swg_help");
+	EXPECT_EQ(0, probes("p:far %s+%ld", distance > 0 ? "swg_help" : "swg_call", labs(distance)))
+		TH_LOG("%s", read_file(ERROR_LOG));
+	EXPECT_TRUE(file_has(PROBES, distance > 0 ? "far=kprobe:swg_a:swg_call\n" :
+						    "far=kprobe:swg_a:swg_help\n"));
+	EXPECT_EQ(-EINVAL, probes("p:farther vfs_read+0x7ffffff0"));
+}
+
 TEST(an_offset_lies_inside_one_function)
 {
 	twins_reset();
@@ -191,12 +205,6 @@ TEST(an_offset_lies_inside_one_function)
 	EXPECT_EQ(-EINVAL, probes("kprobe:swg_help+%llu",
 				  symbol_address("swg_twin_exit") - symbol_address("swg_help")));
 	EXPECT_EQ(17, occurrences(log_text(), "past the end of the function"));
-	/* kprobe_events allows that, and the listing shows where it has led. */
-	EXPECT_EQ(0, probes("p:far swg_help+%llu",
-			    symbol_address("swg_call") - symbol_address("swg_help")))
-		TH_LOG("%s", read_file(ERROR_LOG));
-	EXPECT_TRUE(file_has(PROBES, "far=kprobe:swg_a:swg_call\n"));
-	EXPECT_EQ(0, probes("-far"));
 
 	must(load("swg_b", ""));
 	EXPECT_EQ(-EADDRNOTAVAIL, probes("kprobe:swg_help+4"));
