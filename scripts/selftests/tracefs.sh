@@ -38,6 +38,10 @@ lines_of_selftests() (
 	done
 )
 
+takes() {
+	cat "$1" >$probes || { tail -n 3 /sys/kernel/debug/swguard/error_log && false; }
+}
+
 # Each write of ours patches the kernel's code. So the lines go in one, each under a name of its own.
 what_tracefs_takes_of_its_selftests_we_take() {
 	lines_of_selftests | sort -u >all
@@ -52,13 +56,14 @@ what_tracefs_takes_of_its_selftests_we_take() {
 	for form; do
 		expect + "$form" taken
 	done
-	[ "$(wc -l <taken)" -ge 60 ]
 	awk '{ sub(/:.*/, "", $1); $1 = $1 ":line" NR; print }' taken >named
-	cat named >$probes || { cat /sys/kernel/debug/swguard/error_log && false; }
-	[ "$(grep -c '^line' $probes)" = "$(wc -l <taken)" ]
+	expect 1 '^[pr][0-9]*:line60 ' named
+	takes named
+	expect "$(wc -l <taken)" '^line' $probes
 	# The names that they do have, such as "group/".
 	awk '$1 ~ /:/ && !seen[$1]++' taken | while read -r line; do
-		printf '%s\n' '-*' "$line" >$probes
+		printf '%s\n' '-*' "$line" >one
+		takes one
 	done
 	echo "# $(wc -l <taken) lines of $(wc -l <all)" >&4
 }
@@ -124,6 +129,7 @@ echo 1..3
 cd "$(mktemp -d)" || exit
 for case in what_tracefs_takes_of_its_selftests_we_take each_form_of_fetch_shows_what_the_kernel_shows \
 	each_name_shows_what_the_kernel_shows; do
-	tap_case $case $case
 	reset
+	tap_case $case $case
 done
+reset
