@@ -199,18 +199,24 @@ suites_build_only() {
 	COUNTS+=("$OUT/count")
 }
 
-suites_host() {
-	local name
+# suites_start_host NAME...: one after the other, in a build directory that no other job uses.
+suites_start_host() {
+	local name directory=$BUILD/host-$1
 
 	grep -qE -- "${ONLY:-.}" <<<host || return 0
-	suites_wait_for_core
-	say "testing the build and the scripts on this machine"
-	for name in build sources guests run; do
-		with_signs_of_life "echo host: $name" "$TOP/scripts/selftests/host/$name.sh" |
-			tee "$BUILD/host-$name.tap" | sed -u 's/^/    host: /' || true
-		results_count_tap "$BUILD/host-$name.tap" >"$BUILD/host-$name.count"
-		COUNTS+=("$BUILD/host-$name.count")
+	mkdir -p "$directory"
+	for name; do
+		rm -f "$directory/$name.count"
+		COUNTS+=("$directory/$name.count")
 	done
+	suites_wait_for_core
+	say "testing on this machine: $*"
+	for name; do
+		SWGUARD_BUILD=$directory with_signs_of_life "echo host: $name" \
+			"$TOP/scripts/selftests/host/$name.sh" |
+			tee "$directory/$name.tap" | sed -u 's/^/    host: /' || true
+		results_count_tap "$directory/$name.tap" >"$directory/$name.count"
+	done &
 }
 
 # The tests that need Debian's own kernels, and those of the Makefile and the scripts.
@@ -238,13 +244,13 @@ suites_more() {
 	suites_build
 	suites_start_sweeps sweep sweep other_cpu
 	RUNS=20 suites_start_sweeps sweeps strikes races
-	suites_start targets "$LOAD_BASICS" targets hazards globs returns patches
-	suites_start names "$LOAD_BASICS" names tracefs.sh
+	suites_start targets "$LOAD_BASICS" targets hazards globs returns patches names
 	suites_start_layouts
 	suites_start_sandboxes
 	# A storm of samples stops a clock that depends on the tick.
 	GUEST_APPEND=tsc=unstable suites_start_storms
-	suites_host
+	suites_start_host build guests
+	suites_start_host run sources
 }
 
 # The last line is also kept in a file that is named for the script, so that .ci/run can add it up.
