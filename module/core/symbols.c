@@ -154,14 +154,18 @@ static int swguard_index_search(const struct swguard_index_page *page,
 {
 	const typeof(*page->entries) *entry = page->entries, *end = entry + page->used;
 	const u32 hash = search->hash, mask = search->mask;
-	int err = 0;
+	int err;
 
-	for (; entry < end && !err; entry++)
-		if (unlikely((entry->hash & mask) == hash) &&
-		    swguard_symbol_at(INDEX_ORIGIN + entry->offset, search->symbol) &&
-		    swguard_glob_match(search->glob, search->symbol->name))
-			err = search->visit(search->symbol, search->data);
-	return err;
+	for (; entry < end; entry++) {
+		if (likely((entry->hash & mask) != hash) ||
+		    !swguard_symbol_at(INDEX_ORIGIN + entry->offset, search->symbol) ||
+		    !swguard_glob_match(search->glob, search->symbol->name))
+			continue;
+		err = search->visit(search->symbol, search->data);
+		if (err)
+			return err;
+	}
+	return 0;
 }
 
 static int swguard_symbols_each_in_vmlinux(const char *glob, swguard_symbol_visitor visit,
@@ -201,17 +205,20 @@ static int swguard_symbols_each_in_module(struct module *mod, const char *glob,
 	 */
 	const struct mod_kallsyms *table = READ_ONCE(mod->state) == MODULE_STATE_COMING ?
 					   rcu_dereference_raw(mod->kallsyms) : &mod->core_kallsyms;
-	/* Each new probe comes here for each module, and one byte rules out most symbols. */
-	const char initial = strchr("*?[\\", *glob) ? '\0' : *glob;
+	/* Each new probe comes here for each module, so what precedes a wildcard is tried first. */
+	const size_t literal = strcspn(glob, "*?[\\");
 	unsigned int i;
 
-	for (i = 1; i < table->num_symtab && !err; i++) {
+	for (i = 1; i < table->num_symtab; i++) {
 		typeof(table->symtab) elf = &table->symtab[i];
 		const char *name = table->strtab + elf->st_name;
+		size_t same = 0;
 		bool is_function;
 
-		if ((initial && *name != initial) || elf->st_shndx == SHN_UNDEF ||
-		    !swguard_glob_match(glob, name))
+		while (name[same] == glob[same] && same < literal)
+			same++;
+		if (same < literal || elf->st_shndx == SHN_UNDEF ||
+		    !swguard_glob_match(glob + same, name + same))
 			continue;
 		is_function = swguard_elf_is_function(table, i);
 		if (!is_function && tolower(swguard_elf_letter(table, i)) != 't')
@@ -222,6 +229,8 @@ static int swguard_symbols_each_in_module(struct module *mod, const char *glob,
 		symbol->is_label = !is_function;
 		strscpy(symbol->name, name, sizeof(symbol->name));
 		err = visit(symbol, data);
+		if (err)
+			break;
 	}
 #endif
 	return err;
