@@ -20,9 +20,10 @@ static long heap(void)
 	return sum;
 }
 
+/* The function is variadic. An argument that its prototype rules out would not be saved. */
 static const char *with_all_arguments(int n)
 {
-	return text("%s last=$arg16 ns=$duration", idle_function(n));
+	return "dev_set_name last=$arg16 ns=$duration";
 }
 
 static void row(const char *work, const char *(*nth)(int n), int count, long goal)
