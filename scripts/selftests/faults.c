@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fail each allocation of an operation in turn, until it needs no more than it was allowed. */
 
+#include <limits.h>
+
 #include "fixtures.h"
 #include "things.h"
 
@@ -54,14 +56,19 @@ static void fail_nth(int fd, int n)
 	must(pwrite(fd, number, strlen(number), 0));
 }
 
-/* Stops the injection, and returns whether it had struck. */
-static bool struck(int fd)
+/* Stops the injection, and returns how many allocations it still had to wait for. */
+static int stop_failing(int fd)
 {
 	char left[16] = "";
 
 	must(pread(fd, left, sizeof(left) - 1, 0));
 	fail_nth(fd, 0);
-	return !atoi(left);
+	return atoi(left);
+}
+
+static bool struck(int fd)
+{
+	return !stop_failing(fd);
 }
 
 static const char *hooks(void)
@@ -282,14 +289,20 @@ TEST_F(failing, reading_btf)
 {
 	static const char * const line =
 		"new=tracepoint:swg_many if $arg2 < 0 && things->colour == SWG_BLUE\n";
-	int fd, failures = 0, n = 0, err;
+	int fd, failures = 0, n = 0, total, err;
 	bool hurt;
 
 	NEED(config_has("DEBUG_INFO_BTF_MODULES"), "the kernel has no BTF for modules");
 	things_load();
 	fd = must(open(PROBES, O_WRONLY));
+	fail_nth(self->fd, INT_MAX);
+	must(write(fd, line, strlen(line)));
+	total = INT_MAX - stop_failing(self->fd);
+	must(probes("-new"));
 	do {
-		fail_nth(self->fd, ++n);
+		/* All in the middle are alike: sysfs makes some for each page of vmlinux's BTF. */
+		n += n > 64 && n < total - 128 ? 31 : 1;
+		fail_nth(self->fd, n);
 		err = write(fd, line, strlen(line)) < 0 ? errno : 0;
 		hurt = struck(self->fd);
 		failures += !!err;
