@@ -5,9 +5,9 @@
  */
 
 #include <linux/file.h>
-#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "core/cause.h"
 #include "core/suite_exports.h"
@@ -66,7 +66,7 @@ static int swguard_catalog_load(struct swguard_catalog_file *own, const struct s
 	if (IS_ERR(file))
 		return PTR_ERR(file);
 	size = i_size_read(file_inode(file));
-	own->data = kvmalloc(size, GFP_KERNEL);
+	own->data = vmalloc(size);
 	err = own->data ? swguard_catalog_read_all(file, own->data, size) : -ENOMEM;
 	fput(file);
 	return err ?: swguard_btf_init(&own->btf, own->data, size, base);
@@ -117,7 +117,7 @@ void swguard_catalog_release(void)
 
 	list_for_each_entry_safe(own, next, &files, node) {
 		swguard_btf_uninit(&own->btf);
-		kvfree(own->data);
+		vfree(own->data);
 		kfree(own);
 	}
 	INIT_LIST_HEAD(&files);
