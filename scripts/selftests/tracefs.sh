@@ -51,7 +51,8 @@ what_tracefs_takes_of_its_selftests_we_take() {
 	# The selftests give "+0(%ax)+10" as a bad fetch. tracefs takes it, and ignores the "+10".
 	sed -i '/)+10$/d' taken
 	: >$tracing/kprobe_events
-	set -- '\$stack0' ' @' '=\\1' ':b[0-9]' '^r' ':ustring'
+	set -- '\$stack0' ' @' ':b[0-9]' '^r'
+	! grep -q 'imm-value' $tracing/README || set -- "$@" '=\\1' :ustring
 	! grep -q %pD $tracing/README || set -- "$@" 'char\[' %return :%pD
 	for form; do
 		expect + "$form" taken
