@@ -48,8 +48,9 @@ what_tracefs_takes_of_its_selftests_we_take() {
 	while read -r line; do
 		! printf '%s\n' "$line" 2>/dev/null >$tracing/kprobe_events || printf '%s\n' "$line"
 	done <all >taken
-	# The selftests give "+0(%ax)+10" as a bad fetch. tracefs takes it, and ignores the "+10".
-	sed -i '/)+10$/d' taken
+	# The selftests give these as bad fetches. tracefs takes "+0(%ax)+10", and ignores the "+10".
+	# On old kernels it also takes "@SYM%10" and the like, for the name of a symbol.
+	sed -Ei '/\)\+10$|@[a-z_]+[*/%&|]10$/d' taken
 	: >$tracing/kprobe_events
 	set -- '\$stack0' ' @' ':b[0-9]' '^r'
 	! grep -q 'imm-value' $tracing/README || set -- "$@" '=\\1' :ustring
