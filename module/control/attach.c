@@ -204,7 +204,7 @@ static u64 swguard_attach_missed_by(struct swguard_hook *hook)
 }
 
 /* How many of the probe's hits the kernel has dropped before they reached our handlers. */
-u64 swguard_attach_missed(struct swguard_probe *probe)
+static u64 swguard_attach_missed(struct swguard_probe *probe)
 {
 	struct swguard_hook *hook;
 	u64 missed;
@@ -215,6 +215,23 @@ u64 swguard_attach_missed(struct swguard_probe *probe)
 		missed += swguard_attach_missed_by(hook);
 	bit_spin_unlock(0, &probe->hooks_lock);
 	return missed;
+}
+
+/* The caller keeps the probe alive, and need not hold the mutex. */
+void swguard_attach_count(struct swguard_probe *probe, struct swguard_counts *counts)
+{
+	u64 totals[SWGUARD_NR_COUNTERS];
+	int level;
+
+	swguard_probe_totals(probe, totals);
+	counts->refused = 0;
+	for (level = 0; level < SWGUARD_NR_LEVELS; level++) {
+		counts->admitted[level] = totals[SWGUARD_ADMITTED + level];
+		counts->refused += totals[SWGUARD_REFUSED + level];
+	}
+	counts->missed = totals[SWGUARD_MISSED] + swguard_attach_missed(probe);
+	counts->unsampled = totals[SWGUARD_UNSAMPLED];
+	counts->filtered = totals[SWGUARD_FILTERED];
 }
 
 static void swguard_attach_drop(struct swguard_hook *hook)

@@ -10,7 +10,7 @@ int swguard_attach_start(struct swguard_probe *probe, const char **cause);
 void swguard_attach_all_to_new_module(struct module *mod);
 void swguard_attach_renew_symbols(struct module *mod);
 bool swguard_attach_is_waiting(const struct swguard_probe *probe);
-u64 swguard_attach_missed(struct swguard_probe *probe);
+void swguard_attach_count(struct swguard_probe *probe, struct swguard_counts *counts);
 
 /*
  * Detaching has two steps, so that many hooks can share one grace period. Dropping a hook takes it

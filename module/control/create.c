@@ -6,9 +6,9 @@
 
 #include <linux/export.h>
 
+#include "control/attach.h"
 #include "control/error_log.h"
 #include "control/parse.h"
-#include "control/stats.h"
 #include "control/transaction.h"
 #include "core/context.h"
 #include "sources/kinds.h"
@@ -60,7 +60,7 @@ struct swguard_probe *swguard_probe_attach(const char *line)
 	probe = swguard_transaction_attach(line, end);
 	/* The probe has seen the locks and allocations of its own attaching. */
 	if (!IS_ERR(probe))
-		swguard_stats_count(probe, probe->at_attach);
+		swguard_attach_count(probe, probe->at_attach);
 	return probe;
 }
 EXPORT_SYMBOL_GPL(swguard_probe_attach);
@@ -73,7 +73,7 @@ void swguard_probe_read(const struct swguard_probe *probe, struct swguard_counts
 	*counts = (struct swguard_counts){ };
 	if (IS_ERR_OR_NULL(probe))
 		return;
-	swguard_stats_count((struct swguard_probe *)probe, counts);
+	swguard_attach_count((struct swguard_probe *)probe, counts);
 	before = probe->at_attach;
 	if (!before)
 		return;

@@ -32,27 +32,10 @@ struct swguard_stats_row {
 
 static_assert(sizeof(struct swguard_counts) == ARRAY_SIZE(columns) * sizeof(u64));
 
-/* The caller keeps the probe alive, and need not hold the mutex. */
-void swguard_stats_count(struct swguard_probe *probe, struct swguard_counts *counts)
-{
-	u64 totals[SWGUARD_NR_COUNTERS];
-	int level;
-
-	swguard_probe_totals(probe, totals);
-	counts->refused = 0;
-	for (level = 0; level < SWGUARD_NR_LEVELS; level++) {
-		counts->admitted[level] = totals[SWGUARD_ADMITTED + level];
-		counts->refused += totals[SWGUARD_REFUSED + level];
-	}
-	counts->missed = totals[SWGUARD_MISSED] + swguard_attach_missed(probe);
-	counts->unsampled = totals[SWGUARD_UNSAMPLED];
-	counts->filtered = totals[SWGUARD_FILTERED];
-}
-
 static void swguard_stats_read(struct swguard_probe *probe, struct swguard_stats_row *row)
 {
 	strscpy(row->name, probe->name, sizeof(row->name));
-	swguard_stats_count(probe, &row->named);
+	swguard_attach_count(probe, &row->named);
 	cond_resched();
 }
 

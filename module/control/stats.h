@@ -4,10 +4,6 @@
 
 #include <linux/seq_file.h>
 
-#include "core/probe.h"
-
-void swguard_stats_count(struct swguard_probe *probe, struct swguard_counts *counts);
-
 int swguard_stats_show(struct seq_file *m, void *unused);
 int swguard_stats_show_recursions(struct seq_file *m, void *unused);
 
