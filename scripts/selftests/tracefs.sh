@@ -44,16 +44,17 @@ takes() {
 
 # Each write of ours patches the kernel's code. So the lines go in one, each under a name of its own.
 what_tracefs_takes_of_its_selftests_we_take() {
+	! echo 'p vfs_read @no_such_symbol' 2>/dev/null >$tracing/kprobe_events ||
+		skip "this tracefs takes fetches that its selftests call bad"
 	lines_of_selftests | sort -u >all
 	while read -r line; do
 		! printf '%s\n' "$line" 2>/dev/null >$tracing/kprobe_events || printf '%s\n' "$line"
 	done <all >taken
-	# The selftests give these as bad fetches. tracefs takes "+0(%ax)+10", and ignores the "+10".
-	# On old kernels it also takes "@SYM%10" and the like, for the name of a symbol.
-	sed -Ei '/\)\+10$|@[a-z_]+[*/%&|]10$/d' taken
+	# The selftests give "+0(%ax)+10" as a bad fetch. tracefs takes it, and ignores the "+10".
+	sed -i '/)+10$/d' taken
 	: >$tracing/kprobe_events
 	set -- '\$stack0' ' @' ':b[0-9]' '^r'
-	! grep -q 'imm-value' $tracing/README || set -- "$@" '=\\1' :ustring
+	! grep -q imm-value $tracing/README || set -- "$@" '=\\1' :ustring
 	! grep -q %pD $tracing/README || set -- "$@" 'char\[' %return :%pD
 	for form; do
 		expect + "$form" taken
