@@ -51,7 +51,9 @@ perf_record_shows_task_address_and_chain() {
 	# No frame of swguard.ko shows, whatever its functions are called.
 	awk '$4 == "[swguard]" { print $3 }' symbols >ours
 	expect 1 '^swguard_emit$' ours
-	[ "$(uname -m)" != x86_64 ] || expect 0 " ($(xargs <ours | tr ' ' '|'))( |\$)" out
+	awk 'FILENAME == "ours" { ours[$1]; next } { for (f = 1; f <= NF; f++) if ($f in ours) print $f }' \
+		ours out >frames
+	[ "$(uname -m)" != x86_64 ] || expect 0 . frames
 	perf script -G -F event,ip | name_addresses >out
 	expect 8 'swguard/kp/: swg_target$' out
 	expect $((2 * $(levels_of krp))) 'swguard/krp/: swg_fire_here$' out
