@@ -88,11 +88,13 @@ static __always_inline bool swguard_perf_event_try_count(struct swguard_probe *p
 
 	if (!pevent)
 		return true;
-	left = local64_read(&pevent->sampler.hits_left);
-	if (unlikely(left <= 1 || READ_ONCE(pevent->next) || pevent->live ||
-		     !(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_ADMITTED + level)) ||
-		     local64_cmpxchg(&pevent->sampler.hits_left, left, left - 1) != left))
-		return false;
+	/* If an interrupt's hit comes between, try again: in the slot we could refuse the next. */
+	do {
+		left = local64_read(&pevent->sampler.hits_left);
+		if (unlikely(left <= 1 || READ_ONCE(pevent->next) || pevent->live ||
+			     !(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_ADMITTED + level))))
+			return false;
+	} while (unlikely(local64_cmpxchg(&pevent->sampler.hits_left, left, left - 1) != left));
 	local64_inc(&pevent->event->count);
 	return true;
 }
