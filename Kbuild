@@ -15,7 +15,8 @@ CFLAGS_module/main.o += -DSWGUARD_VERSION='"$(shell cat $(swguard-src)VERSION)"'
 ccflags-y += -I$(swguard-src)module -I$(obj)/module
 
 swguard-borrowed-y := kallsyms
-swguard-core-y := cause context hit module_list probe record refusal_log registry symbols
+swguard-core-y := cause context hit module_list probe record reentry_log refusal_log registry \
+	symbols task_table
 swguard-types-y := btf catalog ctype nearest signature spelled
 swguard-fields-y := base_parse cast comparison constant draft entry fetch fields filter \
 	filter_parse operand parse path_parse term text type_parse typed variants
@@ -33,20 +34,22 @@ swguard-trace-$(CONFIG_KPROBE_EVENTS) += fire format printer probe_event
 endif
 
 swguard-sources-y := callees caller created syntax
-swguard-sources-$(CONFIG_TRACEPOINTS) += probe_list tracepoint tracepoint_search
-swguard-sources-$(CONFIG_KPROBES) += address copies decoy hazard kprobe kprobe_site off_switches
-swguard-sources-$(CONFIG_KRETPROBES) += call_pools kretprobe refill
+swguard-sources-$(CONFIG_TRACEPOINTS) += probe_list task_hooks tracepoint tracepoint_search
+swguard-sources-$(CONFIG_KPROBES) += address copies decoy hazard kprobe kprobe_hit kprobe_site \
+	off_switches
+swguard-sources-$(CONFIG_KRETPROBES) += call_pools kretprobe refill return_site
+swguard-sources-$(and $(CONFIG_KRETPROBES),$(CONFIG_TRACEPOINTS)) += reentry within
 swguard-sources-$(CONFIG_LIVEPATCH) += livepatch
-swguard-sources-$(CONFIG_FTRACE_SYSCALLS) += syscall syscall_name syscall_table sysret
+swguard-sources-$(CONFIG_FTRACE_SYSCALLS) += syscall syscall_clock syscall_name syscall_table sysret
 swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += call_site call_table function function_glob
 ifeq ($(CONFIG_FTRACE_SYSCALLS)$(CONFIG_KPROBES),yy)
 swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += syscall_wrapper
 endif
 
 swguard-control-y := advice attach bind caret create error_log kind_list kprobe_events \
-	module_notifier parse publish rebind transaction
+	module_notifier parse publish rebind scope transaction
 swguard-control-$(CONFIG_KPROBES) += place
-swguard-control-$(CONFIG_DEBUG_FS) += debugfs last_line probes_file stats
+swguard-control-$(CONFIG_DEBUG_FS) += debugfs last_line probes_file reentries stats
 ifdef CONFIG_PERF_EVENTS
 swguard-control-$(CONFIG_KPROBE_EVENTS) += orphans
 endif

@@ -20,7 +20,7 @@
 
 static char *probes;
 module_param(probes, charp, 0400);
-MODULE_PARM_DESC(probes, "Probes to start with: [NAME=]KIND:TARGET [[FIELD=]FETCH[:TYPE]]... [if FILTER], separated by commas");
+MODULE_PARM_DESC(probes, "Probes to start with: [NAME=]KIND:TARGET [[FIELD=]FETCH[:TYPE]]... [within GLOB] [if FILTER], separated by commas");
 
 static int __init swguard_load_probes(void)
 {

@@ -17,6 +17,7 @@
 #define SWGUARD_KIND_SYSCALL	4
 #define SWGUARD_KIND_SYSRET	5
 #define SWGUARD_KIND_FUNCTION	6
+#define SWGUARD_KIND_REENTRY	7
 
 /* Bits of swguard_record.flags. */
 #define SWGUARD_RECORD_CUT	0x1	/* the data was longer than SWGUARD_DATA_MAX */
@@ -36,7 +37,7 @@
  *        tracepoint or of swguard_emit()
  * @syscall: a system call's number and arguments
  * @sysret: a system call's number and result
- * @args: a kprobe's or a function's argument registers
+ * @args: the argument registers of a kprobe, a function or a re-entry
  * @retval: a kretprobe's return value
  * @data: what a created probe's owner emitted
  *

@@ -11,6 +11,9 @@
 /* The greatest offset in a function at which ftrace's call site can begin. */
 #define SWGUARD_CALL_SITE_MAX	(IS_ENABLED(CONFIG_X86_64) ? 4 : IS_ENABLED(CONFIG_ARM64) ? 8 : 32)
 
+/* A hook at a function's entry lies within this many bytes of its start. */
+#define SWGUARD_ENTRY_SIZE	(SWGUARD_CALL_SITE_MAX + SWGUARD_LANDING_PAD)
+
 /* For a function that ftrace can trace: whether a kprobe at this offset runs from its call site. */
 static inline bool swguard_kprobe_uses_ftrace(unsigned long function, unsigned long offset)
 {

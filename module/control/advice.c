@@ -52,7 +52,7 @@ static void swguard_advice_on_wrappers(const struct swguard_probe *probe)
 		native ? symbol + native : "*");
 }
 
-static void swguard_advice_on_clones(struct swguard_probe *probe)
+static void swguard_advice_on_clones(const struct swguard_probe *probe)
 {
 	const struct swguard_target *target = &probe->target;
 	const char *clone;
@@ -65,6 +65,14 @@ static void swguard_advice_on_clones(struct swguard_probe *probe)
 	if (clone)
 		pr_notice("probe %s does not count direct calls of %s, which the compiler has made of %s\n",
 			  probe->name, clone, target->symbol);
+}
+
+static void swguard_advice_on_target(const struct swguard_probe *probe)
+{
+	if (swguard_attach_is_waiting(probe))
+		pr_notice("probe %s is waiting for module %s\n", probe->name, probe->target.module);
+	else
+		swguard_advice_on_clones(probe);
 }
 
 void swguard_advise(struct swguard_probe *probe)
@@ -83,8 +91,7 @@ void swguard_advise(struct swguard_probe *probe)
 	if (probe->fields && probe->fields->nr_fields && !SWGUARD_CAN_ADD_EVENTS)
 		pr_notice_once("this kernel lets no module add a trace event, so fields come packed in the data of swguard_hit\n");
 	swguard_advice_on_wrappers(probe);
-	if (swguard_attach_is_waiting(probe))
-		pr_notice("probe %s is waiting for module %s\n", probe->name, probe->target.module);
-	else
-		swguard_advice_on_clones(probe);
+	swguard_advice_on_target(probe);
+	if (probe->scope && probe->scope->id == probe->id)
+		swguard_advice_on_target(probe->scope);
 }

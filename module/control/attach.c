@@ -5,6 +5,7 @@
  * Which modules a probe may hook is settled when the probe is added:
  *  - MODULE: in the target confines it to the module of that name;
  *  - a function that vmlinux has is also hooked in every module that has a copy;
+ *  - a glob is matched in every module;
  *  - a target that only modules had stays with modules of those names, its home
  *    modules, so that it never moves to an unrelated module that has the same symbol.
  *    A live patch and the module that it patches are not unrelated.
@@ -24,6 +25,9 @@
 #include "core/symbols.h"
 #include "sources/call_site.h"
 #include "sources/livepatch.h"
+#include "sources/syntax.h"
+
+LIST_HEAD(swguard_attached);
 
 /* Hooks that wait to be detached. Under swguard_registry_mutex. */
 static LIST_HEAD(dropped);
@@ -44,6 +48,8 @@ static int swguard_attach_set_home_modules(struct swguard_probe *probe)
 	struct swguard_hook *hook;
 	char *homes;
 
+	if (swguard_syntax_is_open_glob(&probe->target))
+		return 0;
 	list_for_each_entry(hook, &probe->hooks, node)
 		if (!hook->mod)
 			return 0;
@@ -67,15 +73,15 @@ static int swguard_attach_in(struct swguard_probe *probe, struct module *only, c
 
 	if (err == -ENOMEM)
 		*cause = "out of memory";
-	if (err == -ENOENT && probe->kind->names_functions && probe->target.form == SWGUARD_BY_NAME)
+	if (err == -ENOENT && probe->kind->names_functions &&
+	    probe->target.form == SWGUARD_BY_NAME && !swguard_syntax_is_glob(probe->target.symbol))
 		clone = swguard_symbols_find_clone(only, probe->target.symbol);
 	if (clone)
 		*cause = swguard_cause("%s; the compiler has made %s of it", *cause, clone);
 	return err;
 }
 
-/* Attach a new probe. After an error the probe may have some hooks, which the caller drops. */
-int swguard_attach(struct swguard_probe *probe, const char **cause)
+static int swguard_attach_alone(struct swguard_probe *probe, const char **cause)
 {
 	struct module *mod;
 	int err;
@@ -92,12 +98,50 @@ int swguard_attach(struct swguard_probe *probe, const char **cause)
 	return mod ? swguard_attach_in(probe, mod, cause) : 0;
 }
 
-/* Finish swguard_attach(), once that has been called for each new probe of the transaction. */
-int swguard_attach_start(struct swguard_probe *probe, const char **cause)
+static int swguard_attach_start_alone(struct swguard_probe *probe, const char **cause)
 {
 	int err = probe->kind->start ? probe->kind->start(probe, cause) : 0;
 
 	return err == -ENOMEM ? swguard_fail(cause, err, "out of memory") : err;
+}
+
+/* Take one step for the scope of the first probe that has it, and then for the probe. */
+static int swguard_attach_both(struct swguard_probe *probe, const char **cause,
+			       int (*step)(struct swguard_probe *probe, const char **cause))
+{
+	int err = probe->scope && probe->scope->id == probe->id ? step(probe->scope, cause) : 0;
+
+	if (err)
+		return swguard_fail(cause, err, swguard_cause("%s: %s", probe->scope->name, *cause));
+	return step(probe, cause);
+}
+
+/* Attach a new probe. Even after an error, the caller has to call swguard_attach_end(). */
+int swguard_attach(struct swguard_probe *probe, const char **cause)
+{
+	list_add_tail(&probe->attached_node, &swguard_attached);
+	if (probe->scope && !probe->scope->nr_scoped++) {
+		probe->scope->id = probe->id;
+		list_add_tail(&probe->scope->attached_node, &swguard_attached);
+	}
+	return swguard_attach_both(probe, cause, swguard_attach_alone);
+}
+
+/* Finish swguard_attach(), once that has been called for each new probe of the transaction. */
+int swguard_attach_start(struct swguard_probe *probe, const char **cause)
+{
+	return swguard_attach_both(probe, cause, swguard_attach_start_alone);
+}
+
+/* Drop the hooks of a probe that is going. It need not have been attached. */
+void swguard_attach_end(struct swguard_probe *probe)
+{
+	if (list_empty(&probe->attached_node))
+		return;
+	list_del(&probe->attached_node);
+	swguard_attach_drop_all(probe);
+	if (probe->scope && !--probe->scope->nr_scoped)
+		swguard_attach_end(probe->scope);
 }
 
 bool swguard_attach_is_waiting(const struct swguard_probe *probe)
@@ -189,12 +233,12 @@ void swguard_attach_all_to_new_module(struct module *mod)
 	struct swguard_probe *probe;
 	const char *cause;
 
-	swguard_for_each_probe(probe)
+	swguard_for_each_attached(probe)
 		swguard_attach_to_new_module(probe, mod);
-	swguard_for_each_probe(probe)
+	swguard_for_each_attached(probe)
 		if (!list_empty(&probe->hooks) &&
 		    list_last_entry(&probe->hooks, struct swguard_hook, node)->mod == mod &&
-		    swguard_attach_start(probe, &cause))
+		    swguard_attach_start_alone(probe, &cause))
 			swguard_attach_give_up(probe, mod, cause);
 }
 
@@ -232,6 +276,11 @@ void swguard_attach_count(struct swguard_probe *probe, struct swguard_counts *co
 	counts->missed = totals[SWGUARD_MISSED] + swguard_attach_missed(probe);
 	counts->unsampled = totals[SWGUARD_UNSAMPLED];
 	counts->filtered = totals[SWGUARD_FILTERED];
+	if (!probe->scope)
+		return;
+	/* The hits within a call that could not be followed have been counted as filtered. */
+	swguard_probe_totals(probe->scope, totals);
+	counts->missed += totals[SWGUARD_MISSED] + swguard_attach_missed(probe->scope);
 }
 
 static void swguard_attach_drop(struct swguard_hook *hook)

@@ -4,9 +4,16 @@
 
 #include "core/probe.h"
 
-/* The callers hold swguard_registry_mutex, except those of _missed() and _uninit(). */
+/* The probes and scopes that swguard_attach() has had. Outside a transaction, all there are. */
+extern struct list_head swguard_attached;
+
+#define swguard_for_each_attached(probe) \
+	list_for_each_entry(probe, &swguard_attached, attached_node)
+
+/* The callers hold swguard_registry_mutex, except those of _count() and _uninit(). */
 int swguard_attach(struct swguard_probe *probe, const char **cause);
 int swguard_attach_start(struct swguard_probe *probe, const char **cause);
+void swguard_attach_end(struct swguard_probe *probe);
 void swguard_attach_all_to_new_module(struct module *mod);
 void swguard_attach_renew_symbols(struct module *mod);
 bool swguard_attach_is_waiting(const struct swguard_probe *probe);

@@ -382,7 +382,7 @@ static int swguard_bind_settle_faults(struct swguard_binder *binder, struct swgu
 				    "a fetch can fail there, and the probe's trace event has no __faults");
 	may_fault |= layout ? layout->may_fault :
 		     IS_ENABLED(CONFIG_DEBUG_INFO_BTF) && binder->uses & SWGUARD_USES_SIGNATURE &&
-		     binder->scope.target->form == SWGUARD_BY_FTRACE_GLOB;
+		     swguard_syntax_is_open_glob(binder->scope.target);
 	swguard_variants_set_flags(fields, may_fault, binder->uses);
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include "control/caret.h"
 #include "core/suite_exports.h"
 #include "core/word.h"
+#include "fields/parse.h"
 
 static size_t swguard_caret_count_marks(const char *from, const char *to)
 {
@@ -68,11 +69,13 @@ size_t swguard_caret_in_listing(const char *line, const struct swguard_probe *pr
 				const char *cause)
 {
 	const char *target = line + strlen(probe->name) + strlen(probe->kind->name) + 2;
-	const char *argument = NULL;
+	const char *tail = line + strlen(line) - strlen(probe->target.tail), *argument = NULL;
 	char word[sizeof("$arg255")];
 
 	if (probe->removing || err == -EBUSY)
 		return 0;
+	if (probe->scope && str_has_prefix(cause, probe->scope->name))
+		return swguard_fields_find_within(tail) + strlen("within ") - line;
 	if (strstr(cause, "$arg")) {
 		scnprintf(word, sizeof(word), "$arg%u", probe->target.needs.undeclared_args);
 		argument = strstr(target, word) ?: strstr(target, "$arg");

@@ -11,6 +11,7 @@
 #include "control/debugfs.h"
 #include "control/error_log.h"
 #include "control/probes_file.h"
+#include "control/reentries.h"
 #include "control/stats.h"
 
 struct swguard_file {
@@ -85,6 +86,7 @@ static struct swguard_file files[] = {
 	{ "error_log", 0600, &report_ops, swguard_error_log_show, swguard_error_log_clear },
 	{ "stats", 0400, &report_ops, swguard_stats_show },
 	{ "recursions", 0400, &report_ops, swguard_stats_show_recursions },
+	{ "reentries", 0400, &report_ops, swguard_reentries_show },
 };
 
 /*

@@ -24,6 +24,7 @@ static const struct {
 	KIND(syscall, FTRACE_SYSCALLS),
 	KIND(sysret, FTRACE_SYSCALLS),
 	KIND(function, DYNAMIC_FTRACE),
+	{ "reentry", SWGUARD_HAS_OPEN_CALLS ? &swguard_reentry_kind : NULL, SWGUARD_NO_OPEN_CALLS },
 };
 
 const struct swguard_kind *swguard_kind_list_find(const char *name, const char **cause)
@@ -34,6 +35,6 @@ const struct swguard_kind *swguard_kind_list_find(const char *name, const char *
 		if (!strcasecmp(name, kinds[i].name))
 			return kinds[i].kind ?:
 			       ERR_PTR(swguard_fail(cause, -EOPNOTSUPP, kinds[i].if_missing));
-	*cause = "the kinds are tracepoint, kprobe, kretprobe, syscall, sysret and function";
+	*cause = "the kinds are tracepoint, kprobe, kretprobe, syscall, sysret, function and reentry";
 	return ERR_PTR(-EINVAL);
 }

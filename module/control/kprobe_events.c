@@ -61,11 +61,13 @@ static void swguard_kprobe_events_fetches(char *ours, size_t size, char *rest)
 {
 	size_t len = strlen(ours);
 	unsigned int n;
-	char *word;
+	char *word = NULL;
 
 	for (n = 1; rest && !swguard_fields_at_filter(rest); n++) {
+		bool is_scope = word && swguard_fields_at_within(word);
+
 		word = strsep(&rest, " ");
-		if (swguard_kprobe_events_is_named(word))
+		if (is_scope || swguard_kprobe_events_is_named(word))
 			len += scnprintf(ours + len, size - len, " %s", word);
 		else
 			len += scnprintf(ours + len, size - len, " arg%u=%s", n, word);

@@ -13,6 +13,7 @@
 #include "control/module_notifier.h"
 #include "core/hook.h"
 #include "core/module_list.h"
+#include "core/reentry_log.h"
 #include "core/registry.h"
 #include "sources/livepatch.h"
 #include "types/catalog.h"
@@ -67,11 +68,21 @@ static void swguard_notifier_unhook(struct module *mod, bool early, bool only_in
 {
 	struct swguard_probe *probe;
 
-	swguard_for_each_probe(probe)
+	swguard_for_each_attached(probe)
 		if (probe->kind->detach_early == early &&
 		    swguard_attach_drop_in(probe, mod, only_init))
 			probe->why_unhooked = only_init ? INIT_ENDED : UNLOADED;
 	swguard_attach_flush(false);
+}
+
+/* Code is about to be freed, which saved stacks may lead through. */
+static void swguard_notifier_forget_code(struct module *mod, bool only_init)
+{
+	struct swguard_probe *probe;
+
+	swguard_refusal_log_forget(mod, only_init);
+	swguard_for_each_probe(probe)
+		swguard_reentry_logs_forget(&probe->reentries, mod, only_init);
 }
 
 static int swguard_notifier_hook(struct module *mod)
@@ -140,7 +151,7 @@ static int swguard_notifier_late(struct notifier_block *nb, unsigned long state,
 	} else if (state == MODULE_STATE_GOING) {
 		swguard_notifier_unhook(mod, false, false);
 		swguard_livepatch_forget(mod);
-		swguard_refusal_log_forget(mod, false);
+		swguard_notifier_forget_code(mod, false);
 		swguard_attach_renew_symbols(mod);
 		globs_are_stale = true;
 	} else if (swguard_module_list_has(mod) || !swguard_notifier_hook(mod)) {
@@ -149,7 +160,7 @@ static int swguard_notifier_late(struct notifier_block *nb, unsigned long state,
 		 * load before swguard did may not have been listed until now.
 		 */
 		swguard_notifier_unhook(mod, false, true);
-		swguard_refusal_log_forget(mod, true);
+		swguard_notifier_forget_code(mod, true);
 	} else {
 		pr_err("module %s cannot be probed: out of memory\n", module_name(mod));
 	}

@@ -209,10 +209,13 @@ static int swguard_parse_tail(struct swguard_command *command, const char **caus
 
 	command->wrong = command->tail;
 	err = swguard_parse_maxactive(command, cause);
-	if (err || !*command->wrong)
+	if (err)
 		return err;
 	command->target.tail = command->wrong;
 	swguard_fields_tidy(command->tail + (command->wrong - command->tail));
+	err = swguard_scope_parse(&command->within, command->target.tail, &command->wrong, cause);
+	if (err || !*command->target.tail)
+		return err;
 	command->wrong = command->clean;
 	if (swguard_parse_list(NULL, 0, command->name, command->kind, &command->target) >
 	    SWGUARD_LINE_MAX)

@@ -4,7 +4,7 @@
 
 #include <linux/ctype.h>
 
-#include "core/probe.h"
+#include "control/scope.h"
 
 #define SWGUARD_EVENT_NAME_TAKEN "a probe with fields cannot be named swguard: swguard_hit is taken"
 
@@ -23,6 +23,7 @@ enum swguard_verb {
  * @named: the line of SWGUARD_ADD begins with NAME=
  * @kind: the kind, for SWGUARD_ADD and SWGUARD_ADD_EACH
  * @target: the target, for the same two. Its strings point into @clean and @pieces.
+ * @within: for SWGUARD_ADD, the "within" in @tail
  * @tail: the text that follows the target, or "". It points into @clean.
  * @wrong: the word to blame for an error, of the parser or in carrying the line out. It points into
  *         @clean if @tidied, and else into the line.
@@ -38,6 +39,7 @@ struct swguard_command {
 	bool named;
 	const struct swguard_kind *kind;
 	struct swguard_target target;
+	struct swguard_within within;
 	char *tail;
 	const char *wrong;
 	bool tidied, translated;

@@ -40,14 +40,19 @@ static struct swguard_probes_writer *writer_of(struct file *file)
 	return ((struct seq_file *)file->private_data)->private;
 }
 
-static void swguard_probes_file_show_state(struct seq_file *m, struct swguard_probe *probe)
+/* If @part, which is the probe of this name or its scope, keeps it from counting, say why. */
+static bool swguard_probes_file_show_state(struct seq_file *m, const char *name,
+					   const struct swguard_probe *part)
 {
-	if (swguard_attach_is_waiting(probe))
-		seq_printf(m, "# %s is waiting for module %s\n", probe->name, probe->target.module);
-	else if (list_empty(&probe->hooks))
-		seq_printf(m, "# %s is %s\n", probe->name, probe->why_unhooked);
-	else if (swguard_off_switches_have_stopped(probe))
-		seq_printf(m, "# %s is off: kprobes are disabled in debugfs\n", probe->name);
+	if (swguard_attach_is_waiting(part))
+		seq_printf(m, "# %s is waiting for module %s\n", name, part->target.module);
+	else if (list_empty(&part->hooks))
+		seq_printf(m, "# %s is %s\n", name, part->why_unhooked);
+	else if (swguard_off_switches_have_stopped(part))
+		seq_printf(m, "# %s is off: kprobes are disabled in debugfs\n", name);
+	else
+		return false;
+	return true;
 }
 
 int swguard_probes_file_show(struct seq_file *m, void *unused)
@@ -67,7 +72,8 @@ int swguard_probes_file_show(struct seq_file *m, void *unused)
 		if (swguard_probe_is_owned(probe))
 			seq_printf(m, "# %s was attached by a module: ", probe->name);
 		seq_printf(m, "%s\n", line);
-		swguard_probes_file_show_state(m, probe);
+		if (!swguard_probes_file_show_state(m, probe->name, probe) && probe->scope)
+			swguard_probes_file_show_state(m, probe->name, probe->scope);
 	}
 	mutex_unlock(&swguard_registry_mutex);
 	return 0;

@@ -9,6 +9,7 @@
 #include "core/context.h"
 #include "core/refusal_log.h"
 #include "core/registry.h"
+#include "core/saved_stack.h"
 #include "core/suite_exports.h"
 
 /* The least width of a column of counts. It fits the longest heading and any 32-bit number. */
@@ -124,19 +125,11 @@ int swguard_stats_show(struct seq_file *m, void *unused)
 }
 EXPORT_SYMBOL_FOR_SUITES(swguard_stats_show);
 
-static void swguard_stats_show_code(struct seq_file *m, const char *indent, unsigned long addr)
-{
-	if (addr == SWGUARD_REFUSAL_UNLOADED)
-		seq_printf(m, "%s[unloaded]\n", indent);
-	else
-		seq_printf(m, "%s%pS\n", indent, (void *)addr);
-}
-
 static void swguard_stats_show_refusal_row(struct seq_file *m, struct swguard_refusal_row *row,
 					   const char *refused, int width)
 {
 	/* Pairs with the release in swguard_refusal_log_add(). */
-	unsigned int depth = smp_load_acquire(&row->depth), i;
+	unsigned int depth = smp_load_acquire(&row->depth);
 
 	seq_printf(m, "%-7s %-*s %*lld ", swguard_level_name(row->level), width, refused,
 		   NUMBER_WIDTH, (s64)atomic64_read(&row->count));
@@ -145,9 +138,8 @@ static void swguard_stats_show_refusal_row(struct seq_file *m, struct swguard_re
 	else if (row->holder_ip <= SWGUARD_TOKEN_UNKNOWN)
 		seq_puts(m, "[unknown]\n");
 	else
-		swguard_stats_show_code(m, "", row->holder_ip);
-	for (i = 0; i < depth; i++)
-		swguard_stats_show_code(m, "\t", row->stack[i]);
+		swguard_saved_stack_show(m, "", &row->holder_ip, 1);
+	swguard_saved_stack_show(m, "\t", row->stack, depth);
 }
 
 /* Print a probe's rows. Returns how many of its refusals have no row. */

@@ -96,7 +96,7 @@ static void swguard_transaction_discard(struct swguard_probe *probe)
 	list_del(&probe->batch_node);
 	swguard_registry_remove_name(probe);
 	swguard_sysfs_remove_name(probe);
-	swguard_attach_drop_all(probe);
+	swguard_attach_end(probe);
 	swguard_probe_put(probe);
 }
 
@@ -156,6 +156,7 @@ static struct swguard_probe *swguard_transaction_find_twin(const struct swguard_
 	if (probe && probe->kind == command->kind && !swguard_probe_is_owned(probe) &&
 	    probe->target.number == target->number &&
 	    probe->target.maxactive == target->maxactive &&
+	    swguard_scope_is(probe, &command->within) &&
 	    !strcmp(probe->target.module, target->module) &&
 	    !strcmp(probe->target.symbol, target->symbol))
 		return probe;
@@ -171,9 +172,10 @@ static int swguard_transaction_add_line(struct swguard_transaction *txn,
 					&command->target };
 	struct swguard_fields *fields = NULL;
 
-	if (twin && !strcmp(twin->target.tail, command->target.tail))
+	if (twin && (!strcmp(twin->target.tail, command->target.tail) ||
+		     (!twin->fields && command->within.stands_alone)))
 		return 0;
-	if (*command->target.tail)
+	if (*command->target.tail && !command->within.stands_alone)
 		fields = swguard_bind(&request);
 	if (IS_ERR(fields)) {
 		command->wrong = request.wrong;
@@ -185,7 +187,8 @@ static int swguard_transaction_add_line(struct swguard_transaction *txn,
 		return 0;
 	}
 	command->target.needs = request.needs;
-	return swguard_transaction_add(txn, command->kind, command->name, &command->target, fields);
+	return swguard_transaction_add(txn, command->kind, command->name, &command->target, fields) ?:
+	       swguard_scope_give(&txn->change.added, &command->within);
 }
 
 static void swguard_transaction_remove(struct swguard_transaction *txn, struct swguard_probe *probe)

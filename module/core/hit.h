@@ -4,6 +4,7 @@
 #define _SWGUARD_CORE_HIT_H
 
 #include <linux/kprobes.h>
+#include <linux/ktime.h>
 #include <linux/ptrace.h>
 
 struct swguard_fields;
@@ -42,6 +43,7 @@ struct swguard_values;
  * syscall    the user's pt_regs         the call's number            0
  * sysret     the user's pt_regs         the call's return value      0
  * function   struct ftrace_regs         0                            ftrace's trampoline's
+ * reentry    pt_regs at the entry       an array, by swguard_fact    0
  * created    the caller's data, or NULL the length of that data      that of swguard_emit()
  * ========== ========================== ============================ ======================
  */
@@ -57,6 +59,9 @@ struct swguard_hit {
 	struct swguard_values *values;
 };
 
+/* The longs that the value of a reentry probe's hit points at. */
+enum swguard_fact { SWGUARD_FACT_DEPTH, SWGUARD_FACT_OUTER };
+
 /*
  * Where a fetch starts. Those up to SWGUARD_BASE_TASK_ID are fetched inline, without a slot. Those
  * up to SWGUARD_BASE_LEVEL need no struct swguard_hit.
@@ -64,7 +69,7 @@ struct swguard_hit {
 enum swguard_base {
 	SWGUARD_BASE_NONE,		/* nowhere: the fetch fails */
 	SWGUARD_BASE_CONTEXT,		/* a long in the context: %REG, and most $argN */
-	SWGUARD_BASE_SAVED,		/* a kretprobe's $argN */
+	SWGUARD_BASE_SAVED,		/* a kretprobe's $argN; $depth and $outer */
 	SWGUARD_BASE_RETURN_REG,	/* a kretprobe's $retval */
 	SWGUARD_BASE_VALUE,		/* a sysret's $retval */
 	SWGUARD_BASE_CALL_ARG,		/* $argN of a system call of any ABI */
@@ -87,6 +92,12 @@ enum swguard_base {
 
 /* For the operations of a kind that return the hit's ip. */
 unsigned long swguard_hit_ip(const struct swguard_hit *hit);
+
+/* This clock is safe in an NMI, but one that lands in an update can see it step back a little. */
+static __always_inline u64 swguard_ns_since(u64 start)
+{
+	return max_t(s64, ktime_get_mono_fast_ns() - start, 0);
+}
 
 /* For a kind that has context_is_regs. Few of the kernel's accessors take const registers. */
 static __always_inline struct pt_regs *swguard_hit_regs(const struct swguard_hit *hit)

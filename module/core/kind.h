@@ -24,6 +24,7 @@ enum swguard_declarer { SWGUARD_BY_FUNCTION, SWGUARD_BY_TRACEPOINT, SWGUARD_BY_C
  * @lockdown: the reason for which kernel lockdown denies this kind, or LOCKDOWN_NONE
  * @names_functions: targets are names of functions. Several functions can share a name,
  *                   and the compiler can have made clones of each.
+ * @hooks_returns: its hooks are at the entries of functions, and replace the return address
  * @detach_early: hooks in a module that is going must be detached before the kernel's own
  *                module notifiers run. Other kinds are detached after those.
  * @detach_max: the most hooks that one call of @detach takes, or 0 for any number
@@ -61,10 +62,12 @@ enum swguard_declarer { SWGUARD_BY_FUNCTION, SWGUARD_BY_TRACEPOINT, SWGUARD_BY_C
  * @argument_base: where any other argument is
  * @argument: returns argument n, if @argument_base is SWGUARD_BASE_ARG
  * @retval_base: where $retval is, or SWGUARD_BASE_NONE
- * @duration: optional. Returns $duration.
+ * @duration: optional. Sets $duration, or returns false if the call has not been timed.
  * @function: optional. Returns $func.
  * @caller: optional. Returns $caller.
  * @stack: optional. Returns $stack.
+ * @call_frame: optional. If the hit is a call's entry or return, returns swguard_entry_key() of
+ *              that call, and else 0.
  *
  * The operations that take a hit run as @fill does. Those from @attach to @never_hit, and
  * @each_callee, run under swguard_registry_mutex, and may sleep. One that takes a cause sets it
@@ -76,6 +79,7 @@ struct swguard_kind {
 	u8 record_kind;
 	enum lockdown_reason lockdown;
 	bool names_functions;
+	bool hooks_returns;
 	bool detach_early;
 	unsigned int detach_max;
 
@@ -105,10 +109,11 @@ struct swguard_kind {
 	enum swguard_base argument_base;
 	unsigned long (*argument)(const struct swguard_hit *hit, unsigned int n);
 	enum swguard_base retval_base;
-	u64 (*duration)(const struct swguard_hit *hit);
+	bool (*duration)(const struct swguard_hit *hit, u64 *duration);
 	unsigned long (*function)(const struct swguard_hit *hit);
 	unsigned long (*caller)(const struct swguard_hit *hit);
 	unsigned long (*stack)(const struct swguard_hit *hit);
+	unsigned long (*call_frame)(const struct swguard_hit *hit);
 };
 
 #endif /* _SWGUARD_CORE_KIND_H */

@@ -7,12 +7,14 @@
 
 #include "core/percpu.h"
 #include "core/probe.h"
+#include "core/reentry_log.h"
 
 static void swguard_probe_free(struct rcu_head *rcu)
 {
 	struct swguard_probe *probe = container_of(rcu, struct swguard_probe, rcu);
 
 	swguard_refusal_log_free(&probe->refusals);
+	swguard_reentry_logs_free(&probe->reentries);
 	free_percpu(probe->cpu);
 	if (!probe->event_owner)
 		kfree(probe->event);
@@ -56,6 +58,8 @@ struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const
 	probe->target.system = swguard_probe_copy_string(&strings, target->system);
 	probe->target.symbol = swguard_probe_copy_string(&strings, target->symbol);
 	probe->target.tail = swguard_probe_copy_string(&strings, target->tail);
+	INIT_LIST_HEAD(&probe->attached_node);
+	INIT_LIST_HEAD(&probe->reentries);
 	INIT_LIST_HEAD(&probe->hooks);
 	probe->kind = kind;
 	strscpy(probe->name, name, sizeof(probe->name));
@@ -74,11 +78,21 @@ void swguard_probe_set_fields(struct swguard_probe *probe, const struct swguard_
 
 	if (!probe->fields)
 		for_each_possible_cpu(cpu)
-			per_cpu_ptr(probe->cpu, cpu)->extra_work = 1;
+			per_cpu_ptr(probe->cpu, cpu)->extra_work++;
 	/* Pairs with the dependent loads of emit/. */
 	smp_store_release(&probe->fields, fields);
 	/* So does this. */
 	smp_store_release(&probe->filter, filter);
+}
+
+/* The probe has not been attached. It takes over the caller's reference to the scope. */
+void swguard_probe_set_scope(struct swguard_probe *probe, struct swguard_probe *scope)
+{
+	int cpu;
+
+	probe->scope = scope;
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(probe->cpu, cpu)->extra_work += SWGUARD_WORK_SCOPED;
 }
 
 void swguard_probe_put(struct swguard_probe *probe)
@@ -87,6 +101,8 @@ void swguard_probe_put(struct swguard_probe *probe)
 		return;
 	if (probe->event_owner)
 		swguard_probe_put(probe->event_owner);
+	if (probe->scope)
+		swguard_probe_put(probe->scope);
 	/* A probe without an id was never attached or published, so no hit can be using it. */
 	if (probe->id)
 		call_rcu(&probe->rcu, swguard_probe_free);

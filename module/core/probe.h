@@ -25,9 +25,13 @@ enum swguard_counter {
 	SWGUARD_NR_COUNTERS
 };
 
+/* More than a probe can have events on one CPU, and less than any token of the shared guard. */
+#define SWGUARD_WORK_SCOPED	BIT(24)
+
 /**
  * struct swguard_probe_cpu - a probe's state on one CPU
- * @extra_work: 1 if the probe has fields, plus 1 for each event on @perf_events
+ * @extra_work: 1 if the probe has fields, plus 1 for each event on @perf_events, plus
+ *              SWGUARD_WORK_SCOPED if it has a scope
  * @count: the counters, by enum swguard_counter. Only this CPU writes them.
  * @perf_events: the sampling and live events that perf has scheduled here. See perf/event.h.
  * @storm: the probe's score in this CPU's loop check. It belongs to perf/storm.c.
@@ -60,17 +64,22 @@ struct swguard_probe_cpu {
  * @fields: the probe's fields and filter, or NULL. It is freed by kvfree(). control/rebind.c can
  *          replace it, so a hit reads the pointer once.
  * @filter: the first comparison in @fields, or NULL if the probe has no filter
+ * @scope: for a probe with a "within", the hidden probe that hooks those functions; or NULL. It is
+ *         never published, and has the id of the first probe that has it.
  * @event_owner: the destroyed probe whose trace event this probe has taken over, or NULL. The
  *               event is still that probe's to free, so this probe has a reference to it.
  * @at_attach: for a probe of swguard_probe_attach(), its counts when that returned; or NULL
  * @refusals: the probe's rows in the file "recursions"
  * @nr_events: how many perf events are open on the probe
- * @refs: one reference for the registry, one for each hook, one for each perf event, and one for
- *        a trace event that has outlived the probe
+ * @refs: one reference for the registry, one for each hook, one for each perf event, one for
+ *        a trace event that has outlived the probe, and one for each probe whose scope this is
  * @rcu: for freeing the probe
  * @node: in swguard_registry, once the probe has been published
  * @name_node: in the registry's hash table of names
  * @batch_node: in a transaction's list of added probes, or in its list of removed probes
+ * @attached_node: in the list of control/attach.c, from swguard_attach() to swguard_attach_end()
+ * @nr_scoped: for a scope, how many probes on that list have it
+ * @reentries: for a reentry probe, the struct swguard_reentry_log of each function
  * @hooks: the probe's struct swguard_hook, through their node
  * @home_modules: for a target that only modules had, their names as ",A,B,". The probe
  *                attaches to no other module. NULL for any other probe.
@@ -79,6 +88,7 @@ struct swguard_probe_cpu {
  * @missed_by_old_hooks: the missed hits of hooks that have been freed
  * @hooks_lock: a bit spinlock, which writers of @hooks and @missed_by_old_hooks hold as well as the
  *              mutex. swguard_probe_read() takes only this, which no probe on locks can see.
+ * @misses_logged: the log has said that calls were missed. It belongs to sources/call_pools.c.
  * @removing: the transaction that is under way will remove the probe
  *
  * swguard_registry_mutex protects @node and the members after it.
@@ -98,6 +108,7 @@ struct swguard_probe {
 	struct swguard_target target;
 	const struct swguard_fields *fields;
 	const struct swguard_comparison *filter;
+	struct swguard_probe *scope;
 	struct swguard_probe *event_owner;
 	struct swguard_counts *at_attach;
 
@@ -110,12 +121,16 @@ struct swguard_probe {
 	struct list_head node;
 	struct hlist_node name_node;
 	struct list_head batch_node;
+	struct list_head attached_node;
+	unsigned int nr_scoped;
+	struct list_head reentries;
 	struct list_head hooks;
 	char *home_modules;
 	const char *why_unhooked;
 	struct swguard_sysfs_name *sysfs_name;
 	u64 missed_by_old_hooks;
 	unsigned long hooks_lock;
+	bool misses_logged;
 	bool removing;
 };
 
@@ -157,6 +172,7 @@ struct swguard_probe *swguard_probe_alloc(const struct swguard_kind *kind, const
 					  const struct swguard_target *target);
 void swguard_probe_set_fields(struct swguard_probe *probe, const struct swguard_fields *fields,
 			      const struct swguard_comparison *filter);
+void swguard_probe_set_scope(struct swguard_probe *probe, struct swguard_probe *scope);
 void swguard_probe_put(struct swguard_probe *probe);
 void swguard_probe_totals(struct swguard_probe *probe, u64 totals[SWGUARD_NR_COUNTERS]);
 int swguard_probe_locked_down(const struct swguard_probe *probe);

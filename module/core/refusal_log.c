@@ -8,11 +8,11 @@
  */
 
 #include <linux/bitops.h>
-#include <linux/module.h>
 #include <linux/stacktrace.h>
 
 #include "core/hit.h"
 #include "core/refusal_log.h"
+#include "core/saved_stack.h"
 
 /* A stack leaves out swguard_refusal_log_add(), swguard_emit_refusal() and the refused get. */
 #define OWN_FRAMES	3
@@ -95,24 +95,14 @@ void __hit_path swguard_refusal_log_add(struct swguard_refusal_log *log, int lev
 #endif
 }
 
-static void swguard_refusal_log_forget_one(unsigned long *addr, struct module *mod, bool only_init)
-{
-	unsigned long old = READ_ONCE(*addr);
-
-	/* The row may be changing hands, so replace only what has been looked at. */
-	if (only_init ? within_module_init(old, mod) : within_module(old, mod))
-		cmpxchg(addr, old, SWGUARD_REFUSAL_UNLOADED);
-}
-
-/* Code is about to be freed. Its addresses would be symbolised as whatever is loaded there. */
 void swguard_refusal_log_forget(struct module *mod, bool only_init)
 {
-	int i, frame;
+	int i;
 
 	for_each_set_bit(i, rows_used, SWGUARD_REFUSAL_ROWS_MAX) {
-		swguard_refusal_log_forget_one(&rows[i].holder_ip, mod, only_init);
-		for (frame = 0; frame < SWGUARD_REFUSAL_STACK_DEPTH; frame++)
-			swguard_refusal_log_forget_one(&rows[i].stack[frame], mod, only_init);
+		swguard_saved_stack_forget(&rows[i].holder_ip, 1, mod, only_init);
+		swguard_saved_stack_forget(rows[i].stack, SWGUARD_REFUSAL_STACK_DEPTH, mod,
+					   only_init);
 	}
 }
 

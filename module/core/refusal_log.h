@@ -17,9 +17,6 @@
 /* Enough frames to reach from the refused hit back to the holder, with a few of its callers. */
 #define SWGUARD_REFUSAL_STACK_DEPTH	32
 
-/* In place of an address whose module has been unloaded. No code is there. */
-#define SWGUARD_REFUSAL_UNLOADED	2UL
-
 struct module;
 
 /**

@@ -113,6 +113,23 @@ bool __hit_path swguard_emit_peek(unsigned long ip, struct swguard_probe *probe,
 	return true;
 }
 
+/* A hit outside its scope is none of the probe's business, and so is not refused. */
+bool __hit_path swguard_emit_scoped(unsigned long ip, struct swguard_probe *probe, long level,
+				    const void *context, long value, unsigned long frame)
+{
+	const struct swguard_hit hit = { probe, level, ip, frame, context, value };
+	enum swguard_emit_next next = SWGUARD_EMIT_DONE;
+
+	if (!swguard_scope_has(&hit))
+		swguard_probe_count(probe, SWGUARD_FILTERED);
+	else if (swguard_context_is_held(level))
+		next = SWGUARD_EMIT_GUARDED;
+	else
+		next = swguard_emit_unheld(probe, level, context, value);
+	return next == SWGUARD_EMIT_DONE ||
+	       swguard_emit_call(next, ip, probe, level, context, value, frame);
+}
+
 static noinline void __hit_path swguard_emit_data(struct swguard_probe *probe, int level,
 						  const void *data, size_t size, unsigned long ip,
 						  unsigned long frame)

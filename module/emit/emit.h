@@ -8,11 +8,15 @@
  *  - In swguard_emit_peek(), if it is rejected, or only counted, by a filter that reads the
  *    kernel's memory. That holds the slot, but calls nothing.
  *  - In swguard_emit_guarded(), which gets the slot, filters, counts, runs the outputs, and puts.
+ *
+ * A "within" comes before all that. It rejects most hits inline, and sends the rest through
+ * swguard_emit_scoped().
  */
 #ifndef _SWGUARD_EMIT_EMIT_H
 #define _SWGUARD_EMIT_EMIT_H
 
 #include "core/context.h"
+#include "emit/scope.h"
 #include "fields/filter.h"
 #include "perf/event.h"
 #include "trace/probe_event.h"
@@ -22,8 +26,12 @@ bool swguard_emit_guarded(unsigned long ip, struct swguard_probe *probe, long le
 			  const void *context, long value, unsigned long frame);
 bool swguard_emit_peek(unsigned long ip, struct swguard_probe *probe, long level,
 		       const void *context, long value, unsigned long frame);
+bool swguard_emit_scoped(unsigned long ip, struct swguard_probe *probe, long level,
+			 const void *context, long value, unsigned long frame);
 
-enum swguard_emit_next { SWGUARD_EMIT_DONE, SWGUARD_EMIT_PEEK, SWGUARD_EMIT_GUARDED };
+enum swguard_emit_next {
+	SWGUARD_EMIT_DONE, SWGUARD_EMIT_PEEK, SWGUARD_EMIT_GUARDED, SWGUARD_EMIT_SCOPED
+};
 
 /* Deal with an admitted hit that needs no output. Otherwise change nothing, and return false. */
 static __always_inline bool swguard_emit_only_counts(struct swguard_probe *probe, int level)
@@ -32,33 +40,49 @@ static __always_inline bool swguard_emit_only_counts(struct swguard_probe *probe
 	       swguard_perf_event_try_count(probe, level);
 }
 
-/* Count the hit if it needs no slot. Otherwise change nothing, and say where it goes on. */
+/* The slot is free. Count the hit if it needs no slot, or else say where it goes on. */
+static __always_inline enum swguard_emit_next swguard_emit_unheld(struct swguard_probe *probe,
+								  int level, const void *context,
+								  long value)
+{
+	const struct swguard_comparison *filter = READ_ONCE(probe->filter);
+	enum swguard_counter verdict = SWGUARD_ADMITTED;
+
+	if (filter)
+		verdict = swguard_filter_registers(probe, filter, context, value);
+	if (verdict == SWGUARD_FILTERED) {
+		swguard_probe_count(probe, SWGUARD_FILTERED);
+		return SWGUARD_EMIT_DONE;
+	}
+	if (verdict == SWGUARD_UNDECIDED)
+		return SWGUARD_EMIT_PEEK;
+	if (!swguard_emit_only_counts(probe, level))
+		return SWGUARD_EMIT_GUARDED;
+	swguard_probe_count(probe, SWGUARD_ADMITTED + level);
+	return SWGUARD_EMIT_DONE;
+}
+
+/* The same for any hit. */
 static __always_inline enum swguard_emit_next swguard_emit_inline(struct swguard_probe *probe,
 								  int level, const void *context,
 								  long value)
 {
 	/* One test of two words, so that a hit of a probe without fields or samples costs least. */
-	if (unlikely(raw_cpu_read(__swguard_shared.holder[level]) |
-		     raw_cpu_read(probe->cpu->extra_work)) || __swguard_hit_event_is_on()) {
-		enum swguard_counter verdict = SWGUARD_ADMITTED;
-		const struct swguard_comparison *filter;
+	unsigned long work = raw_cpu_read(__swguard_shared.holder[level]) |
+			     raw_cpu_read(probe->cpu->extra_work);
 
-		barrier();	/* or the compiler would keep both words, at a cost to other hits */
-		if (unlikely(swguard_context_is_held(level)))
-			return SWGUARD_EMIT_GUARDED;
-		filter = READ_ONCE(probe->filter);
-		if (filter)
-			verdict = swguard_filter_registers(probe, filter, context, value);
-		if (verdict == SWGUARD_FILTERED) {
-			swguard_probe_count(probe, SWGUARD_FILTERED);
-			return SWGUARD_EMIT_DONE;
-		}
-		if (verdict == SWGUARD_UNDECIDED)
-			return SWGUARD_EMIT_PEEK;
-		if (!swguard_emit_only_counts(probe, level))
-			return SWGUARD_EMIT_GUARDED;
+	if (likely(!work) && !__swguard_hit_event_is_on()) {
+		swguard_probe_count(probe, SWGUARD_ADMITTED + level);
+		return SWGUARD_EMIT_DONE;
 	}
-	swguard_probe_count(probe, SWGUARD_ADMITTED + level);
+	/* One more finds both a held slot and a scope, so that other probes pay nothing for scopes. */
+	if (likely(work < SWGUARD_WORK_SCOPED))
+		return swguard_emit_unheld(probe, level, context, value);
+	if (!probe->scope)
+		return SWGUARD_EMIT_GUARDED;
+	if (swguard_scope_may_have(probe->scope, level))
+		return SWGUARD_EMIT_SCOPED;
+	swguard_probe_count(probe, SWGUARD_FILTERED);
 	return SWGUARD_EMIT_DONE;
 }
 
@@ -68,6 +92,8 @@ static __always_inline bool swguard_emit_call(enum swguard_emit_next next, unsig
 {
 	if (next == SWGUARD_EMIT_PEEK)
 		return swguard_emit_peek(ip, probe, level, context, value, frame);
+	if (next == SWGUARD_EMIT_SCOPED)
+		return swguard_emit_scoped(ip, probe, level, context, value, frame);
 	return swguard_emit_guarded(ip, probe, level, context, value, frame);
 }
 

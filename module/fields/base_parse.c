@@ -4,6 +4,7 @@
 #include <linux/kallsyms.h>
 #include <linux/pid.h>
 #include <linux/sched.h>
+#include <swguard/record.h>
 
 #include "arch/registers.h"
 #include "core/word.h"
@@ -29,6 +30,8 @@ static const struct swguard_built_in {
 	{ "vtgid", SWGUARD_BASE_VIRTUAL_ID, PIDTYPE_TGID, UNSIGNED(8) },
 	{ "cpu", SWGUARD_BASE_CPU, 0, UNSIGNED(4) },
 	{ "level", SWGUARD_BASE_LEVEL, 0, UNSIGNED(1) },
+	{ "depth", SWGUARD_BASE_SAVED, SWGUARD_FACT_DEPTH, UNSIGNED(4) },
+	{ "outer", SWGUARD_BASE_SAVED, SWGUARD_FACT_OUTER, UNSIGNED(1) },
 	{ "duration", SWGUARD_BASE_DURATION, 0, UNSIGNED(8) },
 	{ "nr", SWGUARD_BASE_CALL_NUMBER, 0, SIGNED(8) },
 	{ "func", SWGUARD_BASE_FUNCTION, 0, CODE },
@@ -202,7 +205,9 @@ static const char *swguard_base_check_built_in(struct swguard_draft *draft, enum
 	draft->needs.timed |= base == SWGUARD_BASE_DURATION;
 	draft->needs.entry |= base == SWGUARD_BASE_CALLER;
 	if (base == SWGUARD_BASE_DURATION && !kind->duration)
-		return "only a kretprobe has $duration";
+		return "only a kretprobe or a sysret has $duration";
+	if (base == SWGUARD_BASE_SAVED && kind->record_kind != SWGUARD_KIND_REENTRY)
+		return "only a reentry probe has $depth and $outer";
 	if (base == SWGUARD_BASE_CALL_NUMBER && kind->declarer != SWGUARD_BY_CALL)
 		return "only a syscall or a sysret has $nr";
 	if (base == SWGUARD_BASE_FUNCTION && !kind->function)
@@ -210,7 +215,7 @@ static const char *swguard_base_check_built_in(struct swguard_draft *draft, enum
 	if (base == SWGUARD_BASE_CALLER && !kind->caller)
 		return "on this architecture, this kind is not told its caller";
 	if (base == SWGUARD_BASE_STACK && !kind->stack)
-		return "only a kprobe, a kretprobe or a function has $stack";
+		return "only a probe on a function has $stack";
 	return NULL;
 }
 
@@ -229,6 +234,7 @@ static const char *swguard_base_set_built_in(struct swguard_draft *draft,
 		operand->where = SWGUARD_IN_BASE;
 		operand->type = each->type;
 		operand->is_count = each->type.sort == SWGUARD_CTYPE_INTEGER;
+		operand->is_level = swguard_name_is(name, "level") || swguard_name_is(name, "outer");
 		operand->in_user = false;
 		return swguard_base_check_built_in(draft, each->base);
 	}
@@ -281,7 +287,7 @@ static const char *swguard_base_parse_register(struct swguard_draft *draft,
 	scnprintf(name, sizeof(name), "%.*s", (int)operand->word.len, operand->word.text);
 	offset = swguard_register_offset(name);
 	if (!draft->scope.kind->has_registers)
-		return "only a kprobe or a kretprobe has %REG: use $argN";
+		return "only a kprobe, a kretprobe or a reentry probe has %REG: use $argN";
 	if (offset < 0)
 		return "the registers are " SWGUARD_REGISTER_NAMES;
 	operand->fetch.base = SWGUARD_BASE_CONTEXT;

@@ -60,7 +60,7 @@ static noinline bool __hit_path swguard_fetch_other_base(const struct swguard_hi
 	if (fetch->base == SWGUARD_BASE_ARG)
 		*number = kind->argument(hit, fetch->index);
 	else if (fetch->base == SWGUARD_BASE_DURATION)
-		*number = kind->duration(hit);
+		return kind->duration(hit, number);
 	else if (fetch->base == SWGUARD_BASE_FUNCTION)
 		*number = kind->function(hit);
 	else if (fetch->base == SWGUARD_BASE_CALLER)

@@ -160,6 +160,8 @@ static const char *swguard_filter_parse_closing(struct swguard_filter_parser *pa
 	} else {
 		if (parser->depth)
 			return "expected &&, || or )";
+		if (swguard_draft_sees(draft, "within"))
+			return "a \"within\" comes before the \"if\"";
 		return swguard_draft_sees(draft, ")") ? "no parenthesis is open" :
 							"expected && or ||";
 	}

@@ -25,6 +25,7 @@ enum swguard_where {
  * @word: its last word, by which a field is named; or none
  * @is_named: it was found by a name, and not by $argN or $retval alone
  * @is_count: it is a number that is no address
+ * @is_level: it is $level or $outer
  * @is_safe: it is $comm or \"TEXT", so no read of it can fail
  * @is_undeclared: it is a register that its system call takes no argument from
  * @in_user: every pointer in it comes from user space
@@ -37,7 +38,7 @@ struct swguard_operand {
 	struct swguard_ctype type;
 	const char *start;
 	struct swguard_name word;
-	bool is_named, is_count, is_safe, is_undeclared, in_user;
+	bool is_named, is_count, is_level, is_safe, is_undeclared, in_user;
 };
 
 /* The operand cannot be fetched: because of a name, in any case, or because we do not know yet. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Parsing "[[FIELD=]FETCH[:TYPE]]... [if FILTER]". Fetches and types are spelled as in the kernel's
- * Documentation/trace/kprobetrace.rst.
+ * Parsing "[[FIELD=]FETCH[:TYPE]]... [within TARGET] [if FILTER]". Fetches and types are spelled as
+ * in the kernel's Documentation/trace/kprobetrace.rst. The "within" is left to control/scope.c.
  */
 
 #include <linux/err.h>
@@ -19,6 +19,35 @@ bool swguard_fields_at_filter(const char *text)
 	return !strncasecmp(text, "if", 2) && strchr(" (!", text[2]);
 }
 
+/* Whether the text begins with the keyword "within", and not with a field of that name. */
+bool swguard_fields_at_within(const char *text)
+{
+	const char *rest = text + strlen("within");
+
+	return !strncasecmp(text, "within", strlen("within")) &&
+	       (!*rest || (*rest == ' ' && !strchr("=:.", rest[1]) && !str_has_prefix(rest, " ->")));
+}
+
+/* Returns the first keyword "within" before any filter, or NULL. @text is at the start of a field. */
+const char *swguard_fields_find_within(const char *text)
+{
+	bool at_start = true, quoted = false;
+
+	for (; *text && !(at_start && swguard_fields_at_filter(text)); text++) {
+		if (at_start && swguard_fields_at_within(text))
+			return text;
+		quoted ^= *text == '"';
+		at_start = *text == ' ' && !quoted;
+	}
+	return NULL;
+}
+
+/* Returns what follows the word after a "within". */
+const char *swguard_fields_skip_within(const char *text)
+{
+	return skip_spaces(strchrnul(skip_spaces(text + strlen("within")), ' '));
+}
+
 /* Whether a blank is next to the punctuation of a field, and so does not end that field. */
 static bool swguard_fields_blank_joins(const char *text)
 {
@@ -27,8 +56,8 @@ static bool swguard_fields_blank_joins(const char *text)
 }
 
 /*
- * Give a text the form in which it is listed: without blanks inside a field, and with "if" in lower
- * case. It has no blank at either end and, outside quotes, no two in a row.
+ * Give a text the form in which it is listed: without blanks inside a field, and with keywords in
+ * lower case. It has no blank at either end and, outside quotes, no two in a row.
  */
 void swguard_fields_tidy(char *text)
 {
@@ -36,6 +65,12 @@ void swguard_fields_tidy(char *text)
 	const char *from;
 
 	for (from = text; *from && !(at_start && swguard_fields_at_filter(from)); from++) {
+		/* The blank stays even before a glob such as [ab]*. */
+		if (at_start && swguard_fields_at_within(from) && from[strlen("within")]) {
+			memcpy(text, "within ", strlen("within "));
+			text += strlen("within ");
+			from += strlen("within ");
+		}
 		quoted ^= *from == '"';
 		at_start = *from == ' ' && !quoted && !swguard_fields_blank_joins(from);
 		if (*from != ' ' || quoted || at_start)
@@ -95,10 +130,13 @@ static const char *swguard_fields_fit_column(struct swguard_draft *draft,
 	return why;
 }
 
-static bool swguard_fields_can_fault(const struct swguard_operand *operand)
+static bool swguard_fields_can_fault(const struct swguard_kind *kind,
+				     const struct swguard_operand *operand)
 {
 	u8 base = operand->fetch.base;
 
+	if (base == SWGUARD_BASE_DURATION && kind->declarer == SWGUARD_BY_CALL)
+		return true;
 	return (operand->fetch.depth && !operand->is_safe) || base == SWGUARD_BASE_OLD_CALL_ARG ||
 	       base == SWGUARD_BASE_VIRTUAL_ID || base == SWGUARD_BASE_NONE;
 }
@@ -120,7 +158,7 @@ static const char *swguard_fields_parse_value(struct swguard_draft *draft,
 		why = swguard_fields_parse_length(draft, &operand->fetch.length);
 	if (operand->where == SWGUARD_NOWHERE && !cast.is_given)
 		draft->unknown |= BIT_ULL(draft->head.nr_fields);
-	draft->head.may_fault |= swguard_fields_can_fault(operand);
+	draft->head.may_fault |= swguard_fields_can_fault(draft->scope.kind, operand);
 	return why;
 }
 
@@ -193,7 +231,9 @@ struct swguard_draft *swguard_fields_parse(const struct swguard_scope *scope, co
 
 	while (!why && *draft->at && !swguard_fields_at_filter(draft->at)) {
 		start = draft->at;
-		if (str_has_prefix(start, "$arg*") && strchr(" ", start[strlen("$arg*")]))
+		if (swguard_fields_at_within(start))
+			draft->at = swguard_fields_skip_within(start);
+		else if (str_has_prefix(start, "$arg*") && strchr(" ", start[strlen("$arg*")]))
 			why = swguard_fields_parse_all_arguments(draft);
 		else
 			why = swguard_fields_parse_field(draft);

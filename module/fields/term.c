@@ -178,8 +178,7 @@ static const char *swguard_term_parse_name(struct swguard_draft *draft, struct s
 	bool has_members = swguard_path_begins_member(draft->at), may_be_argument;
 	size_t i;
 
-	if (level >= 0 && field < 0 && !has_members && other &&
-	    other->operand.fetch.base == SWGUARD_BASE_LEVEL) {
+	if (level >= 0 && field < 0 && !has_members && other && other->operand.is_level) {
 		swguard_term_set_named(term, level, false);
 		return NULL;
 	}

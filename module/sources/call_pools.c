@@ -11,7 +11,7 @@
  *  - It has enough instances for every thread to be in each probed function at once.
  *  - Its last pool is a spare, as large as all the others. A call that needs the spare wakes a
  *    thread, which adds another. That covers recursion, and calls in interrupts.
- * A spare is freed once the pool before it has been idle for a second.
+ * A spare is retired once the pool before it has been idle for a second, and freed a second later.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -36,7 +36,8 @@ DEFINE_PER_CPU(struct swguard_pool_user *, swguard_opening);
 
 /*
  * Protects the sets. It is not swguard_registry_mutex, which a write can hold for seconds. A refill
- * thread spins on it while another allocates, and so still keeps other tasks off its CPU.
+ * thread spins on it while another allocates, and so still keeps other tasks off its CPU. It would
+ * sleep if the holder did, so nobody waits for a grace period under it.
  */
 static DEFINE_MUTEX(sets_mutex);
 static LIST_HEAD(sets);
@@ -63,8 +64,7 @@ void __hit_path swguard_call_open_slowly(struct pt_regs *regs)
 			swguard_refill_wake();
 		return;
 	}
-	WRITE_ONCE(user->starved, true);
-	swguard_probe_count(user->probe, SWGUARD_MISSED);
+	swguard_call_miss(user);
 }
 
 static unsigned long swguard_pools_capacity(unsigned int nr_pools)
@@ -87,7 +87,7 @@ static long swguard_pool_nr_open(const struct swguard_pool *pool)
 	return sum;
 }
 
-static int swguard_pool_add(struct swguard_pool_set *set)
+static int swguard_pool_alloc(struct swguard_pool_set *set)
 {
 	struct swguard_pool *pool = kzalloc(sizeof(*pool), GFP_KERNEL);
 	int err = -ENOMEM;
@@ -107,9 +107,17 @@ static int swguard_pool_add(struct swguard_pool_set *set)
 		return err;
 	}
 	set->pools[set->nr_pools] = pool;
-	/* Pairs with the acquire in swguard_call_open_slowly(). */
-	smp_store_release(&set->nr_pools, set->nr_pools + 1);
 	return 0;
+}
+
+static int swguard_pool_add(struct swguard_pool_set *set)
+{
+	int err = set->pools[set->nr_pools] ? 0 : swguard_pool_alloc(set);
+
+	if (!err)
+		/* Pairs with the acquire in swguard_call_open_slowly(). */
+		smp_store_release(&set->nr_pools, set->nr_pools + 1);
+	return err;
 }
 
 /* Calls that are still open return unseen. */
@@ -132,43 +140,47 @@ static int swguard_pools_grow(struct swguard_pool_set *set, unsigned long thread
 	return err;
 }
 
-/* Free the spare, unless a call gets there first. */
-static void swguard_pools_drop_spare(struct swguard_pool_set *set)
+/* Put the set's retired pool on @unused, unless a call had got there first. */
+static void swguard_pools_collect(struct swguard_pool_set *set, struct list_head *unused)
 {
-	struct swguard_pool *spare = set->pools[set->nr_pools - 1];
+	struct swguard_pool *retired = set->pools[set->nr_pools];
 
-	/* Handlers have preemption off, so after the wait none can take from the spare. */
-	WRITE_ONCE(set->nr_pools, set->nr_pools - 1);
-	synchronize_rcu();
-	if (swguard_pool_nr_open(spare))
-		WRITE_ONCE(set->nr_pools, set->nr_pools + 1);
-	else
-		swguard_pool_free(spare);
+	if (!retired)
+		return;
+	if (swguard_pool_nr_open(retired)) {
+		swguard_pool_add(set);
+	} else {
+		set->pools[set->nr_pools] = NULL;
+		list_add(&retired->node, unused);
+	}
 }
 
-static void swguard_pools_shrink(struct swguard_pool_set *set, unsigned long threads)
+/* Returns whether the spare has been retired. */
+static bool swguard_pools_shrink(struct swguard_pool_set *set, unsigned long threads)
 {
 	unsigned int rest = set->nr_pools - 1, i;
 	const struct swguard_pool *next_spare = set->pools[rest - 1];
+	bool retire = rest >= POOLS_MIN && !READ_ONCE(next_spare->used) &&
+		      !swguard_pool_nr_open(next_spare) && !swguard_pool_nr_open(set->pools[rest]) &&
+		      swguard_pools_capacity(rest) >= swguard_pools_wanted(set, threads);
 
-	if (rest >= POOLS_MIN && !READ_ONCE(next_spare->used) &&
-	    !swguard_pool_nr_open(next_spare) &&
-	    swguard_pools_capacity(rest) >= swguard_pools_wanted(set, threads))
-		swguard_pools_drop_spare(set);
+	if (retire)
+		WRITE_ONCE(set->nr_pools, rest);
 	/* Send new calls to the small pools again, so that the large ones drain. */
 	WRITE_ONCE(set->first_choice, set->pools[0]);
 	for (i = 0; i < set->nr_pools - 1; i++)
 		WRITE_ONCE(set->pools[i]->used, false);
+	return retire;
 }
 
-/* A perf event shows nothing of "missed", so say once for each hook that there is any. */
+/* A perf event shows nothing of "missed", so say once for each probe that there is any. */
 static void swguard_pool_user_report(struct swguard_pool_user *user)
 {
 	bool starved = READ_ONCE(user->starved);
 
-	if (user->reported || !(starved || READ_ONCE(user->entry->nmissed)))
+	if (user->probe->misses_logged || !(starved || READ_ONCE(user->entry->nmissed)))
 		return;
-	user->reported = true;
+	user->probe->misses_logged = true;
 	pr_warn("probe %s has missed calls %s; stats has their number\n", user->probe->name,
 		starved ? "for lack of an instance" : "inside the handler of a kprobe");
 }
@@ -177,7 +189,10 @@ static void swguard_pool_user_report(struct swguard_pool_user *user)
 static void swguard_pools_resize(unsigned long threads, bool second_is_over)
 {
 	struct swguard_pool_user *user;
+	struct swguard_pool *pool, *next;
 	struct swguard_pool_set *set;
+	bool retired = false;
+	LIST_HEAD(unused);
 
 	mutex_lock(&sets_mutex);
 	list_for_each_entry(set, &sets, node)
@@ -187,9 +202,16 @@ static void swguard_pools_resize(unsigned long threads, bool second_is_over)
 			break;
 		list_for_each_entry(user, &set->users, node)
 			swguard_pool_user_report(user);
-		swguard_pools_shrink(set, threads);
+		swguard_pools_collect(set, &unused);
+		retired |= swguard_pools_shrink(set, threads);
 	}
 	mutex_unlock(&sets_mutex);
+
+	list_for_each_entry_safe(pool, next, &unused, node)
+		swguard_pool_free(pool);
+	/* Handlers have preemption off, so after the wait none can take from a retired pool. */
+	if (retired)
+		synchronize_rcu();
 }
 
 static struct swguard_pool_set *swguard_pool_set_for(const struct kretprobe *model)
@@ -210,28 +232,32 @@ static struct swguard_pool_set *swguard_pool_set_for(const struct kretprobe *mod
 	return set;
 }
 
-static void swguard_pool_set_put(struct swguard_pool_set *set)
+/* Free a set that has no user. No user can come, as the caller holds swguard_registry_mutex. */
+static void swguard_pool_set_free_if_unused(struct swguard_pool_set *set)
 {
 	struct swguard_pool_user *user, *next;
+	struct swguard_pool **pool;
 
-	if (--set->nr_users)
+	if (set->nr_users)
 		return;
-	while (set->nr_pools)
-		swguard_pool_free(set->pools[--set->nr_pools]);
+	for (pool = set->pools; *pool; pool++)
+		swguard_pool_free(*pool);
 	list_for_each_entry_safe(user, next, &set->idle, node)
 		kfree(user);
-	list_del(&set->node);
 	kfree(set);
 }
 
-static struct swguard_pool_user *swguard_pool_user_alloc(const struct kretprobe *model)
+static void swguard_pool_set_put(struct swguard_pool_set *set)
 {
-	struct swguard_pool_set *set = swguard_pool_set_for(model);
+	if (!--set->nr_users)
+		list_del(&set->node);
+}
+
+static struct swguard_pool_user *swguard_pool_user_alloc(struct swguard_pool_set *set)
+{
 	struct swguard_pool_user *user = NULL;
 	int err;
 
-	if (!set)
-		return ERR_PTR(-ENOMEM);
 	set->nr_users++;
 	err = swguard_pools_grow(set, swguard_refill_threads());
 	if (!err && list_empty(&set->idle)) {
@@ -260,20 +286,23 @@ struct swguard_pool_user *swguard_pool_user_get(struct swguard_probe *probe,
 {
 	int err = swguard_refill_get(swguard_pools_resize);
 	struct swguard_pool_user *user;
+	struct swguard_pool_set *set;
 
 	if (err)
 		return ERR_PTR(err);
 	mutex_lock(&sets_mutex);
-	user = swguard_pool_user_alloc(model);
+	set = swguard_pool_set_for(model);
+	user = set ? swguard_pool_user_alloc(set) : ERR_PTR(-ENOMEM);
 	if (!IS_ERR(user)) {
 		user->probe = probe;
 		user->id = probe->id;
 		user->entry = entry;
 		user->starved = false;
-		user->reported = false;
 		WRITE_ONCE(user->live_id, probe->id);
 	}
 	mutex_unlock(&sets_mutex);
+	if (set)
+		swguard_pool_set_free_if_unused(set);
 	if (IS_ERR(user))
 		swguard_refill_put();
 	return user;
@@ -287,5 +316,6 @@ void swguard_pool_user_put(struct swguard_pool_user *user)
 	list_move(&user->node, &user->set->idle);
 	swguard_pool_set_put(user->set);
 	mutex_unlock(&sets_mutex);
+	swguard_pool_set_free_if_unused(user->set);
 	swguard_refill_put();
 }

@@ -16,18 +16,21 @@
  * @open: for each CPU, the calls that took an instance there, less those that returned there. The
  *        sum is too high by the calls whose tasks have exited in them.
  * @used: in the current second, a call has used this pool because others were empty
+ * @node: in a list of pools that are about to be freed
  */
 struct swguard_pool {
 	struct kretprobe kretprobe;
 	unsigned long __percpu *open;
 	bool used;
+	struct list_head node;
 };
 
 /**
  * struct swguard_pool_set - the pools of all the hooks that have the same sort of instance
  * @first_choice: the pool that a call tries first
- * @pools: in order of size. The last is the spare.
- * @nr_pools: how many of those a call may try
+ * @pools: in order of size, and then NULL
+ * @nr_pools: how many of those a call may try. The last is the spare. One that follows it has been
+ *            retired, and is either freed or taken back into use.
  * @short_of_memory: the last attempt to add a pool has failed
  * @model: the handlers and the data_size of each pool's kretprobe
  * @nr_users: how many hooks use the set
@@ -37,7 +40,7 @@ struct swguard_pool {
  */
 struct swguard_pool_set {
 	struct swguard_pool *first_choice;
-	struct swguard_pool *pools[SWGUARD_POOLS_MAX];
+	struct swguard_pool *pools[SWGUARD_POOLS_MAX + 1];
 	unsigned int nr_pools;
 	bool short_of_memory;
 	struct kretprobe model;
@@ -52,8 +55,7 @@ struct swguard_pool_set {
  * @id: the id of @probe
  * @live_id: the same, until the hook begins to be detached, and then 0
  * @entry: the hook's kprobe
- * @starved: a call has found no instance
- * @reported: the log has said that calls were missed
+ * @starved: a call has found no instance, or no room in the task table
  * @node: in one of the lists of @set
  *
  * A call can stay open for ever, and so outlive its probe. It must not follow @probe unless
@@ -64,18 +66,18 @@ struct swguard_pool_user {
 	struct swguard_probe *probe;
 	u32 id, live_id;
 	const struct kprobe *entry;
-	bool starved, reported;
+	bool starved;
 	struct list_head node;
 };
 
 /* The data of an instance. */
-struct swguard_open_call {
+struct swguard_instance {
 	struct swguard_pool_user *user;	/* the hook that has opened the call */
 	u32 id;				/* the id of its probe */
 	u64 saved[];			/* whatever else the entry handler saves */
 };
 
-#define swguard_call_of(ri)	((struct swguard_open_call *)(ri)->data)
+#define swguard_instance_of(ri)	((struct swguard_instance *)(ri)->data)
 
 /* The user whose call is looking for an instance. kprobes runs no handler inside another. */
 DECLARE_PER_CPU(struct swguard_pool_user *, swguard_opening);
@@ -87,6 +89,12 @@ static __always_inline bool swguard_pool_try(struct swguard_pool *pool, struct p
 		return false;
 	raw_cpu_inc(*pool->open);
 	return true;
+}
+
+static __always_inline void swguard_call_miss(struct swguard_pool_user *user)
+{
+	WRITE_ONCE(user->starved, true);
+	swguard_probe_count(user->probe, SWGUARD_MISSED);
 }
 
 void swguard_call_open_slowly(struct pt_regs *regs);
@@ -101,9 +109,9 @@ static __always_inline void swguard_call_open(struct swguard_pool_user *user,
 }
 
 /* A pool's entry handler begins with this. */
-static __always_inline struct swguard_open_call *swguard_call_claim(struct kretprobe_instance *ri)
+static __always_inline struct swguard_instance *swguard_call_claim(struct kretprobe_instance *ri)
 {
-	struct swguard_open_call *call = swguard_call_of(ri);
+	struct swguard_instance *call = swguard_instance_of(ri);
 
 	call->user = raw_cpu_read(swguard_opening);
 	call->id = call->user->id;
@@ -114,7 +122,7 @@ static __always_inline struct swguard_open_call *swguard_call_claim(struct kretp
 /* A pool's return handler begins with this. Returns false if the call's probe has been removed. */
 static __always_inline bool swguard_call_close(struct kretprobe_instance *ri)
 {
-	const struct swguard_open_call *call = swguard_call_of(ri);
+	const struct swguard_instance *call = swguard_instance_of(ri);
 	struct kretprobe *kretprobe = get_kretprobe(ri);
 
 	if (unlikely(!kretprobe))

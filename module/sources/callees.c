@@ -25,12 +25,14 @@ struct swguard_callees_function {
 /**
  * struct swguard_callees_search - one search for functions
  * @functions: all that have been found
- * @as_ftrace: only those that ftrace can trace are wanted
+ * @as_ftrace: as for swguard_copies_each()
+ * @choose: if not NULL, only those for which it returns 1 are wanted
  * @addr: if not 0, only the one at this address is wanted
  */
 struct swguard_callees_search {
 	struct list_head functions;
 	bool as_ftrace;
+	int (*choose)(const struct swguard_symbol *symbol);
 	unsigned long addr;
 };
 
@@ -39,20 +41,19 @@ static int swguard_callees_collect(const struct swguard_symbol *symbol, void *da
 	struct swguard_callees_search *search = data;
 	struct swguard_callees_function *function;
 	size_t size = strlen(symbol->name) + 1;
-	unsigned long call_site = 1;
+	int chosen = search->choose ? search->choose(symbol) : 1;
 
 	if (fatal_signal_pending(current))
 		return -EINTR;
-	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE) && search->as_ftrace &&
-	    swguard_call_site_find(symbol, &call_site))
-		return -ENOMEM;
+	if (chosen < 0)
+		return chosen;
 	function = kmalloc(struct_size(function, name, size), GFP_KERNEL);
 	if (!function)
 		return -ENOMEM;
 	function->mod = symbol->mod;
 	function->start = symbol->start;
 	function->size = symbol->size ?: 1;
-	function->is_wanted = call_site &&
+	function->is_wanted = chosen &&
 			      (!search->addr || search->addr - function->start < function->size);
 	memcpy(function->name, symbol->name, size);
 	list_add(&function->node, &search->functions);
@@ -113,10 +114,30 @@ static int swguard_callees_search(struct swguard_callees_search *search, const c
 	return err;
 }
 
+static int swguard_callees_is_traceable(const struct swguard_symbol *symbol)
+{
+	unsigned long call_site = 1;
+
+	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE) && swguard_call_site_find(symbol, &call_site))
+		return -ENOMEM;
+	return !!call_site;
+}
+
 int swguard_callees_named(const char *glob, struct module *only, bool as_ftrace,
 			  swguard_callee_visitor visit, void *data)
 {
-	struct swguard_callees_search search = { .as_ftrace = as_ftrace };
+	struct swguard_callees_search search = {
+		.as_ftrace = as_ftrace, .choose = as_ftrace ? swguard_callees_is_traceable : NULL
+	};
+
+	return swguard_callees_search(&search, glob, only, visit, data);
+}
+
+int swguard_callees_chosen(const char *glob, struct module *only,
+			   int (*choose)(const struct swguard_symbol *symbol),
+			   swguard_callee_visitor visit, void *data)
+{
+	struct swguard_callees_search search = { .choose = choose };
 
 	return swguard_callees_search(&search, glob, only, visit, data);
 }

@@ -5,7 +5,6 @@
  * unless the target is one for function_glob.c.
  */
 
-#include <linux/ctype.h>
 #include <linux/sched/signal.h>
 
 #include "arch/registers.h"
@@ -46,6 +45,11 @@ static unsigned long __hit_path swguard_function_stack(const struct swguard_hit 
 	return swguard_ftrace_stack((struct ftrace_regs *)hit->context);
 }
 
+static unsigned long __hit_path swguard_function_call_frame(const struct swguard_hit *hit)
+{
+	return swguard_ftrace_key((struct ftrace_regs *)hit->context);
+}
+
 static void __hit_path swguard_function_fill(struct swguard_record *record,
 					     const struct swguard_hit *hit)
 {
@@ -55,23 +59,13 @@ static void __hit_path swguard_function_fill(struct swguard_record *record,
 		record->args[i] = swguard_ftrace_argument((struct ftrace_regs *)hit->context, i);
 }
 
-/* ftrace would take a leading ! for "all but these", and a leading digit for an index. */
 static int swguard_function_parse(struct swguard_target *target, char *text, const char **cause)
 {
-	int err = swguard_syntax_module(target, &text, cause);
-	const char *c = text;
+	int err = swguard_syntax_functions(target, text, cause);
 
-	if (err)
-		return err;
-	while (*c && (isalnum(*c) || strchr("_.$*?[]!-", *c)))
-		c++;
-	if (*c || c == text || text[0] == '!' || isdigit(text[0]))
-		return swguard_fail(cause, -EINVAL,
-				    "the target is not a function's name, or a glob");
-	target->symbol = text;
-	if (!*target->module && swguard_syntax_is_glob(text))
+	if (swguard_syntax_is_open_glob(target))
 		target->form = SWGUARD_BY_FTRACE_GLOB;
-	return 0;
+	return err;
 }
 
 struct swguard_function_search {
@@ -176,4 +170,5 @@ const struct swguard_kind swguard_function_kind = {
 	.function = swguard_hit_ip,
 	.caller = SWGUARD_FTRACE_HAS_ARGS ? swguard_function_caller : NULL,
 	.stack = SWGUARD_FTRACE_HAS_ARGS ? swguard_function_stack : NULL,
+	.call_frame = SWGUARD_FTRACE_HAS_ARGS ? swguard_function_call_frame : NULL,
 };

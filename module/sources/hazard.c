@@ -90,6 +90,12 @@ const char *swguard_hazard_by_name(const char *name)
 	return swguard_hazard_class_of(name, WITH_FTRACE, false);
 }
 
+bool swguard_hazard_is_function(const struct swguard_symbol *symbol)
+{
+	return !symbol->is_label && !strstr(symbol->name, ".cold") &&
+	       !swguard_hazard_class_of(symbol->name, WITH_ANY, true);
+}
+
 static bool swguard_hazard_follows_padding(unsigned long start)
 {
 	static struct swguard_symbol before;	/* under swguard_registry_mutex */

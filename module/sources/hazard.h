@@ -17,6 +17,9 @@ struct swguard_kprobe_place {
 const char *swguard_hazard(const struct swguard_kprobe_place *place);
 const char *swguard_hazard_by_name(const char *name);
 
+/* False for the symbols of a label, of padding, and of a function's cold part. */
+bool swguard_hazard_is_function(const struct swguard_symbol *symbol);
+
 /* Whether even a kprobe that is never armed would crash the kernel in this function. */
 bool swguard_hazard_ends_its_mapping(const struct swguard_symbol *function);
 

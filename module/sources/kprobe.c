@@ -2,9 +2,9 @@
 /* The kind "kprobe": kprobe:[MODULE:]SYMBOL[+OFFSET], or kprobe:ADDRESS. */
 
 #include "arch/registers.h"
-#include "borrowed/breakpoint_level.h"
 #include "emit/emit.h"
 #include "sources/kinds.h"
+#include "sources/kprobe_hit.h"
 #include "sources/kprobe_site.h"
 #include "sources/livepatch.h"
 
@@ -24,38 +24,12 @@ static int __hit_path swguard_kprobe_hit_breakpoint(struct kprobe *kprobe, struc
 	return 0;
 }
 
-static __always_inline bool swguard_kprobe_may_be_nmi(struct kprobe *kprobe)
-{
-	return SWGUARD_BREAKPOINT_IS_NMI && !kprobe_ftrace(kprobe);
-}
-
 static int __hit_path swguard_kprobe_hit_in_patch(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	if (swguard_livepatch_repeats_at(kprobe, regs))
 		return 0;
 	return swguard_kprobe_may_be_nmi(kprobe) ? swguard_kprobe_hit_breakpoint(kprobe, regs) :
 						   swguard_kprobe_hit(kprobe, regs);
-}
-
-static unsigned long __hit_path swguard_kprobe_argument(const struct swguard_hit *hit,
-							unsigned int n)
-{
-	return swguard_regs_argument(swguard_hit_regs(hit), n);
-}
-
-static unsigned long __hit_path swguard_kprobe_caller(const struct swguard_hit *hit)
-{
-	return swguard_caller_behind_hooks(swguard_entry_caller(swguard_hit_regs(hit)),
-					   swguard_entry_key(swguard_hit_regs(hit)));
-}
-
-static void __hit_path swguard_kprobe_fill(struct swguard_record *record,
-					   const struct swguard_hit *hit)
-{
-	int i;
-
-	for (i = 0; i < SWGUARD_RECORD_ARGS; i++)
-		record->args[i] = swguard_regs_argument(swguard_hit_regs(hit), i);
 }
 
 /* Only registering tells for sure whether the kprobe is a breakpoint. It is not enabled yet. */
@@ -92,7 +66,7 @@ const struct swguard_kind swguard_kprobe_kind = {
 	.missed = swguard_kprobe_site_missed,
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, args),
-	.fill = swguard_kprobe_fill,
+	.fill = swguard_kprobe_hit_fill,
 	.each_callee = swguard_kprobe_site_each_callee,
 	.callee = swguard_hit_ip,
 	.nr_args = SWGUARD_FUNCTION_ARGS,
@@ -100,8 +74,9 @@ const struct swguard_kind swguard_kprobe_kind = {
 	.has_registers = true,
 	.argument_offset = swguard_argument_offset,
 	.argument_base = SWGUARD_BASE_ARG,
-	.argument = swguard_kprobe_argument,
+	.argument = swguard_kprobe_hit_argument,
 	.function = swguard_hit_ip,
-	.caller = swguard_kprobe_caller,
-	.stack = swguard_kprobe_site_stack,
+	.caller = swguard_kprobe_hit_caller,
+	.stack = swguard_kprobe_hit_stack,
+	.call_frame = swguard_kprobe_hit_call_frame,
 };

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the kprobe and kretprobe kinds share: finding the addresses that a target means, checking
+ * What the kinds that use kprobes share: finding the addresses that a target means, checking
  * each, and arming a probe there. We pass kprobes an address, because given a name
  * register_kprobe() takes the first function that has it, and lets an offset run past its end.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/ctype.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "arch/text.h"
@@ -17,7 +18,6 @@
 #include "sources/call_site.h"
 #include "sources/callees.h"
 #include "sources/copies.h"
-#include "sources/hazard.h"
 #include "sources/kprobe_site.h"
 #include "sources/off_switches.h"
 #include "sources/syntax.h"
@@ -83,37 +83,33 @@ static int swguard_kprobe_site_explain(int err, const char **cause)
 }
 
 /* The kprobe is registered disabled, so that a write that fails has patched no code. */
-static int swguard_kprobe_site_add(struct swguard_kprobe_search *search,
-				   const struct swguard_kprobe_place *place, unsigned long addr)
+int swguard_kprobe_site_add(struct swguard_probe *probe, const struct swguard_kprobe_place *place,
+			    unsigned long addr, swguard_kprobe_register_fn register_site,
+			    const char **cause)
 {
 	struct module *mod = place->symbol->mod;
 	struct swguard_kprobe_site *site;
 	int err;
 
-	site = swguard_hook_alloc(sizeof(*site), search->probe, mod,
-				  mod && within_module_init(addr, mod));
+	site = swguard_hook_alloc(sizeof(*site), probe, mod, mod && within_module_init(addr, mod));
 	if (!site)
 		return -ENOMEM;
 	site->hook.uses_kprobe = true;
 	site->on_ftrace = place->on_ftrace;
-	err = swguard_off_switches_get(site->on_ftrace, search->cause);
+	err = swguard_off_switches_get(site->on_ftrace, cause);
 	if (err) {
 		kfree(site);
 		return err;
 	}
 	site->kprobe.addr = (kprobe_opcode_t *)addr;
 	site->kprobe.flags = KPROBE_FLAG_DISABLED;
-	err = search->register_site(site);
+	err = register_site(site);
 	if (err) {
 		swguard_off_switches_put(site->on_ftrace);
 		kfree(site);
-		return swguard_kprobe_site_explain(err, search->cause);
+		return swguard_kprobe_site_explain(err, cause);
 	}
 	swguard_hook_add(&site->hook);
-	search->added++;
-	if (!place->traceable && IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
-		pr_notice("probe %s: arming %s, which ftrace cannot trace and tracefs would refuse\n",
-			  search->probe->name, place->symbol->name);
 	return 0;
 }
 
@@ -124,11 +120,30 @@ int swguard_kprobe_site_start(struct swguard_probe *probe, const char **cause)
 	int err;
 
 	list_for_each_entry(site, &probe->hooks, hook.node) {
-		err = kprobe_disabled(&site->kprobe) ? enable_kprobe(&site->kprobe) : 0;
+		if (!kprobe_disabled(&site->kprobe))
+			continue;
+		if (fatal_signal_pending(current))
+			return swguard_fail(cause, -EINTR, "the caller was killed");
+		err = enable_kprobe(&site->kprobe);
 		if (err)
 			return swguard_fail(cause, err, "kprobes cannot arm the probe");
+		cond_resched();
 	}
 	return 0;
+}
+
+int swguard_kprobe_site_judge(struct swguard_kprobe_place *place, unsigned long offset,
+			      const char **cause)
+{
+	unsigned long call_site = 0;
+	const char *hazard;
+
+	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE) && swguard_call_site_find(place->symbol, &call_site))
+		return -ENOMEM;
+	place->traceable = call_site;
+	place->on_ftrace = call_site && swguard_kprobe_uses_ftrace(place->symbol->start, offset);
+	hazard = swguard_hazard(place);
+	return hazard ? swguard_fail(cause, -EINVAL, hazard) : 0;
 }
 
 /* Check the place in one copy of the function, and register a kprobe there. */
@@ -139,12 +154,11 @@ static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *
 	struct swguard_kprobe_place place = {
 		.symbol = symbol,
 		.given_name = search->address ? symbol->name : probe->target.symbol,
-		.on_return = probe->kind->record_kind == SWGUARD_KIND_KRETPROBE,
+		.on_return = probe->kind->hooks_returns,
 	};
 	unsigned long offset = search->address ? search->address - symbol->start :
 						 probe->target.number;
-	unsigned long call_site = 0;
-	const char *hazard;
+	int err;
 
 	if (search->address && offset >= symbol->size)
 		return 0;
@@ -157,14 +171,16 @@ static int swguard_kprobe_site_visit(const struct swguard_symbol *symbol, void *
 		return swguard_fail(search->cause, -EINVAL,
 				    "an argument, $argN or $caller is known only at a function's entry: use %REG here");
 
-	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE) && swguard_call_site_find(symbol, &call_site))
-		return -ENOMEM;
-	place.traceable = call_site;
-	place.on_ftrace = place.traceable && swguard_kprobe_uses_ftrace(symbol->start, offset);
-	hazard = swguard_hazard(&place);
-	if (hazard)
-		return swguard_fail(search->cause, -EINVAL, hazard);
-	return swguard_kprobe_site_add(search, &place, symbol->start + offset);
+	err = swguard_kprobe_site_judge(&place, offset, search->cause) ?:
+	      swguard_kprobe_site_add(probe, &place, symbol->start + offset, search->register_site,
+				      search->cause);
+	if (err)
+		return err;
+	search->added++;
+	if (!place.traceable && IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
+		pr_notice("probe %s: arming %s, which ftrace cannot trace and tracefs would refuse\n",
+			  probe->name, symbol->name);
+	return 0;
 }
 
 /*
@@ -229,11 +245,6 @@ int swguard_kprobe_site_each_callee(const struct swguard_target *target, struct 
 	if (target->form == SWGUARD_BY_ADDRESS)
 		return swguard_callees_at(swguard_address_of(target), visit, data);
 	return swguard_callees_named(target->symbol, only, false, visit, data);
-}
-
-unsigned long __hit_path swguard_kprobe_site_stack(const struct swguard_hit *hit)
-{
-	return kernel_stack_pointer(swguard_hit_regs(hit));
 }
 
 void swguard_kprobe_site_detach(struct list_head *hooks)

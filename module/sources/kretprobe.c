@@ -1,37 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kind "kretprobe": kretprobe:[MODULE:]SYMBOL, or kretprobe:ADDRESS. */
-
-#include <linux/ktime.h>
+/* The kind "kretprobe": kretprobe:[MODULE:]GLOB, or kretprobe:ADDRESS. */
 
 #include "arch/registers.h"
+#include "arch/stack.h"
 #include "core/cause.h"
 #include "emit/emit.h"
-#include "sources/call_pools.h"
 #include "sources/caller.h"
 #include "sources/kinds.h"
-#include "sources/kprobe_site.h"
-#include "sources/livepatch.h"
+#include "sources/kprobe_hit.h"
+#include "sources/return_site.h"
+#include "sources/syntax.h"
 
 /* What is saved at a function's entry, for the probe's fields. */
 struct swguard_kretprobe_entry {
 	u64 ns;			/* the time, if the fields have $duration */
 	unsigned long args[];	/* as many arguments as the fields need */
 };
-
-#define user_of(k)	(container_of(k, struct swguard_kprobe_site, kprobe)->user)
-
-static int __hit_path swguard_kretprobe_call(struct kprobe *kprobe, struct pt_regs *regs)
-{
-	swguard_call_open(user_of(kprobe), regs);
-	return 0;
-}
-
-static int __hit_path swguard_kretprobe_call_in_patch(struct kprobe *kprobe, struct pt_regs *regs)
-{
-	if (swguard_livepatch_repeats_at(kprobe, regs))
-		return 0;
-	return swguard_kretprobe_call(kprobe, regs);
-}
 
 static int __hit_path swguard_kretprobe_claim(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
@@ -45,9 +29,8 @@ static int __hit_path swguard_kretprobe_claim(struct kretprobe_instance *ri, str
  */
 static int __hit_path swguard_kretprobe_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
-	struct swguard_open_call *call = swguard_call_claim(ri);
-	const struct swguard_kprobe_site *site =
-		container_of(call->user->entry, struct swguard_kprobe_site, kprobe);
+	struct swguard_instance *call = swguard_call_claim(ri);
+	const struct swguard_kprobe_site *site = swguard_return_site_of(call);
 	struct swguard_kretprobe_entry *entry = (void *)call->saved;
 	unsigned int i;
 
@@ -71,7 +54,7 @@ static __always_inline unsigned long swguard_kretprobe_ip(struct kretprobe_insta
 
 static int __hit_path swguard_kretprobe_hit(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
-	struct swguard_open_call *call = swguard_call_of(ri);
+	struct swguard_instance *call = swguard_instance_of(ri);
 	struct swguard_kretprobe_entry *entry = (void *)call->saved;
 
 	if (swguard_call_close(ri))
@@ -86,18 +69,23 @@ swguard_kretprobe_entry_of(const struct swguard_hit *hit)
 	return (void *)hit->value - offsetof(struct swguard_kretprobe_entry, args);
 }
 
-/* An NMI that lands in an update of the clock can see the time step back a little. */
-static u64 __hit_path swguard_kretprobe_duration(const struct swguard_hit *hit)
+static bool __hit_path swguard_kretprobe_duration(const struct swguard_hit *hit, u64 *duration)
 {
-	return max_t(s64, ktime_get_mono_fast_ns() - swguard_kretprobe_entry_of(hit)->ns, 0);
+	*duration = swguard_ns_since(swguard_kretprobe_entry_of(hit)->ns);
+	return true;
 }
 
 static unsigned long __hit_path swguard_kretprobe_function(const struct swguard_hit *hit)
 {
-	const struct swguard_open_call *call =
-		(void *)swguard_kretprobe_entry_of(hit) - offsetof(struct swguard_open_call, saved);
+	const struct swguard_instance *call =
+		(void *)swguard_kretprobe_entry_of(hit) - offsetof(struct swguard_instance, saved);
 
 	return (unsigned long)call->user->entry->addr;
+}
+
+static unsigned long __hit_path swguard_kretprobe_call_frame(const struct swguard_hit *hit)
+{
+	return swguard_return_key(swguard_hit_regs(hit));
 }
 
 static void __hit_path swguard_kretprobe_fill(struct swguard_record *record,
@@ -108,7 +96,8 @@ static void __hit_path swguard_kretprobe_fill(struct swguard_record *record,
 
 static int swguard_kretprobe_parse(struct swguard_target *target, char *text, const char **cause)
 {
-	int err = swguard_kprobe_site_parse(target, text, cause);
+	int err = swguard_syntax_is_glob(text) ? swguard_syntax_functions(target, text, cause) :
+						 swguard_kprobe_site_parse(target, text, cause);
 
 	if (!err && target->form == SWGUARD_BY_NAME && strchr(target->text, '+'))
 		return swguard_fail(cause, -EINVAL, "a kretprobe takes no offset");
@@ -135,7 +124,7 @@ static int swguard_kretprobe_register(struct swguard_kprobe_site *site)
 	struct kretprobe model = {
 		.handler = swguard_kretprobe_hit,
 		.entry_handler = swguard_kretprobe_claim,
-		.data_size = sizeof(struct swguard_open_call),
+		.data_size = sizeof(struct swguard_instance),
 	};
 	int err;
 
@@ -149,33 +138,19 @@ static int swguard_kretprobe_register(struct swguard_kprobe_site *site)
 		model.entry_handler = swguard_kretprobe_enter;
 		model.data_size += struct_size(entry, args, site->needs.nr_args);
 	}
-	site->user = swguard_pool_user_get(probe, &site->kprobe, &model);
-	if (IS_ERR(site->user))
-		return PTR_ERR(site->user);
-	site->kprobe.pre_handler = swguard_livepatch_may_repeat(&site->hook) ?
-				   swguard_kretprobe_call_in_patch : swguard_kretprobe_call;
-	err = register_kprobe(&site->kprobe);
-	if (err)
-		swguard_pool_user_put(site->user);
-	return err;
+	return swguard_return_site_register(site, &model);
 }
 
 static int swguard_kretprobe_attach(struct swguard_probe *probe, struct module *only,
 				    const char **cause)
 {
-	return swguard_kprobe_site_attach(probe, only, swguard_kretprobe_register, cause);
+	return swguard_return_site_attach(probe, only, swguard_kretprobe_register, cause);
 }
 
-/* Unregistering the kprobes waits for a grace period, and so for the return handlers too. */
 static void swguard_kretprobe_detach(struct list_head *hooks)
 {
-	struct swguard_kprobe_site *site;
-
-	list_for_each_entry(site, hooks, hook.node)
-		swguard_pool_user_stop(site->user);
-	swguard_kprobe_site_detach(hooks);
-	list_for_each_entry(site, hooks, hook.node)
-		swguard_pool_user_put(site->user);
+	swguard_return_sites_stop(hooks);
+	swguard_return_sites_release(hooks);
 }
 
 const struct swguard_kind swguard_kretprobe_kind = {
@@ -183,6 +158,7 @@ const struct swguard_kind swguard_kretprobe_kind = {
 	.record_kind = SWGUARD_KIND_KRETPROBE,
 	.lockdown = LOCKDOWN_KPROBES,
 	.names_functions = true,
+	.hooks_returns = true,
 	.detach_max = SWGUARD_KPROBE_BATCH,
 	.parse = swguard_kretprobe_parse,
 	.attach = swguard_kretprobe_attach,
@@ -192,7 +168,7 @@ const struct swguard_kind swguard_kretprobe_kind = {
 	.context_is_regs = true,
 	.payload_size = sizeof_field(struct swguard_record, retval),
 	.fill = swguard_kretprobe_fill,
-	.each_callee = swguard_kprobe_site_each_callee,
+	.each_callee = swguard_return_site_each_callee,
 	.callee = swguard_kretprobe_function,
 	.nr_args = SWGUARD_FUNCTION_ARGS,
 	.why_no_more_args = SWGUARD_FUNCTION_ARGS_WHY,
@@ -202,5 +178,6 @@ const struct swguard_kind swguard_kretprobe_kind = {
 	.duration = swguard_kretprobe_duration,
 	.function = swguard_kretprobe_function,
 	.caller = swguard_hit_ip,
-	.stack = swguard_kprobe_site_stack,
+	.stack = swguard_kprobe_hit_stack,
+	.call_frame = swguard_kretprobe_call_frame,
 };

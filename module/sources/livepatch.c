@@ -17,9 +17,6 @@
 #include "core/symbols.h"
 #include "sources/livepatch.h"
 
-/* A hook at a function's entry lies within this many bytes of its start. */
-#define ENTRY_SIZE	(SWGUARD_CALL_SITE_MAX + SWGUARD_LANDING_PAD)
-
 struct swguard_replacement {
 	struct list_head node;
 	unsigned long start;
@@ -38,12 +35,12 @@ bool __hit_path swguard_livepatch_repeats(unsigned long ip, unsigned long caller
 	struct swguard_replacement *function;
 	bool repeats = false;
 
-	if (ip < READ_ONCE(lowest) || ip >= READ_ONCE(highest) + ENTRY_SIZE ||
+	if (ip < READ_ONCE(lowest) || ip >= READ_ONCE(highest) + SWGUARD_ENTRY_SIZE ||
 	    !swguard_ftrace_rcu_watching())
 		return false;
 	preempt_disable_notrace();
 	list_for_each_entry_rcu(function, &swguard_replacements, node, true)
-		if (ip - function->start < ENTRY_SIZE)
+		if (ip - function->start < SWGUARD_ENTRY_SIZE)
 			repeats = !within_module(caller, function->mod);
 	preempt_enable_notrace();
 	return repeats;

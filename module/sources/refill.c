@@ -5,7 +5,8 @@
  * Each CPU has a SCHED_FIFO thread, and a handler that runs low on instances wakes the one on its
  * own CPU. That preempts a burst of calls on each CPU until there is room for it. A single thread
  * would be outrun by the other CPUs, and a worker would be queued behind the burst. A thread is
- * also woken after many forks, and a delayed work runs the same job once a second.
+ * also woken after many forks. One more thread runs the same job once a second. It is SCHED_FIFO
+ * too, or a burst could preempt it while it held the job's mutex, and the others would sleep.
  *
  * These are not smpboot threads: CPU hotplug waits for those while it holds the lock that
  * register_kretprobe() takes.
@@ -14,7 +15,6 @@
 #include <linux/cpu.h>
 #include <linux/kthread.h>
 #include <linux/sched/signal.h>
-#include <linux/workqueue.h>
 
 #include "compat/base.h"
 #include "core/hit.h"
@@ -36,7 +36,8 @@ static atomic_t forks_left;
 
 /* Under swguard_registry_mutex. */
 static unsigned int users;
-static struct tracepoint *forks;
+static struct task_struct *ticker;
+static bool watching_forks;
 static swguard_refill_fn refill_job;
 
 static void swguard_refill_wake_now(struct irq_work *work)
@@ -125,22 +126,31 @@ static int swguard_refill_place_all(void)
 	return 0;
 }
 
-static void swguard_refill_tick(struct work_struct *work)
+static int swguard_refill_tick(void *unused)
 {
-	swguard_refill_place_all();
-	refill_job(swguard_refill_threads(), true);
-	queue_delayed_work(system_power_efficient_wq, to_delayed_work(work), HZ);
+	for (;;) {
+		/* Pairs with the barrier in the wake_up_process() of a stop. */
+		set_current_state(TASK_IDLE);
+		if (kthread_should_stop())
+			break;
+		if (schedule_timeout(HZ))
+			continue;
+		swguard_refill_place_all();
+		refill_job(swguard_refill_threads(), true);
+	}
+	__set_current_state(TASK_RUNNING);
+	return 0;
 }
 
-static DECLARE_DELAYED_WORK(tick, swguard_refill_tick);
-
-static int swguard_refill_watch_forks(void)
+static int swguard_refill_start_ticker(void)
 {
-	struct tracepoint *found = swguard_tracepoint_find("sched_process_fork");
-	int err = found ? tracepoint_probe_register(found, swguard_refill_count_fork, NULL) : 0;
+	struct task_struct *task = kthread_run(swguard_refill_tick, NULL, KBUILD_MODNAME "/tick");
 
-	forks = err ? NULL : found;
-	return err;
+	if (IS_ERR(task))
+		return PTR_ERR(task);
+	sched_set_fifo(task);
+	ticker = task;
+	return 0;
 }
 
 int swguard_refill_get(swguard_refill_fn job)
@@ -152,13 +162,14 @@ int swguard_refill_get(swguard_refill_fn job)
 	refill_job = job;
 	for_each_possible_cpu(cpu)
 		per_cpu(refills, cpu).waker = IRQ_WORK_INIT_HARD(swguard_refill_wake_now);
-	err = swguard_refill_place_all();
-	if (!err && IS_ENABLED(CONFIG_TRACEPOINTS))
-		err = swguard_refill_watch_forks();
+	err = swguard_refill_place_all() ?: swguard_refill_start_ticker();
+	if (!err && IS_ENABLED(CONFIG_TRACEPOINTS)) {
+		err = swguard_tracepoint_register("sched_process_fork", swguard_refill_count_fork,
+						  NULL);
+		watching_forks = !err;
+	}
 	if (err)
 		swguard_refill_put();
-	else
-		queue_delayed_work(system_power_efficient_wq, &tick, HZ);
 	return err;
 }
 
@@ -168,12 +179,12 @@ void swguard_refill_put(void)
 
 	if (--users)
 		return;
-	if (IS_ENABLED(CONFIG_TRACEPOINTS) && forks) {
-		tracepoint_probe_unregister(forks, swguard_refill_count_fork, NULL);
-		tracepoint_synchronize_unregister();
-		forks = NULL;
-	}
-	cancel_delayed_work_sync(&tick);
+	if (IS_ENABLED(CONFIG_TRACEPOINTS) && watching_forks)
+		swguard_tracepoint_unregister("sched_process_fork", swguard_refill_count_fork, NULL);
+	watching_forks = false;
+	if (ticker)
+		kthread_stop(ticker);
+	ticker = NULL;
 	for_each_possible_cpu(cpu) {
 		struct swguard_refill *refill = per_cpu_ptr(&refills, cpu);
 

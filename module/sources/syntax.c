@@ -37,3 +37,20 @@ int swguard_syntax_module(struct swguard_target *target, char **text, const char
 	target->module = module;
 	return 0;
 }
+
+/* Parse [MODULE:]GLOB. ftrace would take a leading ! for "all but", and a digit for an index. */
+int swguard_syntax_functions(struct swguard_target *target, char *text, const char **cause)
+{
+	int err = swguard_syntax_module(target, &text, cause);
+	const char *c = text;
+
+	if (err)
+		return err;
+	while (*c && (isalnum(*c) || strchr("_.$*?[]!-", *c)))
+		c++;
+	if (*c || c == text || text[0] == '!' || isdigit(text[0]))
+		return swguard_fail(cause, -EINVAL,
+				    "the target is not a function's name, or a glob");
+	target->symbol = text;
+	return 0;
+}

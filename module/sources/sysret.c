@@ -1,14 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kind "sysret": sysret:CALL, the return of a system call, from the tracepoint sys_exit. */
 
+#include "core/cause.h"
 #include "sources/kinds.h"
-#include "sources/syscall_table.h"
+#include "sources/syscall_clock.h"
 
-static struct swguard_syscall_table exits __read_mostly;
+/* The probes that fetch $duration have a table of their own, so that others pay nothing for it. */
+static struct swguard_syscall_table exits __read_mostly, timed_exits __read_mostly;
 
 static void __hit_path swguard_sysret_hit(void *table, struct pt_regs *regs, long ret)
 {
 	swguard_syscall_table_hit(table, regs, ret, syscall_get_nr(current, regs));
+}
+
+static void __hit_path swguard_sysret_hit_timed(void *table, struct pt_regs *regs, long ret)
+{
+	swguard_sysret_hit(table, regs, ret);
+	swguard_syscall_clock_reset();
 }
 
 static void __hit_path swguard_sysret_fill(struct swguard_record *record,
@@ -19,6 +27,22 @@ static void __hit_path swguard_sysret_fill(struct swguard_record *record,
 	swguard_syscall_mark_compat(record);
 }
 
+/* The exit is hooked first, so that no entry is timed whose time would not be reset. */
+static int swguard_sysret_add_timed(struct swguard_probe *probe, const char **cause)
+{
+	int err = swguard_syscall_table_add(&timed_exits, probe, "sys_exit",
+					    swguard_sysret_hit_timed, cause);
+
+	if (err)
+		return err;
+	err = swguard_syscall_clock_get(&timed_exits);
+	if (!err)
+		return 0;
+	swguard_syscall_table_remove(&timed_exits, probe, swguard_sysret_hit_timed);
+	tracepoint_synchronize_unregister();
+	return swguard_fail(cause, err, "system calls cannot be timed");
+}
+
 static int swguard_sysret_attach(struct swguard_probe *probe, struct module *only,
 				 const char **cause)
 {
@@ -27,7 +51,8 @@ static int swguard_sysret_attach(struct swguard_probe *probe, struct module *onl
 
 	if (!hook)
 		return -ENOMEM;
-	err = swguard_syscall_table_add(&exits, probe, "sys_exit", swguard_sysret_hit, cause);
+	err = probe->target.needs.timed ? swguard_sysret_add_timed(probe, cause) :
+	      swguard_syscall_table_add(&exits, probe, "sys_exit", swguard_sysret_hit, cause);
 	if (err)
 		kfree(hook);
 	else
@@ -39,8 +64,14 @@ static void swguard_sysret_detach(struct list_head *hooks)
 {
 	struct swguard_hook *hook;
 
-	list_for_each_entry(hook, hooks, node)
-		swguard_syscall_table_remove(&exits, hook->probe, swguard_sysret_hit);
+	list_for_each_entry(hook, hooks, node) {
+		if (!hook->probe->target.needs.timed) {
+			swguard_syscall_table_remove(&exits, hook->probe, swguard_sysret_hit);
+			continue;
+		}
+		swguard_syscall_table_remove(&timed_exits, hook->probe, swguard_sysret_hit_timed);
+		swguard_syscall_clock_put(&timed_exits);
+	}
 	tracepoint_synchronize_unregister();
 }
 
@@ -74,5 +105,6 @@ const struct swguard_kind swguard_sysret_kind = {
 	.why_no_more_args = SWGUARD_SYSCALL_ARGS_WHY,
 	.argument_base = SWGUARD_BASE_OLD_CALL_ARG,
 	.retval_base = SWGUARD_BASE_VALUE,
+	.duration = swguard_syscall_clock_read,
 	.caller = swguard_hit_ip,
 };

@@ -64,3 +64,16 @@ struct tracepoint *swguard_tracepoint_find(const char *name)
 	swguard_tracepoint_each(NULL, "", name, swguard_tracepoint_take, &found);
 	return found;
 }
+
+int swguard_tracepoint_register(const char *name, void *callback, void *data)
+{
+	struct tracepoint *tracepoint = swguard_tracepoint_find(name);
+
+	return tracepoint ? tracepoint_probe_register(tracepoint, callback, data) : -ENOENT;
+}
+
+void swguard_tracepoint_unregister(const char *name, void *callback, void *data)
+{
+	tracepoint_probe_unregister(swguard_tracepoint_find(name), callback, data);
+	tracepoint_synchronize_unregister();
+}

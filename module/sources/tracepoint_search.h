@@ -18,4 +18,8 @@ int swguard_tracepoint_each(struct module *only, const char *system, const char 
 /* Returns the first tracepoint of this name, or NULL. */
 struct tracepoint *swguard_tracepoint_find(const char *name);
 
+/* For a callback of our own on a tracepoint of vmlinux. Unregistering waits for it to return. */
+int swguard_tracepoint_register(const char *name, void *callback, void *data);
+void swguard_tracepoint_unregister(const char *name, void *callback, void *data);
+
 #endif /* _SWGUARD_SOURCES_TRACEPOINT_SEARCH_H */

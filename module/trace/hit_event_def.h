@@ -27,6 +27,7 @@ static __always_inline int swguard_hit_event_nr_args(const struct swguard_record
 	case SWGUARD_KIND_SYSCALL:
 	case SWGUARD_KIND_KPROBE:
 	case SWGUARD_KIND_FUNCTION:
+	case SWGUARD_KIND_REENTRY:
 		return record->size ? SWGUARD_RECORD_ARGS : 0;
 	default:
 		return 0;

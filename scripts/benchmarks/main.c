@@ -8,7 +8,8 @@ int main(int argc, char **argv)
 {
 	static const struct { const char *name; void (*report)(void); } parts[] = {
 		{ "setup", report_setup }, { "costs", report_costs }, { "calls", report_calls },
-		{ "fields", report_fields }, { "names", report_names }, { "growth", report_growth },
+		{ "fields", report_fields }, { "names", report_names },
+		{ "reentry", report_reentry }, { "growth", report_growth },
 		{ "switches", report_switches }, { "kept", report_kept }, { "cpus", report_cpus },
 		{ "memory", report_memory }, { "stats", report_stats },
 		{ "sweeps", report_sweeps }, { "races", report_races },

@@ -126,10 +126,11 @@ double cost_of_event(struct perf_event_attr attr, const char *who, bool idle)
 	return cost;
 }
 
-/* A probe on umask() is never hit, and one that has a filter rejects every hit. */
+/* A probe on umask() is never hit, and one that has a filter or a "within" rejects every hit. */
 double cost_of_probe(const char *target, u64 config1, u64 period, u64 sample_type)
 {
-	bool unmatched = strstr(target, "umask"), filtered = strstr(target, " if ");
+	bool filtered = strstr(target, " if ") || strstr(target, " within ");
+	bool unmatched = strstr(target, "umask");
 	struct perf_event_attr attr;
 	double cost;
 

@@ -26,13 +26,19 @@ static const char *with_all_arguments(int n)
 	return "dev_set_name last=$arg16 ns=$duration";
 }
 
-static void row(const char *work, const char *(*nth)(int n), int count, long goal)
+/* About 1,000 functions that an idle guest does not call. */
+static const char *large_glob(int n)
+{
+	return "__[ix][a6][34][2_]*";
+}
+
+static void row(const char *work, const char *kind, const char *(*nth)(int n), int count, long goal)
 {
 	long before, taken;
 
-	have_probes("kretprobe", nth, 0);
+	have_probes(kind, nth, 0);
 	before = heap();
-	have_probes("kretprobe", nth, count);
+	have_probes(kind, nth, count);
 	taken = heap() - before;
 	printf("| %-42s | %5ld | %5ld %s |\n", work, taken, goal,
 	       judge(taken > 0 && taken <= goal));
@@ -40,12 +46,20 @@ static void row(const char *work, const char *(*nth)(int n), int count, long goa
 
 void report_memory(void)
 {
+	int hooks;
+
 	/* The first probe on a function builds the index of symbols, which is not counted. */
 	have_probes("kprobe", idle_function, 1);
-	printf("\nKiB, on %d CPUs:\n\n| Idle kretprobes | swguard | Goal |\n|---|--:|---|\n",
+	printf("\nKiB, on %d CPUs:\n\n| Idle probes | swguard | Goal |\n|---|--:|---|\n",
 	       nr_cpus());
-	row("one", idle_function, 1, 1 << 10);
-	row("one that saves 16 arguments and the time", with_all_arguments, 1, 1 << 10);
-	row("1,000", idle_function, 1000, 32 << 10);
+	row("a kretprobe", "kretprobe", idle_function, 1, 1 << 10);
+	row("one that saves 16 arguments and the time", "kretprobe", with_all_arguments, 1, 1 << 10);
+	row("1,000 kretprobes", "kretprobe", idle_function, 1000, 32 << 10);
+	row("a reentry probe", "reentry", idle_function, 1, 2 << 10);
+	row("a kretprobe glob", "kretprobe", large_glob, 1, 32 << 10);
+	row("a reentry glob", "reentry", large_glob, 1, 32 << 10);
+	hooks = occurrences(read_file("/sys/kernel/debug/kprobes/list"), "  k  ");
+	printf("\nThe glob has %d kprobes.\n", hooks);
+	require(hooks >= 1000, "the glob");
 	have_probes("kretprobe", idle_function, 0);
 }

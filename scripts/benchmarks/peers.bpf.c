@@ -158,6 +158,62 @@ int name_by_helpers(struct task_struct **ctx)
 	return bpf_strncmp(name, sizeof(name), other) ? 0 : count();
 }
 
+struct {
+	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__type(key, int);
+	__type(value, __u64);
+} depth_in_task SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 4096);
+	__type(key, __u32);
+	__type(value, __u64);
+} depth_by_pid SEC(".maps");
+
+static __always_inline __u64 *in_task(void)
+{
+	return bpf_task_storage_get(&depth_in_task, bpf_get_current_task_btf(), 0,
+				    BPF_LOCAL_STORAGE_GET_F_CREATE);
+}
+
+static __always_inline __u64 *by_pid(void)
+{
+	__u32 pid = bpf_get_current_pid_tgid();
+	__u64 *depth = bpf_map_lookup_elem(&depth_by_pid, &pid), zero = 0;
+
+	if (depth)
+		return depth;
+	bpf_map_update_elem(&depth_by_pid, &pid, &zero, BPF_NOEXIST);
+	return bpf_map_lookup_elem(&depth_by_pid, &pid);
+}
+
+/* A pair keeps a depth for each task. Its exit counts the calls that were no re-entry. */
+#define DEPTH_PAIR(entry, exit, find)			\
+SEC(#entry "/__do_sys_getppid")				\
+int entry##_##find(void *ctx)				\
+{							\
+	__u64 *depth = find();				\
+							\
+	if (depth)					\
+		++*depth;				\
+	return 0;					\
+}							\
+							\
+SEC(#exit "/__do_sys_getppid")				\
+int exit##_##find(void *ctx)				\
+{							\
+	__u64 *depth = find();				\
+							\
+	return depth && !--*depth ? count() : 0;	\
+}
+
+DEPTH_PAIR(kprobe, kretprobe, in_task)
+DEPTH_PAIR(kprobe, kretprobe, by_pid)
+DEPTH_PAIR(fentry, fexit, in_task)
+DEPTH_PAIR(fentry, fexit, by_pid)
+
 SEC("tp/swg/swg_tick")
 int tracepoint(void *ctx)
 {

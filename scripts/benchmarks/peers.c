@@ -55,6 +55,18 @@ double cost_of_peer(const char *name, bool counts)
 	return cost;
 }
 
+double cost_of_peer_pair(const char *entry, const char *exit)
+{
+	struct bpf_link *link = bpf_program__attach(peer_program(entry));
+	double cost;
+
+	must(link ? 0 : -1);
+	cost = cost_of_peer(exit, true);
+	bpf_link__destroy(link);
+	sleep(1);
+	return cost;
+}
+
 static int take_record(void *ctx, void *record, size_t size)
 {
 	return 0;

@@ -16,6 +16,9 @@ u64 peer_hits(void);
 /* What a program adds to a call. It must count every hit if @counts is set, and else none. */
 double cost_of_peer(const char *name, bool counts);
 
+/* The same for two programs that keep a depth. They must count each call as it returns to 0. */
+double cost_of_peer_pair(const char *entry, const char *exit);
+
 /* The same for the program that writes two arguments to a BPF ring buffer. */
 double cost_of_peer_ring(void);
 

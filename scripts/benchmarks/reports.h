@@ -8,6 +8,7 @@ void report_costs(void);
 void report_calls(void);
 void report_fields(void);
 void report_names(void);
+void report_reentry(void);
 void report_growth(void);
 void report_switches(void);
 void report_stats(void);

@@ -22,8 +22,8 @@ kernel_known() {
 # The config fragments of a kernel, after base. The first names the architecture.
 kernel_fragments() {
 	case $1 in
-	6.12 | v*) echo x86_64 smp preempt debug sanitize neighbours namespaces btf ;;
-	6.12-rt) echo x86_64 smp rt debug sanitize ;;
+	6.12 | v*) echo x86_64 smp preempt debug sanitize neighbours namespaces overlay btf ;;
+	6.12-rt) echo x86_64 smp rt debug sanitize overlay ;;
 	5.10 | 6.1 | latest) echo x86_64 smp preempt debug ;;
 	6.12-up) echo x86_64 up ;;
 	6.12-cfi) echo x86_64 smp preempt debug cfi ;;

@@ -1,75 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A kretprobe follows as many open calls as there are, and knows where each returns to. */
 
-#include <pthread.h>
-#include <sched.h>
-
+#include "crowd.h"
 #include "fixtures.h"
 
 #define KPROBES		"/sys/kernel/debug/kprobes/list"
 #define FIRST_POOLS	3072	/* instances, in the two pools that an idle probe has */
-
-static struct {
-	pthread_t threads[4000];
-	int count, target, gate[2];
-	long depth;
-} crowd;
-
-static void *sleep_deeply(void *unused)
-{
-	char byte;
-
-	must(read(crowd.gate[0], &byte, 1));
-	must(ioctl(crowd.target, SWG_SLEEP, crowd.depth));
-	return NULL;
-}
-
-/* Make threads that wait at a gate. */
-static void crowd_gather(int count, long depth)
-{
-	pthread_attr_t attr;
-
-	crowd.count = count;
-	crowd.depth = depth;
-	crowd.target = must(open(TARGET, O_RDONLY));
-	must(pipe(crowd.gate));
-	pthread_attr_init(&attr);
-	pthread_attr_setstacksize(&attr, 128 << 10);
-	for (int i = 0; i < count; i++)
-		must(-pthread_create(&crowd.threads[i], &attr, sleep_deeply, NULL));
-}
-
-/* Let them all go at once, and return when all are asleep in swg_sleeper(). */
-static void crowd_enter(void)
-{
-	close(crowd.gate[1]);
-	while (ioctl(crowd.target, SWG_SLEEPERS) < crowd.count)
-		sched_yield();
-}
-
-static void crowd_leave(void)
-{
-	must(ioctl(crowd.target, SWG_WAKE));
-	for (int i = 0; i < crowd.count; i++)
-		must(-pthread_join(crowd.threads[i], NULL));
-	close(crowd.target);
-}
-
-/* Put the crowd on one CPU, whose keeper then cannot run until the crowd sleeps. */
-static void crowd_outrank_the_keeper(void)
-{
-	struct sched_param highest = { 99 };
-	cpu_set_t first;
-
-	CPU_ZERO(&first);
-	CPU_SET(0, &first);
-	must(pin(0));
-	must(sched_setscheduler(0, SCHED_FIFO, &highest));
-	for (int i = 0; i < crowd.count; i++) {
-		must(-pthread_setaffinity_np(crowd.threads[i], sizeof(first), &first));
-		must(-pthread_setschedparam(crowd.threads[i], SCHED_FIFO, &highest));
-	}
-}
 
 static int nr_pools(void)
 {
@@ -91,7 +27,7 @@ TEST(thousands_of_threads_arrive_at_once_and_the_memory_goes_with_them)
 	crowd_outrank_the_keeper();
 	crowd_enter();
 	crowd_leave();
-	EXPECT_EQ(crowd.count, event_count(fd));
+	EXPECT_EQ(FIRST_POOLS + 200, event_count(fd));
 	EXPECT_EQ(0, stats("p").missed);
 	EXPECT_EQ(0, occurrences(log_text(), "swguard: "));
 

@@ -63,6 +63,18 @@ static long loop_refused_under_hold(long n)
 	return n;
 }
 
+/* Calls itself @n times from one open call. The pointer keeps the compiler from seeing that. */
+static noinline long swg_bench_reenter(long n)
+{
+	static long (*self)(long n) = swg_bench_reenter;
+	long (*call)(long n) = self, left;
+
+	OPTIMIZER_HIDE_VAR(call);
+	for (left = n; left; left--)
+		call(0);
+	return n;
+}
+
 static void empty_syscall(void *data, struct pt_regs *regs, long nr)
 {
 }
@@ -168,6 +180,8 @@ static long bench_ioctl(struct file *file, unsigned int command, unsigned long a
 		return loop_emit(arg);
 	case LOOP_REFUSED:
 		return loop_refused_under_hold(arg);
+	case LOOP_REENTER:
+		return swg_bench_reenter(arg);
 	case HOOK_SYSCALL:
 		for_each_kernel_tracepoint(hook_syscall, (void *)arg);
 		return 0;

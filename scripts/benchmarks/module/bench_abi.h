@@ -12,7 +12,7 @@
 enum {
 	/* Loop arg times, and return how many gets or emits were admitted. */
 	LOOP_EMPTY = 0x7300, LOOP_GUARD, LOOP_SCOPED, LOOP_WATCHED, LOOP_SHARED, LOOP_SHARED_FOR,
-	LOOP_EXPORTS, LOOP_FTRACE, LOOP_EMIT, LOOP_REFUSED,
+	LOOP_EXPORTS, LOOP_FTRACE, LOOP_EMIT, LOOP_REFUSED, LOOP_REENTER,
 	/* Hook getppid with a callback that does nothing; or, with an arg of 0, unhook it. */
 	HOOK_SYSCALL, HOOK_KPROBE, HOOK_KRETPROBE, HOOK_FUNCTION,
 	/* Create or destroy probes until there are arg of them. */
