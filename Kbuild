@@ -15,13 +15,13 @@ CFLAGS_module/main.o += -DSWGUARD_VERSION='"$(shell cat $(swguard-src)VERSION)"'
 ccflags-y += -I$(swguard-src)module -I$(obj)/module
 
 swguard-borrowed-y := kallsyms
-swguard-core-y := cause context hit module_list probe record reentry_log refusal_log registry \
-	symbols task_table
+swguard-core-y := cause context earlier_calls hit module_list probe record reentry_log \
+	refusal_log registry symbols task_table
 swguard-types-y := btf catalog ctype nearest signature spelled
 swguard-fields-y := base_parse cast comparison constant draft entry fetch fields filter \
 	filter_parse operand parse path_parse term text type_parse typed variants
 swguard-trace-y := hit_event
-swguard-emit-y := emit gets refusal
+swguard-emit-y := emit gets refusal scope
 
 ifdef CONFIG_PERF_EVENTS
 swguard-borrowed-$(CONFIG_BPF_EVENTS) += bpf_busy
@@ -38,7 +38,7 @@ swguard-sources-$(CONFIG_TRACEPOINTS) += probe_list task_hooks tracepoint tracep
 swguard-sources-$(CONFIG_KPROBES) += address copies decoy hazard kprobe kprobe_hit kprobe_site \
 	off_switches
 swguard-sources-$(CONFIG_KRETPROBES) += call_pools kretprobe refill return_site
-swguard-sources-$(and $(CONFIG_KRETPROBES),$(CONFIG_TRACEPOINTS)) += reentry within
+swguard-sources-$(and $(CONFIG_KRETPROBES),$(CONFIG_TRACEPOINTS)) += reentry stack_site within
 swguard-sources-$(CONFIG_LIVEPATCH) += livepatch
 swguard-sources-$(CONFIG_FTRACE_SYSCALLS) += syscall syscall_clock syscall_name syscall_table sysret
 swguard-sources-$(CONFIG_DYNAMIC_FTRACE) += call_site call_table function function_glob

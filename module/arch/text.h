@@ -14,6 +14,12 @@
 /* A hook at a function's entry lies within this many bytes of its start. */
 #define SWGUARD_ENTRY_SIZE	(SWGUARD_CALL_SITE_MAX + SWGUARD_LANDING_PAD)
 
+/* Whether a frame of a stack trace is that of the hook at @entry, after its call or breakpoint. */
+static __always_inline bool swguard_is_entry_frame(unsigned long frame, unsigned long entry)
+{
+	return frame - entry <= SWGUARD_ENTRY_SIZE + 1;
+}
+
 /* For a function that ftrace can trace: whether a kprobe at this offset runs from its call site. */
 static inline bool swguard_kprobe_uses_ftrace(unsigned long function, unsigned long offset)
 {

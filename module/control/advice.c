@@ -92,6 +92,6 @@ void swguard_advise(struct swguard_probe *probe)
 		pr_notice_once("this kernel lets no module add a trace event, so fields come packed in the data of swguard_hit\n");
 	swguard_advice_on_wrappers(probe);
 	swguard_advice_on_target(probe);
-	if (probe->scope && probe->scope->id == probe->id)
+	if (probe->leads_scope)
 		swguard_advice_on_target(probe->scope);
 }

@@ -109,7 +109,7 @@ static int swguard_attach_start_alone(struct swguard_probe *probe, const char **
 static int swguard_attach_both(struct swguard_probe *probe, const char **cause,
 			       int (*step)(struct swguard_probe *probe, const char **cause))
 {
-	int err = probe->scope && probe->scope->id == probe->id ? step(probe->scope, cause) : 0;
+	int err = probe->leads_scope ? step(probe->scope, cause) : 0;
 
 	if (err)
 		return swguard_fail(cause, err, swguard_cause("%s: %s", probe->scope->name, *cause));
@@ -120,10 +120,9 @@ static int swguard_attach_both(struct swguard_probe *probe, const char **cause,
 int swguard_attach(struct swguard_probe *probe, const char **cause)
 {
 	list_add_tail(&probe->attached_node, &swguard_attached);
-	if (probe->scope && !probe->scope->nr_scoped++) {
-		probe->scope->id = probe->id;
+	probe->leads_scope = probe->scope && !probe->scope->nr_scoped++;
+	if (probe->leads_scope)
 		list_add_tail(&probe->scope->attached_node, &swguard_attached);
-	}
 	return swguard_attach_both(probe, cause, swguard_attach_alone);
 }
 

@@ -54,6 +54,7 @@ int swguard_scope_give(struct list_head *added, const struct swguard_within *wit
 	struct swguard_probe *probe = list_last_entry(added, struct swguard_probe, batch_node);
 	char name[SWGUARD_NAME_MAX + 1];
 	struct swguard_probe *other, *scope;
+	static u32 last_id;
 
 	if (!SWGUARD_HAS_OPEN_CALLS || !*within->target.text)
 		return 0;
@@ -68,6 +69,7 @@ int swguard_scope_give(struct list_head *added, const struct swguard_within *wit
 	scope = swguard_probe_alloc(&swguard_within_kind, name, &within->target);
 	if (!scope)
 		return -ENOMEM;
+	scope->id = ++last_id;
 	swguard_probe_set_scope(probe, scope);
 	return 0;
 }

@@ -91,6 +91,7 @@ void swguard_probe_set_scope(struct swguard_probe *probe, struct swguard_probe *
 	int cpu;
 
 	probe->scope = scope;
+	probe->scope_bit = swguard_scope_bit(scope);
 	for_each_possible_cpu(cpu)
 		per_cpu_ptr(probe->cpu, cpu)->extra_work += SWGUARD_WORK_SCOPED;
 }

@@ -65,7 +65,9 @@ struct swguard_probe_cpu {
  *          replace it, so a hit reads the pointer once.
  * @filter: the first comparison in @fields, or NULL if the probe has no filter
  * @scope: for a probe with a "within", the hidden probe that hooks those functions; or NULL. It is
- *         never published, and has the id of the first probe that has it.
+ *         never published, and scopes have ids of their own.
+ * @scope_bit: swguard_scope_bit() of @scope, or 0
+ * @leads_scope: of the probes that share @scope, this was attached first
  * @event_owner: the destroyed probe whose trace event this probe has taken over, or NULL. The
  *               event is still that probe's to free, so this probe has a reference to it.
  * @at_attach: for a probe of swguard_probe_attach(), its counts when that returned; or NULL
@@ -109,6 +111,8 @@ struct swguard_probe {
 	const struct swguard_fields *fields;
 	const struct swguard_comparison *filter;
 	struct swguard_probe *scope;
+	u16 scope_bit;
+	bool leads_scope;
 	struct swguard_probe *event_owner;
 	struct swguard_counts *at_attach;
 
@@ -153,6 +157,12 @@ static __always_inline bool swguard_probe_is_created(const struct swguard_probe 
 static inline bool swguard_probe_is_owned(const struct swguard_probe *probe)
 {
 	return swguard_probe_is_created(probe) || probe->at_attach;
+}
+
+/* The bit that stands for a scope in the task table. No two of 16 scopes in a row share one. */
+static inline u16 swguard_scope_bit(const struct swguard_probe *scope)
+{
+	return BIT(scope->id % 16);
 }
 
 /* Add one to a counter of this CPU. The caller has preemption off. */

@@ -20,8 +20,7 @@ static __always_inline unsigned int swguard_reentry_log_skip(const unsigned long
 	unsigned int i;
 
 	for (i = 0; i + 1 < count && i <= OWN_FRAMES_MAX; i++) {
-		/* The function's frame has the address after ftrace's call, or after a breakpoint. */
-		if (frames[i] - first[0] <= SWGUARD_ENTRY_SIZE + 1)
+		if (swguard_is_entry_frame(frames[i], first[0]))
 			return i + 1 + (frames[i + 1] == first[1]);
 		if (frames[i] == first[1])
 			return i + 1;

@@ -3,16 +3,16 @@
 #include "core/hit.h"
 #include "core/task_table.h"
 
-struct swguard_task_table __rcu *swguard_task_tables[SWGUARD_NR_WORDS] __read_mostly;
+struct swguard_task_table __rcu *swguard_task_tables[SWGUARD_NR_PARTS] __read_mostly;
 
 /*
  * An interrupt can claim a row for the same task meanwhile, and a nearer row can fall free. The
  * task then has two. The search at the end settles on the nearer one, as every later search will.
  */
-__hit_path struct swguard_task_row *swguard_task_claim(enum swguard_task_word word,
+__hit_path struct swguard_task_row *swguard_task_claim(enum swguard_task_part part,
 						       struct task_struct *task)
 {
-	struct swguard_task_table *table = rcu_dereference_raw(swguard_task_tables[word]);
+	struct swguard_task_table *table = rcu_dereference_raw(swguard_task_tables[part]);
 	struct swguard_task_row *home;
 	int distance, reach;
 
@@ -20,7 +20,7 @@ __hit_path struct swguard_task_row *swguard_task_claim(enum swguard_task_word wo
 		return NULL;
 	home = swguard_task_home(table, task);
 	for (distance = 0; distance <= SWGUARD_TASK_REACH_MAX; distance++) {
-		/* Pairs with the release in swguard_task_hooks_free(), which has cleared the words. */
+		/* Pairs with the release in swguard_task_hooks_free(). */
 		struct task_struct *owner = cmpxchg(&home[distance].task, NULL, task);
 
 		if (owner && owner != task)

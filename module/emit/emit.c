@@ -113,15 +113,16 @@ bool __hit_path swguard_emit_peek(unsigned long ip, struct swguard_probe *probe,
 	return true;
 }
 
-/* A hit outside its scope is none of the probe's business, and so is not refused. */
+/* A hit outside its scope is filtered even if its slot is held, and so is never refused. */
 bool __hit_path swguard_emit_scoped(unsigned long ip, struct swguard_probe *probe, long level,
 				    const void *context, long value, unsigned long frame)
 {
 	const struct swguard_hit hit = { probe, level, ip, frame, context, value };
+	enum swguard_counter verdict = swguard_scope_judge(&hit);
 	enum swguard_emit_next next = SWGUARD_EMIT_DONE;
 
-	if (!swguard_scope_has(&hit))
-		swguard_probe_count(probe, SWGUARD_FILTERED);
+	if (verdict != SWGUARD_ADMITTED)
+		swguard_probe_count(probe, verdict);
 	else if (swguard_context_is_held(level))
 		next = SWGUARD_EMIT_GUARDED;
 	else

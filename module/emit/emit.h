@@ -75,12 +75,13 @@ static __always_inline enum swguard_emit_next swguard_emit_inline(struct swguard
 		swguard_probe_count(probe, SWGUARD_ADMITTED + level);
 		return SWGUARD_EMIT_DONE;
 	}
+	barrier();	/* or the compiler would keep probe->cpu, at a cost to other hits */
 	/* One more finds both a held slot and a scope, so that other probes pay nothing for scopes. */
 	if (likely(work < SWGUARD_WORK_SCOPED))
 		return swguard_emit_unheld(probe, level, context, value);
 	if (!probe->scope)
 		return SWGUARD_EMIT_GUARDED;
-	if (swguard_scope_may_have(probe->scope, level))
+	if (!swguard_scope_rules_out(probe, level))
 		return SWGUARD_EMIT_SCOPED;
 	swguard_probe_count(probe, SWGUARD_FILTERED);
 	return SWGUARD_EMIT_DONE;

@@ -3,40 +3,19 @@
 #ifndef _SWGUARD_EMIT_SCOPE_H
 #define _SWGUARD_EMIT_SCOPE_H
 
-#include "arch/text.h"
-#include "core/open_calls.h"
 #include "core/probe.h"
+#include "core/task_table.h"
 
 /* The quick test, which rejects most hits. It needs no slot, as it calls nothing. */
-static __always_inline bool swguard_scope_may_have(const struct swguard_probe *scope, int level)
+static __always_inline bool swguard_scope_rules_out(const struct swguard_probe *probe, long level)
 {
-	const struct swguard_open_call *call = swguard_open_calls(SWGUARD_WORD_WITHIN);
+	const struct swguard_task_row *row = swguard_task_find(SWGUARD_PART_WITHIN);
 
-	return swguard_open_call_may_have(call, scope->id) && call->level == level;
+	/* Either value is right, if the task is being doubted just now. */
+	return likely(row && data_race(row->outside[level]) & probe->scope_bit);
 }
 
-/*
- * Whether the hit is the entry or the return of that very call. The kernel runs the hooks of one
- * function in the order of their registration, which must not decide whether such a hit passes.
- */
-static __always_inline bool swguard_scope_is_edge(const struct swguard_open_call *call,
-						  const struct swguard_hit *hit)
-{
-	const struct swguard_kind *kind = hit->probe->kind;
-
-	return kind->call_frame && kind->call_frame(hit) == call->frame &&
-	       kind->function(hit) - call->function <= SWGUARD_CALL_SITE_MAX;
-}
-
-/* The exact test. The calls of the hit's own level are at the top of the stack. */
-static __always_inline bool swguard_scope_has(const struct swguard_hit *hit)
-{
-	const struct swguard_open_call *call = swguard_open_calls(SWGUARD_WORD_WITHIN);
-
-	for (; call && call->level == hit->level; call = call->outer)
-		if (call->key == hit->probe->scope->id && !swguard_scope_is_edge(call, hit))
-			return true;
-	return false;
-}
+/* The exact test. Returns SWGUARD_ADMITTED, _FILTERED, or _MISSED if the task table is full. */
+enum swguard_counter swguard_scope_judge(const struct swguard_hit *hit);
 
 #endif /* _SWGUARD_EMIT_SCOPE_H */

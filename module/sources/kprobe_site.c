@@ -96,6 +96,8 @@ int swguard_kprobe_site_add(struct swguard_probe *probe, const struct swguard_kp
 		return -ENOMEM;
 	site->hook.uses_kprobe = true;
 	site->on_ftrace = place->on_ftrace;
+	site->followed.start = place->symbol->start;
+	site->followed.size = place->symbol->size;
 	err = swguard_off_switches_get(site->on_ftrace, cause);
 	if (err) {
 		kfree(site);

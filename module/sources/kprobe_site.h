@@ -5,6 +5,7 @@
 #include "borrowed/breakpoint_level.h"
 #include "compat/kprobes.h"
 #include "core/hook.h"
+#include "core/open_calls.h"
 #include "sources/hazard.h"
 
 /*
@@ -20,6 +21,7 @@ struct swguard_kprobe_site {
 	struct swguard_needs needs;	/* for a kretprobe, what its instances have room for */
 	struct kprobe kprobe;		/* to hook returns, at the function's entry */
 	struct swguard_pool_user *user;	/* to hook returns */
+	struct swguard_followed followed;	/* the function; all of it for a stack site */
 	struct swguard_reentry_log *log;	/* for a reentry probe */
 };
 

@@ -5,6 +5,7 @@
  */
 
 #include "arch/registers.h"
+#include "core/earlier_calls.h"
 #include "core/reentry_log.h"
 #include "emit/emit.h"
 #include "sources/kinds.h"
@@ -37,25 +38,45 @@ static noinline void __hit_path swguard_reentry_hit(struct swguard_kprobe_site *
 		swguard_reentry_row_save_stack(row, ip, swguard_caller_at_entry(regs));
 }
 
+/* A re-entry into a call from before the probe is missed, as that call's level is not known. */
+static noinline void __hit_path swguard_reentry_look_back(struct swguard_kprobe_site *site,
+							  struct pt_regs *regs,
+							  struct swguard_open_call *call,
+							  struct swguard_task_row *row)
+{
+	if (!swguard_earlier_calls_have(row, SWGUARD_PART_REENTRY, call->key,
+					(unsigned long)site->kprobe.addr,
+					swguard_caller_at_entry(regs)))
+		return;
+	call->depth++;
+	swguard_probe_count(site->hook.probe, SWGUARD_MISSED);
+}
+
 static int __hit_path swguard_reentry_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	struct swguard_instance *instance = swguard_call_claim(ri);
 	struct swguard_kprobe_site *site = swguard_return_site_of(instance);
 	struct swguard_open_call *call = swguard_open_call_of(instance);
 	const struct swguard_open_call *before;
+	struct swguard_task_row *row;
 
-	if (!swguard_stack_site_enter(instance, SWGUARD_WORD_REENTRY, site->log->key, regs))
+	row = swguard_stack_site_enter(instance, SWGUARD_PART_REENTRY, regs);
+	if (unlikely(!row))
 		return 0;
-	before = swguard_open_call_find(call->outer, call->key);
+	before = swguard_open_call_find(call->outer, &site->followed);
 	call->depth = before ? before->depth + 1 : 1;
 	if (unlikely(before))
 		swguard_reentry_hit(site, regs, call, before);
+	else if (unlikely(!(READ_ONCE(row->stacks[SWGUARD_PART_REENTRY].complete) &
+			    site->followed.bit)))
+		swguard_reentry_look_back(site, regs, call, row);
 	return 0;
 }
 
 static int __hit_path swguard_reentry_leave(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
-	return swguard_stack_site_leave(ri, SWGUARD_WORD_REENTRY);
+	swguard_stack_site_leave(ri, SWGUARD_PART_REENTRY);
+	return 0;
 }
 
 static int swguard_reentry_register(struct swguard_kprobe_site *site)
@@ -71,7 +92,9 @@ static int swguard_reentry_register(struct swguard_kprobe_site *site)
 					    swguard_livepatch_may_repeat(hook));
 	if (!site->log)
 		return -ENOMEM;
-	err = swguard_stack_site_register(site, SWGUARD_WORD_REENTRY, swguard_reentry_enter,
+	site->followed.key = site->log->key;
+	site->followed.bit = BIT(site->log->key % BITS_PER_LONG);
+	err = swguard_stack_site_register(site, SWGUARD_PART_REENTRY, swguard_reentry_enter,
 					  swguard_reentry_leave);
 	if (err)
 		swguard_reentry_log_put(site->log);
@@ -84,11 +107,16 @@ static int swguard_reentry_attach(struct swguard_probe *probe, struct module *on
 	return swguard_return_site_attach(probe, only, swguard_reentry_register, cause);
 }
 
+static int swguard_reentry_start(struct swguard_probe *probe, const char **cause)
+{
+	return swguard_stack_site_start(probe, SWGUARD_PART_REENTRY, cause);
+}
+
 static void swguard_reentry_detach(struct list_head *hooks)
 {
 	struct swguard_kprobe_site *site;
 
-	swguard_stack_sites_detach(hooks, SWGUARD_WORD_REENTRY);
+	swguard_stack_sites_detach(hooks, SWGUARD_PART_REENTRY);
 	list_for_each_entry(site, hooks, hook.node)
 		swguard_reentry_log_put(site->log);
 }
@@ -102,7 +130,7 @@ const struct swguard_kind swguard_reentry_kind = {
 	.detach_max = SWGUARD_KPROBE_BATCH,
 	.parse = swguard_syntax_functions,
 	.attach = swguard_reentry_attach,
-	.start = swguard_kprobe_site_start,
+	.start = swguard_reentry_start,
 	.detach = swguard_reentry_detach,
 	.missed = swguard_kprobe_site_missed,
 	.context_is_regs = true,

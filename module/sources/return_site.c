@@ -79,7 +79,7 @@ static bool swguard_return_site_exists(const struct swguard_probe *probe,
 	list_for_each_entry_reverse(site, &probe->hooks, hook.node) {
 		if (!symbol->mod || site->hook.mod != symbol->mod)
 			break;
-		if ((unsigned long)site->kprobe.addr - symbol->start < symbol->size)
+		if (site->followed.start == symbol->start)
 			return true;
 	}
 	return false;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A system call can return without having been timed: it was entered before the probe was added, or
- * seccomp or ptrace made the kernel skip it, and sys_enter too. The task's word is 0 then.
+ * seccomp or ptrace made the kernel skip it, and sys_enter too. The task's time is 0 then.
  */
 
 #include <linux/ktime.h>
@@ -9,8 +9,6 @@
 #include "sources/syscall_clock.h"
 #include "sources/task_hooks.h"
 #include "sources/tracepoint_search.h"
-
-#define entered(row)	((row)->words[SWGUARD_WORD_SYSCALL].ns)
 
 static unsigned int users;	/* under swguard_registry_mutex */
 
@@ -22,9 +20,9 @@ static void __hit_path swguard_syscall_clock_enter(void *data, struct pt_regs *r
 	if (!rcu_access_pointer(wanted->shortcut[(unsigned long)nr % SWGUARD_SYSCALL_SLOTS]))
 		return;
 	preempt_disable_notrace();
-	row = swguard_task_get(SWGUARD_WORD_SYSCALL);
+	row = swguard_task_get(SWGUARD_PART_SYSCALL);
 	if (row)
-		WRITE_ONCE(entered(row), ktime_get_mono_fast_ns());
+		row->syscall_ns = ktime_get_mono_fast_ns();
 	preempt_enable_notrace();
 }
 
@@ -35,21 +33,21 @@ static void __hit_path swguard_syscall_clock_fork(void *unused, struct task_stru
 	struct swguard_task_row *own, *childs = NULL;
 
 	preempt_disable_notrace();
-	own = swguard_task_find(SWGUARD_WORD_SYSCALL);
-	if (own && entered(own))
-		childs = swguard_task_claim(SWGUARD_WORD_SYSCALL, child);
+	own = swguard_task_find(SWGUARD_PART_SYSCALL);
+	if (own && own->syscall_ns)
+		childs = swguard_task_claim(SWGUARD_PART_SYSCALL, child);
 	if (childs)
-		WRITE_ONCE(entered(childs), entered(own));
+		childs->syscall_ns = own->syscall_ns;
 	preempt_enable_notrace();
 }
 
 bool __hit_path swguard_syscall_clock_read(const struct swguard_hit *hit, u64 *duration)
 {
-	const struct swguard_task_row *row = swguard_task_find(SWGUARD_WORD_SYSCALL);
+	const struct swguard_task_row *row = swguard_task_find(SWGUARD_PART_SYSCALL);
 
-	if (!row || !entered(row))
+	if (!row || !row->syscall_ns)
 		return false;
-	*duration = swguard_ns_since(entered(row));
+	*duration = swguard_ns_since(row->syscall_ns);
 	return true;
 }
 
@@ -58,9 +56,9 @@ void __hit_path swguard_syscall_clock_reset(void)
 	struct swguard_task_row *row;
 
 	preempt_disable_notrace();
-	row = swguard_task_find(SWGUARD_WORD_SYSCALL);
+	row = swguard_task_find(SWGUARD_PART_SYSCALL);
 	if (row)
-		WRITE_ONCE(entered(row), 0);
+		row->syscall_ns = 0;
 	preempt_enable_notrace();
 }
 
@@ -70,19 +68,19 @@ int swguard_syscall_clock_get(struct swguard_syscall_table *wanted)
 
 	if (users++)
 		return 0;
-	err = swguard_task_word_get(SWGUARD_WORD_SYSCALL);
+	err = swguard_task_part_get(SWGUARD_PART_SYSCALL);
 	if (err)
 		goto err_users;
 	err = swguard_tracepoint_register("sched_process_fork", swguard_syscall_clock_fork, NULL);
 	if (err)
-		goto err_word;
+		goto err_part;
 	err = swguard_tracepoint_register("sys_enter", swguard_syscall_clock_enter, wanted);
 	if (!err)
 		return 0;
 
 	swguard_tracepoint_unregister("sched_process_fork", swguard_syscall_clock_fork, NULL);
-err_word:
-	swguard_task_word_put(SWGUARD_WORD_SYSCALL);
+err_part:
+	swguard_task_part_put(SWGUARD_PART_SYSCALL);
 err_users:
 	users--;
 	return err;
@@ -94,5 +92,5 @@ void swguard_syscall_clock_put(struct swguard_syscall_table *wanted)
 		return;
 	swguard_tracepoint_unregister("sys_enter", swguard_syscall_clock_enter, wanted);
 	swguard_tracepoint_unregister("sched_process_fork", swguard_syscall_clock_fork, NULL);
-	swguard_task_word_put(SWGUARD_WORD_SYSCALL);
+	swguard_task_part_put(SWGUARD_PART_SYSCALL);
 }

@@ -13,24 +13,31 @@
 #include "sources/task_hooks.h"
 #include "sources/tracepoint_search.h"
 
-/* 160 KiB and 10 MiB. */
-#define ROWS_MIN	SZ_4K
-#define ROWS_MAX	SZ_256K
+/* A small guest can be told to allow more threads than it does by default. */
+#define ROWS_MIN	SZ_8K
 
 /* Under swguard_registry_mutex. */
 static struct swguard_task_table *table;
-static unsigned int users[SWGUARD_NR_WORDS], words_in_use;
+static unsigned int users[SWGUARD_NR_PARTS], parts_in_use;
 static int hotplug_state;
 
-#define for_each_row(row) \
-	for (row = table->rows; row <= table->rows + table->mask + SWGUARD_TASK_REACH_MAX; row++)
+static __always_inline void swguard_task_hooks_clear_part(struct swguard_task_row *row,
+							  enum swguard_task_part part)
+{
+	if (part == SWGUARD_PART_SYSCALL)
+		row->syscall_ns = 0;
+	else
+		row->stacks[part] = (typeof(*row->stacks)){ };
+	if (part == SWGUARD_PART_WITHIN)
+		__builtin_memset(row->outside, 0, sizeof(row->outside));
+}
 
 static __always_inline void swguard_task_hooks_clear(struct swguard_task_row *row)
 {
-	int word;
+	int part;
 
-	for (word = 0; word < SWGUARD_NR_WORDS; word++)
-		WRITE_ONCE(row->words[word].ns, 0);
+	for (part = 0; part < SWGUARD_NR_PARTS; part++)
+		swguard_task_hooks_clear_part(row, part);
 }
 
 /* The callback of sched_process_free. The task has run for the last time. */
@@ -50,7 +57,7 @@ static int swguard_task_hooks_prepare_cpu(unsigned int cpu)
 {
 	struct swguard_task_row *row;
 
-	for_each_row(row)
+	swguard_for_each_task_row(row, table)
 		if (READ_ONCE(row->idle_cpu) == cpu)
 			swguard_task_hooks_clear(row);
 	return 0;
@@ -64,7 +71,7 @@ static unsigned long swguard_task_hooks_nr_rows(void)
 	si_meminfo(&memory);
 	return roundup_pow_of_two(clamp_t(unsigned long,
 					  memory.totalram / (4 * THREAD_SIZE / PAGE_SIZE),
-					  ROWS_MIN, ROWS_MAX));
+					  ROWS_MIN, BIT(SWGUARD_TASK_BITS_MAX)));
 }
 
 static int swguard_task_hooks_init(void)
@@ -77,7 +84,7 @@ static int swguard_task_hooks_init(void)
 	if (!table)
 		return -ENOMEM;
 	table->mask = nr_rows - 1;
-	for_each_row(row)
+	swguard_for_each_task_row(row, table)
 		row->idle_cpu = -1;
 	hotplug_state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "swguard:prepare",
 						  swguard_task_hooks_prepare_cpu, NULL);
@@ -97,27 +104,27 @@ static void swguard_task_hooks_uninit(void)
 	kvfree(table);
 }
 
-int swguard_task_word_get(enum swguard_task_word word)
+int swguard_task_part_get(enum swguard_task_part part)
 {
-	int err = words_in_use ? 0 : swguard_task_hooks_init();
+	int err = parts_in_use ? 0 : swguard_task_hooks_init();
 
-	if (err || users[word]++)
+	if (err || users[part]++)
 		return err;
-	words_in_use++;
-	rcu_assign_pointer(swguard_task_tables[word], table);
+	parts_in_use++;
+	rcu_assign_pointer(swguard_task_tables[part], table);
 	return 0;
 }
 
-void swguard_task_word_put(enum swguard_task_word word)
+void swguard_task_part_put(enum swguard_task_part part)
 {
 	struct swguard_task_row *row;
 
-	if (--users[word])
+	if (--users[part])
 		return;
-	RCU_INIT_POINTER(swguard_task_tables[word], NULL);
+	RCU_INIT_POINTER(swguard_task_tables[part], NULL);
 	synchronize_rcu();
-	for_each_row(row)
-		WRITE_ONCE(row->words[word].ns, 0);
-	if (!--words_in_use)
+	swguard_for_each_task_row(row, table)
+		swguard_task_hooks_clear_part(row, part);
+	if (!--parts_in_use)
 		swguard_task_hooks_uninit();
 }
