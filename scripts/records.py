@@ -10,7 +10,8 @@ The layout is version 1 of struct swguard_record, in <swguard/record.h>.
 import struct
 
 HEADER = struct.Struct("=16xHBBIIIQ")
-KINDS = ("created", "tracepoint", "kprobe", "kretprobe", "syscall", "sysret", "function")
+KINDS = ("created", "tracepoint", "kprobe", "kretprobe", "syscall", "sysret", "function",
+         "reentry")
 LEVELS = ("task", "softirq", "hardirq", "nmi")
 FLAGS = ((0x1, "cut"), (0x2, "compat"))
 

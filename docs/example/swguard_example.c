@@ -84,6 +84,25 @@ static void example_audit(void *unused, size_t bytes, int err)
 	swguard_put(&example_guard, rctx);
 }
 
+/* What the auditor might be without the guard. docs/reentry.md finds its fault. Do not copy it. */
+static void example_audit_with_flag(void *unused, size_t bytes, int err)
+{
+	static DEFINE_PER_CPU(bool, busy);
+
+	preempt_disable();
+	if (!this_cpu_xchg(busy, true)) {
+		example_write(sizeof(struct example_io));
+		this_cpu_write(busy, false);
+	}
+	preempt_enable();
+}
+
+static bool flag;
+module_param(flag, bool, 0);
+MODULE_PARM_DESC(flag, "Stop the recursion with a flag, in place of the guard");
+
+#define example_handler	(flag ? example_audit_with_flag : example_audit)
+
 /* swguard_probe_destroy() ignores a probe that could not be created. */
 static void example_destroy_probes(void)
 {
@@ -98,7 +117,7 @@ static int __init example_init(void)
 	audits = swguard_probe_create("example_audits");
 	io_event = swguard_probe_create_typed("example_io", fields, ARRAY_SIZE(fields));
 	err = PTR_ERR_OR_ZERO(audits) ?: PTR_ERR_OR_ZERO(io_event) ?:
-	      register_trace_example_written(example_audit, NULL);
+	      register_trace_example_written(example_handler, NULL);
 	if (err)
 		example_destroy_probes();
 	return err;
@@ -106,7 +125,7 @@ static int __init example_init(void)
 
 static void __exit example_exit(void)
 {
-	unregister_trace_example_written(example_audit, NULL);
+	unregister_trace_example_written(example_handler, NULL);
 	/* The probes may go only once no handler is running. */
 	tracepoint_synchronize_unregister();
 	example_destroy_probes();

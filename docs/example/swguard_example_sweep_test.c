@@ -60,12 +60,9 @@ static void a_write_may_race_with_another_task(struct kunit *test)
 static void an_audit_writes_once_and_allocates_nothing(struct kunit *test)
 {
 	struct swguard_probe *writes, *allocations;
-	char line[64];
 
-	/* Attaching allocates, so that probe comes last. Other tasks allocate too. */
-	snprintf(line, sizeof(line), "tracepoint:kmalloc if $pid == %d", current->pid);
 	writes = swguard_kunit_probe(test, "function:swguard_example:example_write");
-	allocations = swguard_kunit_probe(test, line);
+	allocations = swguard_kunit_probe(test, "tracepoint:kmalloc within example_write");
 
 	example_write(BYTES);
 

@@ -61,6 +61,12 @@ static const struct {
 	{ "p:x f%return $retval if arg1 != 0", "x=kretprobe:f arg1=$retval if arg1 != 0" },
 	{ "r10:kprobes/x f+0 r=$retval", "x=kretprobe:f maxactive=10 r=$retval" },
 	{ "r0:x f", "x=kretprobe:f" },
+	{ "reentry:my-drv:* $depth", "reentry_my_drv_all=reentry:my-drv:* $depth" },
+	{ "kretprobe:ext4_*", "kretprobe_ext4_all=kretprobe:ext4_*" },
+	{ "a=kprobe:f $pid WITHIN m : [gh]* if(pid>1)", "a=kprobe:f $pid within m:[gh]* if(pid>1)" },
+	{ "a=kprobe:f within [gh]*", "a=kprobe:f within [gh]*" },
+	{ "a=kprobe:f within = $pid s=\\\" within \"", "a=kprobe:f within=$pid s=\\\" within \"" },
+	{ "p:x f $pid within g*", "x=kprobe:f arg1=$pid within g*" },
 	{ "a=kprobe:f +8 ( $arg1 ) node -> pair . y count : u8 c=name [ 1 ] \\\"a  = b\"",
 	  "a=kprobe:f +8($arg1) node->pair.y count:u8 c=name[1] \\\"a  = b\"" },
 	{ "a=kprobe:f +4 -8(%sp)", "a=kprobe:f+4 -8(%sp)" },
@@ -96,8 +102,13 @@ static const struct {
 	{ "syscall:read n=$arg1, m=$arg2", "not by commas" },
 	{ "syscall:read n=$arg7", "$arg1 to $arg6" },
 	{ "syscall:read n=$retval", "only a kretprobe or a sysret" },
-	{ "sysret:read n=$duration", "only a kretprobe has" },
-	{ "function:f n=%sp", "only a kprobe or a kretprobe" },
+	{ "syscall:read n=$duration", "only a kretprobe or a sysret" },
+	{ "function:f n=%sp", "only a kprobe, a kretprobe" },
+	{ "kretprobe:f $outer", "only a reentry probe" },
+	{ "reentry:f $retval", "only a kretprobe or a sysret" },
+	{ "reentry:f+4", "not a function's name" },
+	{ "kretprobe:f*+4", "not a function's name" },
+	{ "kprobe:f within if $pid > 0", "expected within" },
 	{ "kprobe:f n=%nonesuch", "the registers are" },
 	{ "kprobe:f n=+0($arg1", "expected +OFF(FETCH)" },
 	{ "kprobe:f n=+x($arg1)", "the offset" },
@@ -351,7 +362,7 @@ static const char * const field_fragments[] = {
 	" if ", " a=", "=", "$arg", "$comm", "%sp", "+0(", "-u8(", "(", ")", ":", ":string", ":s8",
 	"!", "&&", "||", "==", "~", "<", "&", "'", "\"", " ", "-", "0x", "1", "a", "#", "/",
 	"maxactive=", "->next", ".y", "[1]", "[", "node", "count", "@f", "\\", "$stack", "$arg*",
-	":bytes(", ":b2@1/8", ".function", "-ENOENT", "$level", "task",
+	":bytes(", ":b2@1/8", ".function", "-ENOENT", "$level", "task", " within ", " within g* ",
 };
 
 /* A line with fields that is valid, or would be for another kind. */
@@ -359,7 +370,7 @@ static size_t generate_fields(u32 *state, char *line, size_t size)
 {
 	static const char * const heads[] = {
 		"kretprobe:f", "x=kprobe:f", "sysret:read", "tracepoint:t", "function:f*",
-		"p:g/x f", "r7 f",
+		"p:g/x f", "r7 f", "reentry:f* $depth $outer", "kretprobe:f* within m:g",
 	};
 	static const char * const values[] = {
 		"$arg1", "$arg2:s8", "$pid", "$retval:u16", "+8($arg1):x32",

@@ -18,7 +18,7 @@ results_begin_kunit() {
 # results_begin DIR: the same, with the test programs and the tools that they drive.
 results_begin() {
 	results_begin_kunit "$1"
-	guest_add tests "$TOP"/scripts/selftests/*.sh "$TOP"/docs/{perf,questions}.md "$PROGRAMS"/bin/*
+	guest_add tests "$TOP"/scripts/selftests/*.sh "$TOP"/docs/{perf,questions,reentry}.md "$PROGRAMS"/bin/*
 	guest_add tests/0.1.0 "$TOP"/scripts/selftests/released/0.1.0/{probes,swguard_hit}
 	guest_add tests/0.2.0 "$TOP"/scripts/selftests/released/0.2.0/{probes,facts_hit}
 	guest_add tests/ftrace "$K_TOOLS"/tools/testing/selftests/ftrace/test.d/{functions,kprobe/*.tc,dynevent/*.tc}

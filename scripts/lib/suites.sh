@@ -9,8 +9,10 @@ PERF_TESTS=(count sample rearm live payload cgroup cpus)
 TOOL_TESTS=(tools.sh recipes.sh questions.sh)
 FIELD_TESTS=(fetches filters own_events adopters)
 NAME_TESTS=(names comparisons forms tracefs.sh)
+CALL_TESTS=(reentry within durations returns)
 MODULE_TESTS=(syntax lifetime access hostile lockdown)
-SPECIAL_TESTS=(faults torture bpf sweep other_cpu races strikes storms holds sandboxes layouts)
+SPECIAL_TESTS=(faults torture bpf sweep other_cpu races strikes storms holds sandboxes layouts
+	kernel_reentry walk.sh)
 # A test waits for grace periods whenever it removes a probe, an event or a module.
 LOAD_BASICS='echo 1 >/sys/kernel/rcu_expedited; insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
@@ -19,7 +21,8 @@ COUNTS=()
 suites_unlisted() {
 	(cd "$TOP/scripts/selftests" && grep -lE '^SELFTEST_MAIN|test_harness_run|/tap\.sh"' -- *.c *.sh) |
 		sed 's/\.c$//' | sort | grep -vxFf <(printf '%s\n' "${PERF_TESTS[@]}" "${MODULE_TESTS[@]}" \
-			"${FIELD_TESTS[@]}" "${NAME_TESTS[@]}" "${TOOL_TESTS[@]}" "${SPECIAL_TESTS[@]}")
+			"${FIELD_TESTS[@]}" "${NAME_TESTS[@]}" "${CALL_TESTS[@]}" "${TOOL_TESTS[@]}" \
+			"${SPECIAL_TESTS[@]}")
 }
 
 suites_wait_for_core() {
@@ -81,6 +84,12 @@ suites_start_layouts() {
 		pahole -F btf $flags "$K_BTF" | "$TOP/scripts/selftests/layouts.py"
 	done >"$OUT/layouts.txt"
 	TEST_FILES=$OUT/layouts.txt suites_start layouts "$LOAD_BASICS" layouts
+}
+
+# suites_start_kernel_reentry SETUP: on a kernel that we have built with overlayfs as a module.
+suites_start_kernel_reentry() {
+	[[ -e $K_DIR/fs/overlayfs/overlay.ko ]] || return 0
+	EXTERNAL=$K_DIR/fs/overlayfs suites_start kernel_reentry "$1" kernel_reentry
 }
 
 suites_build() {
@@ -147,14 +156,24 @@ suites_kernel() {
 	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
 	suites_start_sweeps sweeps strikes races
 	suites_start_storms
+	suites_start calls "$LOAD_BASICS" "${CALL_TESTS[@]}"
 	suites_start fields "$LOAD_BASICS" "${FIELD_TESTS[@]}"
 	suites_start names "$LOAD_BASICS" "${NAME_TESTS[@]}"
 	suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" "${bpf[@]}"
 	GUEST_APPEND=kmemleak=on suites_start torture "$LOAD_BASICS" torture
 	GUEST_CPUS=1 GUEST_MEMORY=768 suites_start holds "$LOAD_BASICS" holds
+	suites_start_kernel_reentry "$LOAD_BASICS"
 	suites_start_sandboxes
 	[[ $K_NAME != stock-* ]] || suites_start_layouts
 	! kernel_config_has KUNIT || suites_start_examples
+	! kernel_config_has KUNIT || suites_start_walk
+}
+
+suites_start_walk() {
+	grep -qE -- "${ONLY:-.}" <<<walk.sh || return 0
+	build_external "$TOP/docs/example"
+	suites_start_sweeps walk walk.sh
+	EXTERNAL=
 }
 
 suites_start_examples() {
@@ -234,6 +253,7 @@ suites_more() {
 		suites_start fields "$LOAD_BASICS" fetches own_events adopters
 		suites_start_storms
 		suites_start_sweeps sweeps strikes races
+		suites_start calls "$LOAD_BASICS" reentry within
 		[[ $name != *-rt ]] || continue
 		suites_start targets "$LOAD_BASICS" targets hazards
 		suites_start names "$LOAD_BASICS" names forms
@@ -244,7 +264,8 @@ suites_more() {
 	suites_build
 	suites_start_sweeps sweep sweep other_cpu
 	RUNS=20 suites_start_sweeps sweeps strikes races
-	suites_start targets "$LOAD_BASICS" targets hazards globs returns patches names
+	suites_start targets "$LOAD_BASICS" targets hazards globs patches names
+	suites_start calls "$LOAD_BASICS" "${CALL_TESTS[@]}"
 	suites_start_layouts
 	suites_start_sandboxes
 	# A storm of samples stops a clock that depends on the tick.

@@ -26,7 +26,8 @@ static void become_nobody_with(u64 capabilities)
 TEST(an_ordinary_user_opens_nothing_however_lax_perf_is)
 {
 	static const char * const files[] = {
-		PROBES, ERROR_LOG, STATS, RECURSIONS, "/sys/module/swguard/parameters/probes"
+		PROBES, ERROR_LOG, STATS, RECURSIONS, REENTRIES,
+		"/sys/module/swguard/parameters/probes"
 	};
 
 	must(write_file(PARANOID, "-1"));

@@ -144,6 +144,17 @@ TEST_F(failing, probe_creation)
 			add_with_each_failure(_metadata, self->fd, source, source->target, 1);
 }
 
+/* The pools and the refill threads stay, and so does what the kernel takes for a first kprobe. */
+TEST_F(failing, following_open_calls)
+{
+	must(probes("replaced=sysret:getsid"));
+	add_with_each_failure(_metadata, self->fd, &sources[SWGUARD_KIND_SYSRET],
+			      "sysret:getppid if $duration >= 0", 1);
+	must(probes("pools=reentry:swg_sleeper within swg_sleeper"));
+	add_with_each_failure(_metadata, self->fd, CLIENT, "reentry:swg_target:swg_inne?", 0);
+	add_with_each_failure(_metadata, self->fd, CLIENT, "sysret:umask within swg_target", 0);
+}
+
 /* Older kernels allocate each instance of a pool, so the steps grow. */
 TEST_F(failing, pool_creation)
 {

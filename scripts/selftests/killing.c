@@ -43,7 +43,7 @@ TEST(a_long_write_and_all_who_wait_for_it_can_be_killed)
 {
 	const struct { int (*fn)(void *arg); const char *arg; } waiters[] = {
 		{ read_one, PROBES }, { read_one, STATS }, { read_one, RECURSIONS },
-		{ write_short }, { load_one },
+		{ read_one, REENTRIES }, { write_short }, { load_one },
 	};
 	const char *listing, *hooked;
 	int added, undone;

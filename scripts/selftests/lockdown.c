@@ -48,6 +48,8 @@ TEST(confidentiality_closes_what_it_closes_for_kprobes_tracefs_and_perf)
 	EXPECT_EQ(-EPERM, event_open(any, 0, -1));
 	EXPECT_EQ(NULL, read_file(STATS));
 	EXPECT_EQ(NULL, read_file(RECURSIONS));
+	EXPECT_EQ(NULL, read_file(REENTRIES));
+	EXPECT_EQ(-1, dprintf(probes_fd, "late=reentry:swg_target\n"));
 	for_each_source(source) {
 		const char *line = text("late=%s\n", source->target);
 

@@ -137,6 +137,57 @@ TEST(a_call_that_outlives_its_probe_counts_for_no_other)
 	EXPECT_EQ(0, stats("new").admitted);
 }
 
+TEST(a_glob_is_one_probe_on_each_function_that_matches_now_or_later)
+{
+	char *lines;
+
+	TRACE("kretprobe:swg_[tih][ane][rnl][gep]*", "f=$func:symstr r=$retval:u8 if $duration > 0");
+	must(FIRE(.count = 1));
+	must(load("swg_a", ""));
+	must(unload("swg_a"));
+	lines = trace_take();
+	EXPECT_EQ(3, stats("p").admitted);
+	for (int i = 0; i < 3; i++) {
+		const char *line = next_line(&lines);
+
+		EXPECT_EQ(line, strstr(line, text("f=\"swg_%s+", (char *[]){ "inner", "target",
+								       "help" }[i])));
+		EXPECT_NE(NULL, strstr(line, "\" r=1")) TH_LOG("%s", line);
+	}
+}
+
+/* swg_a has a label, a cold part and padding, which are no functions, and two names for its init. */
+TEST(a_glob_leaves_out_what_no_return_probe_may_go_on_and_says_how_many)
+{
+	probes_reset();
+	log_clear();
+	ASSERT_EQ(0, probes("p=kretprobe:swg_a:*"));
+	must(load("swg_a", ""));
+	EXPECT_EQ(1, occurrences(read_file(KPROBES), " swg_relay+0x"));
+	EXPECT_EQ(0, occurrences(read_file(KPROBES), "cold"));
+	EXPECT_EQ(0, occurrences(read_file(KPROBES), "swg_label"));
+	ASSERT_EQ(0, probes("init=kretprobe:swg_b:*init_module*\nboth=kretprobe:swg_b:*init*\n"));
+	must(load("swg_b", ""));
+	EXPECT_EQ(stats("init").admitted, stats("both").admitted);
+	must(unload("swg_b"));
+	must(unload("swg_a"));
+
+	NEED(!kernel_lacks("MODULE_KPROBES_TEXT"), "kprobes has no blacklist for modules");
+	log_clear();
+	ASSERT_EQ(0, probes("q=kretprobe:swguard:swguard_reentry_[el][ne][ta]*\n") + ENOENT);
+	EXPECT_LOGGED("no return probe may go on any function that matches");
+	log_clear();
+	ASSERT_EQ(0, probes("q=kretprobe:swguard:swguard_reentry_[eld][ne][ta]*\n"));
+	EXPECT_LOGGED("probe q leaves out 2 of 3 functions");
+}
+
+TEST(a_glob_of_the_whole_kernel_is_refused)
+{
+	probes_reset();
+	EXPECT_EQ(-E2BIG, probes("kretprobe:*"));
+	EXPECT_STREQ("", read_file(KPROBES));
+}
+
 TEST(maxactive_is_listed_and_limits_nothing)
 {
 	probes_reset();

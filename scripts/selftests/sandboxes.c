@@ -31,6 +31,11 @@ static int call_with_each_verdict(void)
 	       syscall(SYS_getppid, SECCOMP_RET_TRACE) > 0;
 }
 
+static int call_in_sandbox(void *unused)
+{
+	return call_with_each_verdict();
+}
+
 static int make_it_getuid(pid_t child, int status)
 {
 	if (status >> 16 == PTRACE_EVENT_SECCOMP)
@@ -43,6 +48,16 @@ TEST(only_a_call_that_seccomp_lets_through_is_counted)
 	EXPECT_EQ(2, calls_seen_alike(SYS_getppid, call_with_each_verdict, NULL));
 	EXPECT_EQ(2, calls_seen_alike(SYS_getppid, call_with_each_verdict, make_it_getuid));
 	EXPECT_EQ(1, calls_seen_alike(SYS_getuid, call_with_each_verdict, make_it_getuid));
+}
+
+/* The kernel skips sys_enter for two of the four calls, but not sys_exit. */
+TEST(a_call_that_seccomp_denies_has_no_duration)
+{
+	ASSERT_EQ(0, probes("p=sysret:getppid if $duration >= 0"));
+	EXPECT_EQ(0, reap(spawn(call_in_sandbox, NULL)));
+	EXPECT_EQ(2, stats("p").admitted);
+	EXPECT_EQ(2, stats("p").missed);
+	ASSERT_EQ(0, probes("-p"));
 }
 
 #ifdef __x86_64__

@@ -57,6 +57,9 @@ static void churn_probes(void)
 		"function:vfs_* p=+0(+8($arg1)):symbol",
 		"tracepoint:sched_switch", "tracepoint:kmalloc", "kprobe:swg_target",
 		"kprobe:vfs_read", "kretprobe:vfs_write", "function:vfs_*", "kprobe:no_such_thing",
+		"reentry:swg_target:swg_* $depth", "reentry:vfs_read", "kretprobe:vfs_[rw]* $retval",
+		"tracepoint:kmalloc within vfs_read", "function:swg_inner within swg_fire_here",
+		"sysret:* $duration",
 	};
 	/* The first few only join a list that is hooked already. */
 	const char *target = targets[random() % (parallel ? 6 : ARRAY_SIZE(targets))];
@@ -184,6 +187,7 @@ static void read_files(void)
 	free(read_file(PROBES));
 	free(read_file(STATS));
 	free(read_file(RECURSIONS));
+	free(read_file(REENTRIES));
 	usleep(50000);
 }
 
@@ -239,6 +243,7 @@ TEST(the_books_balance)
 	u64 end = now_ns() + setting("TORTURE_SECONDS", 10) * 1000000000, fired, hits = 0;
 	int nr_jobs = NR_JOBS - (parallel || nr_cpus() < 2);
 	pid_t workers[NR_JOBS];
+	struct stats scoped;
 	u64 patches = 0;
 	bool watched;
 
@@ -247,6 +252,7 @@ TEST(the_books_balance)
 	for_each_source(source)
 		if (has_twin(source))
 			must(probes("%s=%s " TWIN_FIELDS, twin_of(source), source->target));
+	must(probes("scoped=function:swg_inner within swg_target\nagain=reentry:swg_target\n"));
 	cgroup_mount(2);
 	settle_static_keys();
 	watched = watch_patches();
@@ -284,6 +290,11 @@ TEST(the_books_balance)
 			TH_LOG("%s", twin_of(source));
 		EXPECT_TRUE(row.admitted && row.missed && row.filtered);
 	}
+	/* Each call of swg_inner() is within one of swg_target(). */
+	scoped = stats("scoped");
+	EXPECT_EQ(fired, scoped.admitted + scoped.refused + scoped.filtered);
+	EXPECT_GE(scoped.missed, scoped.filtered);
+	EXPECT_LT(0, stats("again").admitted);
 	TH_LOG("%llu hits, %llu samples read", hits, shared->samples);
 	EXPECT_LT(0, stats("client").refused);
 	EXPECT_EQ(0, shared->torn + totals().faults);

@@ -12,6 +12,7 @@
 #define ERROR_LOG	"/sys/kernel/debug/swguard/error_log"
 #define STATS		"/sys/kernel/debug/swguard/stats"
 #define RECURSIONS	"/sys/kernel/debug/swguard/recursions"
+#define REENTRIES	"/sys/kernel/debug/swguard/reentries"
 #define TARGET		"/sys/kernel/debug/swg_target"
 #define PMU		"/sys/bus/event_source/devices/swguard"
 #define TRACING		"/sys/kernel/tracing"

@@ -1,15 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A live patch whose new function has the name of the old one. Writing N to the parameter "call"
- * has the patch itself call that function N times.
+ * has the patch itself call that function N times. With "recurse", the function calls itself once.
  */
 
 #include <linux/livepatch.h>
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
+static bool recurse;
+module_param(recurse, bool, 0200);
+
+static int cmdline_proc_show(struct seq_file *m, void *unused);
+
+/* Called through a pointer, so that the compiler neither clones nor drops the call. */
+static typeof(cmdline_proc_show) *show = cmdline_proc_show;
+
 static noinline int cmdline_proc_show(struct seq_file *m, void *unused)
 {
+	if (m && recurse)
+		READ_ONCE(show)(NULL, NULL);
 	if (m)
 		seq_puts(m, "patched\n");
 	return 0;
@@ -17,13 +27,10 @@ static noinline int cmdline_proc_show(struct seq_file *m, void *unused)
 
 static int swg_patch_call(const char *text, const struct kernel_param *unused)
 {
-	/* Through a pointer, so that the compiler neither clones nor drops the call. */
-	static typeof(cmdline_proc_show) *show = cmdline_proc_show;
 	int n, err = kstrtoint(text, 0, &n);
 
-	OPTIMIZER_HIDE_VAR(show);
 	while (!err && n--)
-		show(NULL, NULL);
+		READ_ONCE(show)(NULL, NULL);
 	return err;
 }
 
