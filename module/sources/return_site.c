@@ -62,6 +62,19 @@ static int swguard_return_site_judge(const struct swguard_symbol *symbol,
 	return err == -EINVAL ? 0 : err ?: 1;
 }
 
+static int swguard_return_site_count(const struct swguard_symbol *symbol, void *count)
+{
+	*(unsigned int *)count += swguard_hazard_is_function(symbol);
+	return *(unsigned int *)count > FUNCTIONS_MAX ? -E2BIG : 0;
+}
+
+static int swguard_return_site_check_size(const char *glob, struct module *only)
+{
+	unsigned int count = 0;
+
+	return swguard_symbols_each(only, glob, swguard_return_site_count, &count);
+}
+
 /* The state of attaching one glob. The last three members count functions. */
 struct swguard_return_search {
 	struct swguard_probe *probe;
@@ -98,8 +111,6 @@ static int swguard_return_site_visit(const struct swguard_symbol *symbol, void *
 	if (fatal_signal_pending(current))
 		return swguard_fail(search->cause, -EINTR, "the caller was killed");
 	may_go = swguard_return_site_judge(symbol, &place);
-	if (may_go > 0 && search->added == FUNCTIONS_MAX)
-		return swguard_fail(search->cause, -E2BIG, TOO_MANY);
 	err = may_go > 0 ? swguard_kprobe_site_add(search->probe, &place, symbol->start,
 						   search->register_site, search->cause) :
 			   may_go ?: -EINVAL;
@@ -120,6 +131,9 @@ int swguard_return_site_attach(struct swguard_probe *probe, struct module *only,
 
 	if (!swguard_syntax_is_glob(probe->target.symbol))
 		return swguard_kprobe_site_attach(probe, only, register_site, cause);
+	err = swguard_return_site_check_size(probe->target.symbol, only);
+	if (err)
+		return swguard_fail(cause, err, TOO_MANY);
 	err = swguard_symbols_each(only, probe->target.symbol, swguard_return_site_visit, &search);
 	if (err)
 		return err;
@@ -148,6 +162,8 @@ int swguard_return_site_each_callee(const struct swguard_target *target, struct 
 {
 	if (!swguard_syntax_is_glob(target->symbol))
 		return swguard_kprobe_site_each_callee(target, only, visit, data);
+	if (swguard_return_site_check_size(target->symbol, only) == -E2BIG)
+		return 0;	/* attaching will fail */
 	return swguard_callees_chosen(target->symbol, only, swguard_return_site_wants, visit, data);
 }
 

@@ -157,7 +157,7 @@ TEST(the_kernel_bears_it_and_known_reentries_are_found)
 
 	for (int i = 0; i < ARRAY_SIZE(watched); i++) {
 		row = stats(watched[i].name);
-		printf("# reentry %s: %llu hits, %llu missed\n", watched[i].name, row.admitted,
+		printf("# reentry: %s has %llu hits, %llu missed\n", watched[i].name, row.admitted,
 		       row.missed);
 		EXPECT_TRUE(rows_add_up(watched[i].name));
 	}

@@ -184,7 +184,7 @@ TEST(a_glob_leaves_out_what_no_return_probe_may_go_on_and_says_how_many)
 TEST(a_glob_of_the_whole_kernel_is_refused)
 {
 	probes_reset();
-	EXPECT_EQ(-E2BIG, probes("kretprobe:*"));
+	EXPECT_EQ(-E2BIG, probes("kretprobe:* $retval"));
 	EXPECT_STREQ("", read_file(KPROBES));
 }
 
