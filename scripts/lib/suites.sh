@@ -89,7 +89,9 @@ suites_start_layouts() {
 # suites_start_kernel_reentry SETUP: on a kernel that we have built with overlayfs as a module.
 suites_start_kernel_reentry() {
 	[[ -e $K_DIR/fs/overlayfs/overlay.ko ]] || return 0
-	EXTERNAL=$K_DIR/fs/overlayfs suites_start kernel_reentry "$1" kernel_reentry
+	mkdir -p "$OUT/overlayfs"
+	find "$K_DIR"/fs/{exportfs,overlayfs} -name '*.ko' -exec cp -t "$OUT/overlayfs" {} +
+	EXTERNAL=$OUT/overlayfs suites_start kernel_reentry "$1" kernel_reentry
 }
 
 suites_build() {

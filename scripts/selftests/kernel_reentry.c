@@ -140,6 +140,8 @@ TEST(the_kernel_bears_it_and_known_reentries_are_found)
 	char *rest, *line;
 	struct stats row;
 
+	if (!access("/modules/exportfs.ko", F_OK))
+		must(load("exportfs", ""));
 	must(load("overlay", ""));
 	for (int i = 0; i < ARRAY_SIZE(watched); i++)
 		ASSERT_EQ(0, probes("%s=reentry:%s\n", watched[i].name, watched[i].glob));
