@@ -166,8 +166,9 @@ TEST(the_kernel_bears_it_and_known_reentries_are_found)
 	for (rest = read_file(REENTRIES); (line = strsep(&rest, "\n")) && *line;)
 		printf("# %s\n", line);
 	row = stats("known");
-	EXPECT_EQ(shared->known, row.admitted);
-	EXPECT_EQ(0, row.missed);
+	/* Half of them are in an interrupt, which can land in the handler of another probe. */
+	EXPECT_EQ(shared->known, row.admitted + row.missed);
+	EXPECT_LE(shared->known / 2, row.admitted);
 	EXPECT_NE(NULL, strstr(reentry_rows(), "fs ovl_lookup task task "));
 	EXPECT_EQ(0, probes("-*"));
 }
