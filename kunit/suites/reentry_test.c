@@ -121,7 +121,8 @@ static struct swguard_counts counts_of_trial(const struct trials *trials)
 
 static u64 all_admitted(const struct swguard_counts *counts)
 {
-	return counts->admitted[0] + counts->admitted[1] + counts->admitted[2] + counts->admitted[3];
+	return counts->admitted[0] + counts->admitted[1] + counts->admitted[2] +
+	       counts->admitted[3];
 }
 
 /* Between the call and the body lie the hooks, in which a re-entry may be missed. */
@@ -166,7 +167,7 @@ static struct trials *sweep(struct kunit *test, bool within, unsigned int strike
 	};
 
 	if (!IS_ENABLED(CONFIG_X86_64)) {
-		__swguard_kunit_skip(test, "the sweep cannot follow a return hook here");
+		__swguard_kunit_skip(test, "only on x86-64 can a return hook be stepped through");
 		return NULL;
 	}
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, trials);

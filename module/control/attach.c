@@ -112,8 +112,8 @@ static int swguard_attach_both(struct swguard_probe *probe, const char **cause,
 	int err = probe->leads_scope ? step(probe->scope, cause) : 0;
 
 	if (err)
-		return swguard_fail(cause, err, swguard_cause("%s: %s", probe->scope->name, *cause));
-	return step(probe, cause);
+		*cause = swguard_cause("%s: %s", probe->scope->name, *cause);
+	return err ?: step(probe, cause);
 }
 
 /* Attach a new probe. Even after an error, the caller has to call swguard_attach_end(). */

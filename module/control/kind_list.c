@@ -13,6 +13,8 @@
 	"the kernel was built without CONFIG_" #option			\
 }
 
+#define KINDS "the kinds are tracepoint, kprobe, kretprobe, syscall, sysret, function and reentry"
+
 static const struct {
 	const char *name;
 	const struct swguard_kind *kind;
@@ -35,6 +37,6 @@ const struct swguard_kind *swguard_kind_list_find(const char *name, const char *
 		if (!strcasecmp(name, kinds[i].name))
 			return kinds[i].kind ?:
 			       ERR_PTR(swguard_fail(cause, -EOPNOTSUPP, kinds[i].if_missing));
-	*cause = "the kinds are tracepoint, kprobe, kretprobe, syscall, sysret, function and reentry";
+	*cause = KINDS;
 	return ERR_PTR(-EINVAL);
 }

@@ -171,6 +171,7 @@ static int swguard_transaction_add_line(struct swguard_transaction *txn,
 	struct swguard_bind request = { twin ? NULL : command->name, command->kind,
 					&command->target };
 	struct swguard_fields *fields = NULL;
+	int err;
 
 	if (twin && (!strcmp(twin->target.tail, command->target.tail) ||
 		     (!twin->fields && command->within.stands_alone)))
@@ -187,8 +188,8 @@ static int swguard_transaction_add_line(struct swguard_transaction *txn,
 		return 0;
 	}
 	command->target.needs = request.needs;
-	return swguard_transaction_add(txn, command->kind, command->name, &command->target, fields) ?:
-	       swguard_scope_give(&txn->change.added, &command->within);
+	err = swguard_transaction_add(txn, command->kind, command->name, &command->target, fields);
+	return err ?: swguard_scope_give(&txn->change.added, &command->within);
 }
 
 static void swguard_transaction_remove(struct swguard_transaction *txn, struct swguard_probe *probe)

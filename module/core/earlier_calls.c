@@ -41,13 +41,13 @@ void swguard_earlier_calls_doubt(enum swguard_task_part stack)
 
 	WRITE_ONCE(stacks[stack].doubted_ns, ktime_get_ns());
 	smp_mb();	/* pairs with the xchg() in swguard_earlier_calls_have() */
-	swguard_for_each_task_row(row, table)
+	for (row = table->rows; row < swguard_task_table_end(table); row++)
 		WRITE_ONCE(row->stacks[stack].complete, 0);
 	if (stack != SWGUARD_PART_WITHIN)
 		return;
 	/* A hit may be about to copy the old value. */
 	synchronize_rcu();
-	swguard_for_each_task_row(row, table)
+	for (row = table->rows; row < swguard_task_table_end(table); row++)
 		WRITE_ONCE(row->outside[SWGUARD_TASK], 0);
 }
 
@@ -93,7 +93,7 @@ bool __hit_path swguard_earlier_calls_have(struct swguard_task_row *row,
 	if (current->start_time > READ_ONCE(stacks[stack].doubted_ns))
 		return false;
 	complete |= ~swguard_earlier_calls_unwind(stack, key, entry, caller, &found);
-	/* This fails if more functions have been hooked meanwhile, and the task is doubted again. */
+	/* This fails if the task has been doubted again meanwhile. */
 	cmpxchg(&row->stacks[stack].complete, ~0UL, complete);
 	return found;
 }

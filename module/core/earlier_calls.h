@@ -15,7 +15,8 @@ void swguard_earlier_calls_remove(struct swguard_followed *function);
 
 /*
  * Whether the current task, whose stack of open calls lacks the key, is in a function that has it.
- * At a function's entry, @entry is the hit's address and @caller the return address, else both are 0.
+ * At a function's entry, @entry is the hit's address and @caller is the return address.
+ * Elsewhere both are 0.
  */
 bool swguard_earlier_calls_have(struct swguard_task_row *row, enum swguard_task_part stack, u32 key,
 				unsigned long entry, unsigned long caller);

@@ -3,9 +3,9 @@
  * The calls that a task has entered, and that have not returned yet.
  *
  * They form a stack, whose top is in the task table. An interrupt pushes its calls on the stack of
- * the task that it has interrupted, and has popped them before that task goes on. So the stack needs
- * no lock, and goes with a task that sleeps or migrates. Each entry lies in the kretprobe instance
- * of its call.
+ * the task that it has interrupted, and has popped them before that task goes on. So the stack
+ * needs no lock, and goes with a task that sleeps or migrates. Each entry lies in the kretprobe
+ * instance of its call.
  */
 #ifndef _SWGUARD_CORE_OPEN_CALLS_H
 #define _SWGUARD_CORE_OPEN_CALLS_H

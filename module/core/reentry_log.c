@@ -88,11 +88,12 @@ struct swguard_reentry_log *swguard_reentry_log_get(struct list_head *logs, cons
 	list_for_each_entry(log, logs, node) {
 		if (!*module)
 			break;
-		if (strcmp(log->function, function) ||
-		    !(is_patch || log->is_patch || (!log->nr_hooks && !strcmp(log->module, module))))
+		if (strcmp(log->function, function))
 			continue;
-		log->nr_hooks++;
-		return log;
+		if (is_patch || log->is_patch || (!log->nr_hooks && !strcmp(log->module, module))) {
+			log->nr_hooks++;
+			return log;
+		}
 	}
 	log = kzalloc(struct_size(log, function, size), GFP_KERNEL);
 	if (!log)

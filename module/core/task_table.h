@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What each task has open, where a hit at any level can find it without a lock. A module cannot add
- * a member to struct task_struct, so this is a hash table. sources/task_hooks.c makes the table, and
- * takes a task out when it is freed.
+ * a member to struct task_struct, so this is a hash table. sources/task_hooks.c makes the table,
+ * and takes a task out when it is freed.
  *
  * Hits use only the row of the current task, and have preemption off.
  */
@@ -55,9 +55,10 @@ struct swguard_task_table {
 	struct swguard_task_row rows[] ____cacheline_aligned;
 };
 
-#define swguard_for_each_task_row(row, table)						\
-	for (row = (table)->rows; row <= (table)->rows + (table)->mask + SWGUARD_TASK_REACH_MAX; \
-	     row++)
+static inline struct swguard_task_row *swguard_task_table_end(struct swguard_task_table *table)
+{
+	return table->rows + table->mask + 1 + SWGUARD_TASK_REACH_MAX;
+}
 
 /* For each part: the one table while a hook uses that part, and else NULL. */
 extern struct swguard_task_table __rcu *swguard_task_tables[SWGUARD_NR_PARTS];
@@ -70,7 +71,7 @@ static __always_inline struct swguard_task_row *swguard_task_home(struct swguard
 
 	OPTIMIZER_HIDE_VAR(row);	/* or each member would get an address of its own */
 	if (!row)
-		__builtin_unreachable();
+		__builtin_unreachable();	/* or each caller would test it */
 	return row;
 }
 

@@ -76,7 +76,7 @@ static __always_inline enum swguard_emit_next swguard_emit_inline(struct swguard
 		return SWGUARD_EMIT_DONE;
 	}
 	barrier();	/* or the compiler would keep probe->cpu, at a cost to other hits */
-	/* One more finds both a held slot and a scope, so that other probes pay nothing for scopes. */
+	/* One more finds both a held slot and a scope, so other probes pay nothing for scopes. */
 	if (likely(work < SWGUARD_WORK_SCOPED))
 		return swguard_emit_unheld(probe, level, context, value);
 	if (!probe->scope)

@@ -234,7 +234,8 @@ static const char *swguard_base_set_built_in(struct swguard_draft *draft,
 		operand->where = SWGUARD_IN_BASE;
 		operand->type = each->type;
 		operand->is_count = each->type.sort == SWGUARD_CTYPE_INTEGER;
-		operand->is_level = swguard_name_is(name, "level") || swguard_name_is(name, "outer");
+		operand->is_level = swguard_name_is(name, "level") ||
+				    swguard_name_is(name, "outer");
 		operand->in_user = false;
 		return swguard_base_check_built_in(draft, each->base);
 	}

@@ -24,11 +24,12 @@ bool swguard_fields_at_within(const char *text)
 {
 	const char *rest = text + strlen("within");
 
-	return !strncasecmp(text, "within", strlen("within")) &&
-	       (!*rest || (*rest == ' ' && !strchr("=:.", rest[1]) && !str_has_prefix(rest, " ->")));
+	if (strncasecmp(text, "within", strlen("within")))
+		return false;
+	return !*rest || (*rest == ' ' && !strchr("=:.", rest[1]) && !str_has_prefix(rest, " ->"));
 }
 
-/* Returns the first keyword "within" before any filter, or NULL. @text is at the start of a field. */
+/* Returns the first keyword "within" before any filter, or NULL. @text begins a field. */
 const char *swguard_fields_find_within(const char *text)
 {
 	bool at_start = true, quoted = false;

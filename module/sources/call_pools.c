@@ -161,7 +161,8 @@ static bool swguard_pools_shrink(struct swguard_pool_set *set, unsigned long thr
 	unsigned int rest = set->nr_pools - 1, i;
 	const struct swguard_pool *next_spare = set->pools[rest - 1];
 	bool retire = rest >= POOLS_MIN && !READ_ONCE(next_spare->used) &&
-		      !swguard_pool_nr_open(next_spare) && !swguard_pool_nr_open(set->pools[rest]) &&
+		      !swguard_pool_nr_open(next_spare) &&
+		      !swguard_pool_nr_open(set->pools[rest]) &&
 		      swguard_pools_capacity(rest) >= swguard_pools_wanted(set, threads);
 
 	if (retire)

@@ -47,7 +47,8 @@ static inline bool swguard_livepatch_may_repeat(const struct swguard_hook *hook)
 static __always_inline bool swguard_livepatch_repeats_at(struct kprobe *kprobe,
 							 struct pt_regs *regs)
 {
-	return swguard_livepatch_repeats((unsigned long)kprobe->addr, swguard_caller_at_entry(regs));
+	return swguard_livepatch_repeats((unsigned long)kprobe->addr,
+					 swguard_caller_at_entry(regs));
 }
 
 #endif /* _SWGUARD_SOURCES_LIVEPATCH_H */

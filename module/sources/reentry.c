@@ -16,7 +16,7 @@
 
 /*
  * The log has the hits that were admitted. No other hit of the probe can come in between on this
- * CPU, as kprobes runs no handler inside another, so the probe's counter tells whether this one was.
+ * CPU, as kprobes runs no handler inside another, so the probe's counter tells which those are.
  */
 static noinline void __hit_path swguard_reentry_hit(struct swguard_kprobe_site *site,
 						    struct pt_regs *regs,

@@ -180,7 +180,8 @@ void swguard_refill_put(void)
 	if (--users)
 		return;
 	if (IS_ENABLED(CONFIG_TRACEPOINTS) && watching_forks)
-		swguard_tracepoint_unregister("sched_process_fork", swguard_refill_count_fork, NULL);
+		swguard_tracepoint_unregister("sched_process_fork", swguard_refill_count_fork,
+					      NULL);
 	watching_forks = false;
 	if (ticker)
 		kthread_stop(ticker);

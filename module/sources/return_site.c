@@ -145,9 +145,9 @@ int swguard_return_site_attach(struct swguard_probe *probe, struct module *only,
 			  probe->name, search.untraceable);
 	if (search.added)
 		return 0;
-	return swguard_fail(cause, -ENOENT,
-			    search.left_out ? "no return probe may go on any function that matches" :
-					      "no function matches");
+	*cause = search.left_out ? "no return probe may go on any function that matches" :
+				   "no function matches";
+	return -ENOENT;
 }
 
 static int swguard_return_site_wants(const struct swguard_symbol *symbol)

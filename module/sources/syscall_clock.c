@@ -30,14 +30,14 @@ static void __hit_path swguard_syscall_clock_enter(void *data, struct pt_regs *r
 static void __hit_path swguard_syscall_clock_fork(void *unused, struct task_struct *parent,
 						  struct task_struct *child)
 {
-	struct swguard_task_row *own, *childs = NULL;
+	struct swguard_task_row *own, *copy = NULL;
 
 	preempt_disable_notrace();
 	own = swguard_task_find(SWGUARD_PART_SYSCALL);
 	if (own && own->syscall_ns)
-		childs = swguard_task_claim(SWGUARD_PART_SYSCALL, child);
-	if (childs)
-		childs->syscall_ns = own->syscall_ns;
+		copy = swguard_task_claim(SWGUARD_PART_SYSCALL, child);
+	if (copy)
+		copy->syscall_ns = own->syscall_ns;
 	preempt_enable_notrace();
 }
 

@@ -57,7 +57,7 @@ static int swguard_task_hooks_prepare_cpu(unsigned int cpu)
 {
 	struct swguard_task_row *row;
 
-	swguard_for_each_task_row(row, table)
+	for (row = table->rows; row < swguard_task_table_end(table); row++)
 		if (READ_ONCE(row->idle_cpu) == cpu)
 			swguard_task_hooks_clear(row);
 	return 0;
@@ -84,7 +84,7 @@ static int swguard_task_hooks_init(void)
 	if (!table)
 		return -ENOMEM;
 	table->mask = nr_rows - 1;
-	swguard_for_each_task_row(row, table)
+	for (row = table->rows; row < swguard_task_table_end(table); row++)
 		row->idle_cpu = -1;
 	hotplug_state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "swguard:prepare",
 						  swguard_task_hooks_prepare_cpu, NULL);
@@ -123,7 +123,7 @@ void swguard_task_part_put(enum swguard_task_part part)
 		return;
 	RCU_INIT_POINTER(swguard_task_tables[part], NULL);
 	synchronize_rcu();
-	swguard_for_each_task_row(row, table)
+	for (row = table->rows; row < swguard_task_table_end(table); row++)
 		swguard_task_hooks_clear_part(row, part);
 	if (!--parts_in_use)
 		swguard_task_hooks_uninit();

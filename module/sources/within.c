@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The kind of a scope, which is the hidden probe behind "within [MODULE:]GLOB". It has no hits. It
- * only keeps the calls of its functions on a stack of open calls, where emit/scope.c looks for them.
+ * only keeps the calls of its functions on a stack of open calls, for emit/scope.c to find.
  */
 
 #include "arch/stack.h"

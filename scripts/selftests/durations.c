@@ -16,10 +16,9 @@ static int nap(void *ms)
 
 static u64 next_duration(char **lines, int *pid)
 {
-	u64 duration = 0;
+	u64 duration;
 
-	sscanf(next_line(lines), "pid=%d duration=%llu", pid, &duration);
-	return duration;
+	return sscanf(next_line(lines), "pid=%d duration=%llu", pid, &duration) == 2 ? duration : 0;
 }
 
 /* The short call begins and ends inside the long one. */

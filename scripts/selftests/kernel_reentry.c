@@ -17,8 +17,9 @@
 static const struct { const char *name, *glob; } watched[] = {
 	{ "slab_cache", "kmem_cache_[af][lr][le]*" }, { "slab_kmalloc", "__kmalloc*" },
 	{ "slab_kfree", "kfree" }, { "slab_slow", "__*slab_[af]*" },
-	{ "wake_try", "try_to_wake_up" }, { "wake_ttwu", "ttwu_*" }, { "wake_queues", "__wake_up*" },
-	{ "wake_enqueue", "enqueue_task*" }, { "fs", "overlay:*" }, { "known", "swg_nest_a" },
+	{ "wake_try", "try_to_wake_up" }, { "wake_ttwu", "ttwu_*" },
+	{ "wake_queues", "__wake_up*" }, { "wake_enqueue", "enqueue_task*" },
+	{ "fs", "overlay:*" }, { "known", "swg_nest_a" },
 };
 
 static struct {
@@ -42,8 +43,10 @@ static void mount_overlays(void)
 		close(must(creat(text("base/%d", i), 0600)));
 		must(write_file(text("base/%d", i), "%4000d", i));
 	}
-	must(mount("overlay", "middle", "overlay", 0, "lowerdir=base,upperdir=upper1,workdir=work1"));
-	must(mount("overlay", "top", "overlay", 0, "lowerdir=middle,upperdir=upper2,workdir=work2"));
+	must(mount("overlay", "middle", "overlay", 0,
+		   "lowerdir=base,upperdir=upper1,workdir=work1"));
+	must(mount("overlay", "top", "overlay", 0,
+		   "lowerdir=middle,upperdir=upper2,workdir=work2"));
 	must(chdir("/"));
 }
 
@@ -121,7 +124,7 @@ static u64 rows_total(const char *probe)
 	u64 total = 0, count;
 
 	while ((row = strsep(&rows, "\n")))
-		if (sscanf(row, "%63s %*s %*s %*s %llu", name, &count) == 2 && !strcmp(name, probe))
+		if (sscanf(row, "%63s %*s %*s %llu", name, &count) == 2 && !strcmp(name, probe))
 			total += count;
 	return total;
 }
@@ -169,7 +172,7 @@ TEST(the_kernel_bears_it_and_known_reentries_are_found)
 	/* Half of them are in an interrupt, which can land in the handler of another probe. */
 	EXPECT_EQ(shared->known, row.admitted + row.missed);
 	EXPECT_LE(shared->known / 2, row.admitted);
-	EXPECT_NE(NULL, strstr(reentry_rows(), "fs ovl_lookup task task "));
+	EXPECT_NE(NULL, strstr(reentry_rows(), "fs ovl_lookup task/task "));
 	EXPECT_EQ(0, probes("-*"));
 }
 

@@ -80,8 +80,8 @@ TEST(a_patch_that_calls_itself_reenters_the_function)
 	EXPECT_STREQ("", reentry_rows());
 	must(write_file("/sys/module/swg_patch/parameters/recurse", "1"));
 	free(read_file("/proc/cmdline"));
-	EXPECT_STREQ("before cmdline_proc_show task task 1 2\nafter cmdline_proc_show task task 1 2\n",
-		     reentry_rows());
+	EXPECT_STREQ("before cmdline_proc_show task/task 1 2\n"
+		     "after cmdline_proc_show task/task 1 2\n", reentry_rows());
 	unpatch();
 }
 

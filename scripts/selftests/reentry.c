@@ -33,7 +33,7 @@ TEST_F(nested, only_a_call_of_the_same_function_is_a_hit)
 	EXPECT_STREQ("", reentry_rows());
 	ASSERT_EQ(0, play("babbaa)))b))))aa))"));
 	EXPECT_COUNTS("p", 6, 0);
-	EXPECT_STREQ("p swg_nest_a task task 3 3\np swg_nest_b task task 3 3\n", reentry_rows());
+	EXPECT_STREQ("p swg_nest_a task/task 3 3\np swg_nest_b task/task 3 3\n", reentry_rows());
 }
 
 TEST_F(nested, has_the_function_the_depth_the_outer_level_and_the_arguments)
@@ -61,10 +61,11 @@ TEST_F(nested, takes_arguments_by_name)
 /* The second function has a breakpoint, whose handler x86 runs as an NMI. */
 TEST_F(nested, every_level_over_every_lower_one)
 {
+	const char *letter = kernel_lacks("KRETPROBE_IN_NMI") ? "a" : "au";
 	int highest = highest_followed_level();
 
 	optimise_kprobes(false);
-	for (const char *letter = kernel_lacks("KRETPROBE_IN_NMI") ? "a" : "au"; *letter; letter++) {
+	for (; *letter; letter++) {
 		const char *function = *letter == 'a' ? "swg_nest_a" : "swg_nest_untraced";
 		char expected[1024] = "";
 
@@ -73,7 +74,7 @@ TEST_F(nested, every_level_over_every_lower_one)
 			for (int inner = outer; inner <= highest; inner++) {
 				ASSERT_EQ(0, play("%.*s%c%.*s%c", !!outer, &"0123"[outer], *letter,
 						  inner > outer, &"0123"[inner], *letter));
-				strcat(expected, text("p %s %s %s 1 2\n", function,
+				strcat(expected, text("p %s %s/%s 1 2\n", function,
 						      level_names[outer], level_names[inner]));
 			}
 			EXPECT_EQ(outer + 1, stats("p").level[outer]);
@@ -96,8 +97,8 @@ TEST_F(nested, the_rows_have_only_what_the_filter_passes)
 	ASSERT_EQ(0, probes("other=" ALL " if $level != $outer\n"
 			    "deep=" ALL " if $depth > 3\nirq=" ALL " if $outer == hardirq\n"));
 	ASSERT_EQ(0, play("aa2aa"));
-	EXPECT_STREQ("other swg_nest_a task hardirq 1 3\ndeep swg_nest_a hardirq hardirq 1 4\n"
-		     "irq swg_nest_a hardirq hardirq 1 4\n", reentry_rows());
+	EXPECT_STREQ("other swg_nest_a task/hardirq 1 3\ndeep swg_nest_a hardirq/hardirq 1 4\n"
+		     "irq swg_nest_a hardirq/hardirq 1 4\n", reentry_rows());
 	EXPECT_EQ(2, stats("other").filtered);
 }
 
@@ -155,7 +156,7 @@ TEST_F(nested, a_tail_call_keeps_its_caller_open_and_closes_both)
 	ASSERT_EQ(0, play("ta)a)tb)ta)"));
 	EXPECT_COUNTS("again", 0, 0);
 	ASSERT_EQ(0, play("ttta)tatb))ata))a"));
-	EXPECT_STREQ("again swg_nest_a task task 1 2\nagain swg_nest_tail task task 3 3\n",
+	EXPECT_STREQ("again swg_nest_a task/task 1 2\nagain swg_nest_tail task/task 3 3\n",
 		     reentry_rows());
 }
 
@@ -218,7 +219,7 @@ TEST_F(nested, a_reentry_into_a_call_from_before_the_probe_is_missed)
 	while (stats("p").admitted < 1 ||
 	       read_number("/sys/module/swg_nest/parameters/sleepers") < 1)
 		usleep(1000);
-	EXPECT_STREQ("p swg_nest_a task task 1 3\n", reentry_rows());
+	EXPECT_STREQ("p swg_nest_a task/task 1 3\n", reentry_rows());
 	ASSERT_EQ(0, play_the_rest(child));
 	EXPECT_COUNTS("p", 1, 1);
 }
@@ -240,7 +241,8 @@ TEST_F(nested, calls_outlive_their_probe)
 	for (int keep = 0; keep < 2; keep++) {
 		pid_t child;
 
-		ASSERT_EQ(0, probes("-*\nold=" ALL "\n%s", keep ? "kept=reentry:swg_nest_b\n" : ""));
+		ASSERT_EQ(0, probes("-*\nold=" ALL "\n%s",
+				    keep ? "kept=reentry:swg_nest_b\n" : ""));
 		child = play_until_asleep("baz))a)bb))aa");
 		ASSERT_EQ(0, probes("-old"));
 		ASSERT_EQ(0, probes("new=" ALL));
@@ -256,14 +258,14 @@ TEST_F(nested, the_rows_outlast_their_module_and_go_on_when_it_is_back)
 	ASSERT_EQ(0, probes("p=" ALL "\nanywhere=reentry:swg_nest_[b]\n"));
 	ASSERT_EQ(0, play("aa"));
 	ASSERT_EQ(0, unload("swg_nest"));
-	EXPECT_STREQ("p swg_nest_a task task 1 2\n", reentry_rows());
+	EXPECT_STREQ("p swg_nest_a task/task 1 2\n", reentry_rows());
 	EXPECT_TRUE(file_has(REENTRIES, "\n\t[unloaded]\n"));
 	EXPECT_FALSE(file_has(REENTRIES, "\t0x"));
 	EXPECT_TRUE(file_has(PROBES, "# p is waiting for module swg_nest\n"));
 	nest_load();
 	ASSERT_EQ(0, play("aaabb"));
-	EXPECT_STREQ("p swg_nest_a task task 3 3\np swg_nest_b task task 1 2\n"
-		     "anywhere swg_nest_b task task 1 2\n", reentry_rows());
+	EXPECT_STREQ("p swg_nest_a task/task 3 3\np swg_nest_b task/task 1 2\n"
+		     "anywhere swg_nest_b task/task 1 2\n", reentry_rows());
 	ASSERT_EQ(0, probes("-p\n-anywhere\n"));
 	EXPECT_STREQ("", reentry_rows());
 }

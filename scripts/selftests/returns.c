@@ -139,9 +139,11 @@ TEST(a_call_that_outlives_its_probe_counts_for_no_other)
 
 TEST(a_glob_is_one_probe_on_each_function_that_matches_now_or_later)
 {
+	static const char * const names[] = { "inner", "target", "help" };
 	char *lines;
 
-	TRACE("kretprobe:swg_[tih][ane][rnl][gep]*", "f=$func:symstr r=$retval:u8 if $duration > 0");
+	TRACE("kretprobe:swg_[tih][ane][rnl][gep]*",
+	      "f=$func:symstr r=$retval:u8 if $duration < 1000000000000");
 	must(FIRE(.count = 1));
 	must(load("swg_a", ""));
 	must(unload("swg_a"));
@@ -150,13 +152,12 @@ TEST(a_glob_is_one_probe_on_each_function_that_matches_now_or_later)
 	for (int i = 0; i < 3; i++) {
 		const char *line = next_line(&lines);
 
-		EXPECT_EQ(line, strstr(line, text("f=\"swg_%s+", (char *[]){ "inner", "target",
-								       "help" }[i])));
+		EXPECT_EQ(line, strstr(line, text("f=\"swg_%s+", names[i])));
 		EXPECT_NE(NULL, strstr(line, "\" r=1")) TH_LOG("%s", line);
 	}
 }
 
-/* swg_a has a label, a cold part and padding, which are no functions, and two names for its init. */
+/* A label, a cold part and padding are no functions. A module's init has two names. */
 TEST(a_glob_leaves_out_what_no_return_probe_may_go_on_and_says_how_many)
 {
 	probes_reset();

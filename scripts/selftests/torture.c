@@ -57,9 +57,9 @@ static void churn_probes(void)
 		"function:vfs_* p=+0(+8($arg1)):symbol",
 		"tracepoint:sched_switch", "tracepoint:kmalloc", "kprobe:swg_target",
 		"kprobe:vfs_read", "kretprobe:vfs_write", "function:vfs_*", "kprobe:no_such_thing",
-		"reentry:swg_target:swg_* $depth", "reentry:vfs_read", "kretprobe:vfs_[rw]* $retval",
+		"reentry:swg_target:swg_* $depth", "reentry:vfs_read",
 		"tracepoint:kmalloc within vfs_read", "function:swg_inner within swg_fire_here",
-		"sysret:* $duration",
+		"sysret:* $duration", "kretprobe:vfs_[rw]* $retval",
 	};
 	/* The first few only join a list that is hooked already. */
 	const char *target = targets[random() % (parallel ? 6 : ARRAY_SIZE(targets))];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "within" passes a hit only while a call of its functions is open, in that task and at that level. */
+/* "within" passes a hit only while a call of its functions is open in that task and level. */
 
 #include "fixtures.h"
 #include "nest.h"
@@ -26,8 +26,8 @@ TEST_F(each, passes_or_filters_a_hit_at_every_level)
 	int levels = SOURCE->levels > 1 ? highest_followed_level() + 1 : 1, fd;
 
 	probes_reset();
-	ASSERT_EQ(0, probes("in=%s within swg_fire_here\nout=%s within swg_nest_a\n", SOURCE->target,
-			    SOURCE->target));
+	ASSERT_EQ(0, probes("in=%s within swg_fire_here\nout=%s within swg_nest_a\n",
+			    SOURCE->target, SOURCE->target));
 	fd = event_on_self(counting("in", 0));
 	for (int level = TASK; level < levels; level++) {
 		HIT(level, 2);
@@ -191,17 +191,19 @@ TEST_F(scope, is_listed_and_tells_two_probes_apart)
 {
 	const char *listing;
 
-	ASSERT_EQ(0, probes("p = function:swg_mark\tWithin  swg_nest : swg_nest_a  n=$arg2 IF n>1\r\n"
-			    "q=function:swg_mark within [s]wg_nest_a\n"));
+	ASSERT_EQ(0, probes("p = function:swg_mark\tWithin  swg_nest : swg_nest_a  n=$arg2 "
+			    "IF n>1\r\nq=function:swg_mark within [s]wg_nest_a\n"));
 	listing = read_file(PROBES);
-	EXPECT_NE(NULL, strstr(listing, "p=function:swg_mark within swg_nest:swg_nest_a n=$arg2 if n>1\n"
+	EXPECT_NE(NULL, strstr(listing,
+			       "p=function:swg_mark within swg_nest:swg_nest_a n=$arg2 if n>1\n"
 			       "q=function:swg_mark within [s]wg_nest_a\n")) TH_LOG("%s", listing);
 	EXPECT_EQ(0, probes("%s", listing));
 	EXPECT_EQ(0, probes("p=function:swg_mark n=$arg2 within swg-nest:swg_nest_a if n > 1"));
 	EXPECT_EQ(-EEXIST, probes("p=function:swg_mark n=$arg2 within swg_nest_b if n > 1"));
 	EXPECT_EQ(-EEXIST, probes("p=function:swg_mark n=$arg2 if n > 1"));
 	EXPECT_EQ(-EEXIST, probes("q=function:swg_mark"));
-	EXPECT_EQ(-ENOENT, probes("r=function:swg_mark within swg_nest_b\ns=syscall:read within no*ne\n"));
+	EXPECT_EQ(-ENOENT, probes("r=function:swg_mark within swg_nest_b\n"
+				  "s=syscall:read within no*ne\n"));
 	EXPECT_STREQ(listing, read_file(PROBES));
 	EXPECT_EQ(0, occurrences(read_file(KPROBES), "swg_nest_b"));
 }

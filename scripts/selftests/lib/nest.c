@@ -51,7 +51,7 @@ int highest_followed_level(void)
 
 const char *reentry_rows(void)
 {
-	char *rest = read_file(REENTRIES), *line, *word, *rows;
+	char *rest = read_file(REENTRIES), *line, *rows;
 	size_t size;
 	FILE *out = open_memstream(&rows, &size);
 
@@ -59,10 +59,8 @@ const char *reentry_rows(void)
 	while ((line = strsep(&rest, "\n")) && *line) {
 		if (*line == '\t')
 			continue;
-		for (word = strtok(line, " "); word; fputc(word ? ' ' : '\n', out)) {
-			fputs(word, out);
-			word = strtok(NULL, " ");
-		}
+		for (const char *after = "  /  \n"; *after; after++, line = NULL)
+			fprintf(out, "%s%c", strtok(line, " ") ?: "", *after);
 	}
 	fclose(out);
 	return rows;

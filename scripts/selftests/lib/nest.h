@@ -19,7 +19,7 @@ int play_the_rest(pid_t child);
 /* The highest level at which this kernel and machine can follow a call. */
 int highest_followed_level(void);
 
-/* The rows of "reentries" without their stacks, each with single blanks and a newline. */
+/* The rows of "reentries", without stacks, each as "PROBE FUNCTION OUTER/INNER COUNT DEPTH". */
 const char *reentry_rows(void);
 
 #endif /* _SELFTEST_NEST_H */

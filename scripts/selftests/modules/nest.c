@@ -75,7 +75,9 @@ static swg_nest_fn *functions[128] = {
 /* Kbuild lets this file have tail calls even in a kernel that has none. */
 static noinline long swg_nest_tail(struct swg_play *play, long place)
 {
-	return READ_ONCE(functions[*play->at++ & 127])(play, place + 1);
+	swg_nest_fn *next = READ_ONCE(functions[*play->at++ & 127]);
+
+	return next(play, place + 1);
 }
 
 static int swg_sleep(void)

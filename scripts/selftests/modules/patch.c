@@ -14,7 +14,7 @@ module_param(recurse, bool, 0200);
 static int cmdline_proc_show(struct seq_file *m, void *unused);
 
 /* Called through a pointer, so that the compiler neither clones nor drops the call. */
-static typeof(cmdline_proc_show) *show = cmdline_proc_show;
+static int (*show)(struct seq_file *m, void *unused) = cmdline_proc_show;
 
 static noinline int cmdline_proc_show(struct seq_file *m, void *unused)
 {
