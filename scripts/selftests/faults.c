@@ -149,7 +149,7 @@ TEST_F(failing, following_open_calls)
 {
 	must(probes("replaced=sysret:getsid"));
 	add_with_each_failure(_metadata, self->fd, &sources[SWGUARD_KIND_SYSRET],
-			      "sysret:getppid if $duration >= 0", 1);
+			      "sysret:getppid if $duration != 1", 1);
 	must(probes("pools=reentry:swg_sleeper within swg_sleeper"));
 	add_with_each_failure(_metadata, self->fd, CLIENT, "reentry:swg_target:swg_inne?", 0);
 	add_with_each_failure(_metadata, self->fd, CLIENT, "sysret:umask within swg_target", 0);

@@ -184,18 +184,19 @@ TEST_F(nested, a_thousand_tasks_in_one_function_are_no_reentry)
 	}
 }
 
-static int do_nothing(void *unused)
+static int mark(void *unused)
 {
-	return 0;
+	return play(".") != 0;
 }
 
-/* The slab allocator soon hands out the task_struct of a task that has ended in do_exit(). */
+/* Without KASAN's quarantine, a new task soon gets the task_struct of one that has ended. */
 TEST_F(nested, a_new_task_inherits_no_call_from_one_that_has_exited)
 {
 	ASSERT_EQ(0, probes("p=reentry:do_exit\nin=function:swg_mark within do_exit\n"));
 	for (int i = 0; i < 600; i++)
-		ASSERT_EQ(0, reap(spawn(do_nothing, NULL)));
+		ASSERT_EQ(0, reap(spawn(mark, NULL)));
 	EXPECT_COUNTS("p", 0, 0);
+	EXPECT_EQ(600, stats("in").filtered);
 }
 
 TEST_F(nested, a_cpu_that_comes_back_has_left_its_idle_loop)

@@ -53,7 +53,7 @@ TEST(only_a_call_that_seccomp_lets_through_is_counted)
 /* The kernel skips sys_enter for two of the four calls, but not sys_exit. */
 TEST(a_call_that_seccomp_denies_has_no_duration)
 {
-	ASSERT_EQ(0, probes("p=sysret:getppid if $duration >= 0"));
+	ASSERT_EQ(0, probes("p=sysret:getppid if $duration != 1"));
 	EXPECT_EQ(0, reap(spawn(call_in_sandbox, NULL)));
 	EXPECT_EQ(2, stats("p").admitted);
 	EXPECT_EQ(2, stats("p").missed);

@@ -199,7 +199,8 @@ TEST_F(scope, is_listed_and_tells_two_probes_apart)
 			       "q=function:swg_mark within [s]wg_nest_a\n")) TH_LOG("%s", listing);
 	EXPECT_EQ(0, probes("%s", listing));
 	EXPECT_EQ(0, probes("p=function:swg_mark n=$arg2 within swg-nest:swg_nest_a if n > 1"));
-	EXPECT_EQ(-EEXIST, probes("p=function:swg_mark n=$arg2 within swg_nest_b if n > 1"));
+	EXPECT_EQ(-EEXIST,
+		  probes("p=function:swg_mark n=$arg2 within swg_nest:swg_nest_b if n > 1"));
 	EXPECT_EQ(-EEXIST, probes("p=function:swg_mark n=$arg2 if n > 1"));
 	EXPECT_EQ(-EEXIST, probes("q=function:swg_mark"));
 	EXPECT_EQ(-ENOENT, probes("r=function:swg_mark within swg_nest_b\n"
