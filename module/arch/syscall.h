@@ -125,4 +125,7 @@ static __always_inline unsigned long swguard_call_argument(struct pt_regs *regs,
 #define swguard_wrapper_regs(...)	current_pt_regs()
 #endif
 
+/* Whether a new child passes the tracepoint sys_exit on its way out of fork(). */
+#define SWGUARD_CHILD_HAS_SYS_EXIT	(!IS_ENABLED(CONFIG_ARM64))
+
 #endif /* _SWGUARD_ARCH_SYSCALL_H */

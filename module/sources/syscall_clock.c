@@ -34,7 +34,7 @@ static void __hit_path swguard_syscall_clock_fork(void *unused, struct task_stru
 
 	preempt_disable_notrace();
 	own = swguard_task_find(SWGUARD_PART_SYSCALL);
-	if (own && own->syscall_ns)
+	if (SWGUARD_CHILD_HAS_SYS_EXIT && own && own->syscall_ns)
 		copy = swguard_task_claim(SWGUARD_PART_SYSCALL, child);
 	if (copy)
 		copy->syscall_ns = own->syscall_ns;
