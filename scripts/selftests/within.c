@@ -204,7 +204,7 @@ TEST_F(scope, is_listed_and_tells_two_probes_apart)
 	EXPECT_EQ(-EEXIST, probes("p=function:swg_mark n=$arg2 if n > 1"));
 	EXPECT_EQ(-EEXIST, probes("q=function:swg_mark"));
 	EXPECT_EQ(-ENOENT, probes("r=function:swg_mark within swg_nest_b\n"
-				  "s=syscall:read within no*ne\n"));
+				  "s=syscall:read within nonesuch*\n"));
 	EXPECT_STREQ(listing, read_file(PROBES));
 	EXPECT_EQ(0, occurrences(read_file(KPROBES), "swg_nest_b"));
 }
