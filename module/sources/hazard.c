@@ -16,6 +16,9 @@
 
 #define NOT_A_FUNCTION	"this is no function, but a label, a stub or a template that the kernel copies or patches"
 
+/* With a reschedule due and interrupts off, that recurses until the stack overflows. */
+#define PREEMPTS	"the probe's own handler calls this, as it enables preemption"
+
 /* Flags of a class: which sorts of probe are fatal there, and where its names count. */
 #define WITH_FTRACE	BIT(0)	/* a probe that runs from ftrace's call site */
 #define WITH_BREAKPOINT	BIT(1)	/* any other probe */
@@ -50,6 +53,10 @@ static const struct swguard_hazard_class {
 		WITH_BREAKPOINT, "this is part of the machinery of return hooks",
 		NAMES("objpool_push", "objpool_pop", "__objpool_try_*", "ftrace_return_to_handler",
 		      "prepare_ftrace_return", "function_graph_enter*", "ftrace_graph_func")
+	}, {
+		WITH_BREAKPOINT, PREEMPTS, NAMES("preempt_schedule*_thunk")
+	}, {
+		WITH_RETURN, PREEMPTS, NAMES("*preempt_schedule_notrace")
 	}, {
 		WITH_BREAKPOINT, "this code changes stacks to switch tasks",
 		NAMES(SWGUARD_ARCH_SWITCHING "__switch_to", "ret_from_fork*")

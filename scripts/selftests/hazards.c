@@ -65,6 +65,14 @@ TEST_F(place, that_starts_a_cpu_is_refused)
 				     "__enable_mmu"));
 }
 
+TEST_F(place, that_a_handler_reaches_as_it_enables_preemption_is_refused)
+{
+	NEED(config_has("PREEMPTION") && config_has("TRACING"), "the kernel does not preempt");
+	REFUSED_AS_BOTH("preempt_schedule*_thunk");
+	EXPECT_LE(1, REFUSED_AS("kretprobe", "preempt_schedule_notrace"));
+	EXPECT_LOGGED("as it enables preemption");
+}
+
 TEST_F(place, that_kprobes_or_a_return_hook_needs_is_refused)
 {
 	int tried = REFUSED_AS_BOTH("__kasan_check_read", "__asan_load8", "rcu_is_watching",
