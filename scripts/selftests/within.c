@@ -191,8 +191,9 @@ TEST_F(scope, is_listed_and_tells_two_probes_apart)
 {
 	const char *listing;
 
-	ASSERT_EQ(0, probes("p = function:swg_mark\tWithin  swg_nest : swg_nest_a  n=$arg2 "
-			    "IF n>1\r\nq=function:swg_mark within [s]wg_nest_a\n"));
+	ASSERT_EQ(0,
+		  probes("p = function:swg_mark\tWithin swg_nest :swg_nest_a n=$arg2 IF n>1\r\n"
+			 "q=function:swg_mark within [s]wg_nest_a\n"));
 	listing = read_file(PROBES);
 	EXPECT_NE(NULL, strstr(listing,
 			       "p=function:swg_mark within swg_nest:swg_nest_a n=$arg2 if n>1\n"

@@ -59,8 +59,9 @@ const char *reentry_rows(void)
 	while ((line = strsep(&rest, "\n")) && *line) {
 		if (*line == '\t')
 			continue;
-		for (const char *after = "  /  \n"; *after; after++, line = NULL)
-			fprintf(out, "%s%c", strtok(line, " ") ?: "", *after);
+		for (int column = 0; column < 6; column++, line = NULL)
+			fprintf(out, "%s%c", strtok(line, " ") ?: "",
+				column == 2 ? '/' : column == 5 ? '\n' : ' ');
 	}
 	fclose(out);
 	return rows;
