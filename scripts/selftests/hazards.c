@@ -68,8 +68,8 @@ TEST_F(place, that_starts_a_cpu_is_refused)
 TEST_F(place, that_a_handler_reaches_as_it_enables_preemption_is_refused)
 {
 	NEED(config_has("PREEMPTION") && config_has("TRACING"), "the kernel does not preempt");
-	REFUSED_AS_BOTH("preempt_schedule*_thunk");
-	EXPECT_LE(1, REFUSED_AS("kretprobe", "preempt_schedule_notrace"));
+	EXPECT_LE(1, REFUSED_AS_BOTH("preempt_schedule*_thunk") +
+		     REFUSED_AS("kretprobe", "preempt_schedule_notrace"));
 	EXPECT_LOGGED("as it enables preemption");
 }
 
