@@ -108,7 +108,7 @@ void report_reentry(void)
 {
 	double floor, cost;
 
-	modules_load();
+	must(load("swg_target", ""));
 	printf("\nAdded to each call, in %s:\n\n", unit);
 	choose_work(SYS_getppid, 1);
 	table_begin();
@@ -125,4 +125,5 @@ void report_reentry(void)
 	table_row("a sysret: that $duration rejects", 0,
 		  cost_of_probe("sysret:getppid if $duration > 1000000000", 0, 0, 0), "", 0, 0);
 	report_crowd();
+	must(unload("swg_target"));
 }

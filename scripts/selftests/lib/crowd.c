@@ -46,6 +46,7 @@ void crowd_leave(void)
 	must(ioctl(crowd.target, SWG_WAKE));
 	for (int i = 0; i < crowd.count; i++)
 		must(-pthread_join(crowd.threads[i], NULL));
+	close(crowd.gate[0]);
 	close(crowd.target);
 }
 
