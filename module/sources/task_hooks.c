@@ -7,7 +7,7 @@
 #include <linux/cpuhotplug.h>
 #include <linux/mm.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "core/hit.h"
 #include "sources/task_hooks.h"
@@ -80,7 +80,8 @@ static int swguard_task_hooks_init(void)
 	struct swguard_task_row *row;
 	int err;
 
-	table = kvzalloc(struct_size(table, rows, nr_rows + SWGUARD_TASK_REACH_MAX), GFP_KERNEL);
+	/* This is just over a power of two, which kmalloc() would double. */
+	table = vzalloc(struct_size(table, rows, nr_rows + SWGUARD_TASK_REACH_MAX));
 	if (!table)
 		return -ENOMEM;
 	table->mask = nr_rows - 1;
@@ -93,7 +94,7 @@ static int swguard_task_hooks_init(void)
 	if (err && hotplug_state >= 0)
 		cpuhp_remove_state_nocalls(hotplug_state);
 	if (err)
-		kvfree(table);
+		vfree(table);
 	return err;
 }
 
@@ -101,7 +102,7 @@ static void swguard_task_hooks_uninit(void)
 {
 	swguard_tracepoint_unregister("sched_process_free", swguard_task_hooks_free, table);
 	cpuhp_remove_state_nocalls(hotplug_state);
-	kvfree(table);
+	vfree(table);
 }
 
 int swguard_task_part_get(enum swguard_task_part part)

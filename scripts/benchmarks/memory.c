@@ -56,7 +56,7 @@ void report_memory(void)
 	row("one that saves 16 arguments and the time", "kretprobe", with_all_arguments, 1,
 	    1 << 10);
 	row("1,000 kretprobes", "kretprobe", idle_function, 1000, 32 << 10);
-	row("a reentry probe", "reentry", idle_function, 1, 2 << 10);
+	row("a reentry probe", "reentry", idle_function, 1, 4 << 10);
 	row("a kretprobe glob", "kretprobe", large_glob, 1, 32 << 10);
 	row("a reentry glob", "reentry", large_glob, 1, 32 << 10);
 	hooks = occurrences(read_file("/sys/kernel/debug/kprobes/list"), "  k  ");
