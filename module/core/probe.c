@@ -78,7 +78,7 @@ void swguard_probe_set_fields(struct swguard_probe *probe, const struct swguard_
 
 	if (!probe->fields)
 		for_each_possible_cpu(cpu)
-			per_cpu_ptr(probe->cpu, cpu)->extra_work++;
+			per_cpu_ptr(probe->cpu, cpu)->extra_work += SWGUARD_WORK_ITEM;
 	/* Pairs with the dependent loads of emit/. */
 	smp_store_release(&probe->fields, fields);
 	/* So does this. */

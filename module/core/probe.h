@@ -25,13 +25,18 @@ enum swguard_counter {
 	SWGUARD_NR_COUNTERS
 };
 
-/* More than a probe can have events on one CPU, and less than any token of the shared guard. */
+/*
+ * What extra_work counts in. A probe without a scope stays within SWGUARD_WORK_USUAL, and no token
+ * of the shared guard does: that is either odd, or the address of a probe.
+ */
+#define SWGUARD_WORK_ITEM	2UL
 #define SWGUARD_WORK_SCOPED	BIT(24)
+#define SWGUARD_WORK_USUAL	(SWGUARD_WORK_SCOPED - SWGUARD_WORK_ITEM)
 
 /**
  * struct swguard_probe_cpu - a probe's state on one CPU
- * @extra_work: 1 if the probe has fields, plus 1 for each event on @perf_events, plus
- *              SWGUARD_WORK_SCOPED if it has a scope
+ * @extra_work: SWGUARD_WORK_ITEM if the probe has fields, and again for each event on @perf_events;
+ *              plus SWGUARD_WORK_SCOPED if it has a scope
  * @count: the counters, by enum swguard_counter. Only this CPU writes them.
  * @perf_events: the sampling and live events that perf has scheduled here. See perf/event.h.
  * @storm: the probe's score in this CPU's loop check. It belongs to perf/storm.c.

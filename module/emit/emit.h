@@ -77,7 +77,7 @@ static __always_inline enum swguard_emit_next swguard_emit_inline(struct swguard
 	}
 	barrier();	/* or the compiler would keep probe->cpu, at a cost to other hits */
 	/* One more finds both a held slot and a scope, so other probes pay nothing for scopes. */
-	if (likely(work < SWGUARD_WORK_SCOPED))
+	if (likely(!(work & ~SWGUARD_WORK_USUAL)))
 		return swguard_emit_unheld(probe, level, context, value);
 	if (!probe->scope)
 		return SWGUARD_EMIT_GUARDED;

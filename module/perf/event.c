@@ -139,12 +139,12 @@ static void swguard_perf_event_link(struct swguard_perf_event *pevent)
 	WRITE_ONCE(pevent->next, *link);
 	WRITE_ONCE(*link, pevent);
 	(*first)->hint = before;
-	pevent->cpu->extra_work++;
+	pevent->cpu->extra_work += SWGUARD_WORK_ITEM;
 }
 
 static void swguard_perf_event_unlink(struct swguard_perf_event *pevent)
 {
-	pevent->cpu->extra_work--;
+	pevent->cpu->extra_work -= SWGUARD_WORK_ITEM;
 	WRITE_ONCE(*pevent->link, pevent->next);
 	if (pevent->next)
 		pevent->next->link = pevent->link;
