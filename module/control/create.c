@@ -9,6 +9,7 @@
 #include "control/attach.h"
 #include "control/error_log.h"
 #include "control/parse.h"
+#include "control/module_notifier.h"
 #include "control/transaction.h"
 #include "core/context.h"
 #include "sources/kinds.h"
@@ -51,12 +52,16 @@ struct swguard_probe *swguard_probe_attach(const char *line)
 {
 	size_t len = line ? strlen(line) : 0, end = line ? strcspn(line, SWGUARD_LINE_ENDS) : 0;
 	struct swguard_probe *probe;
+	int err;
 
 	line = line ?: "";
 	if (*skip_spaces(line + end)) {
 		swguard_error_print(line, len, "expected one line");
 		return ERR_PTR(-EINVAL);
 	}
+	err = swguard_notifier_hook_caller(_RET_IP_);
+	if (err)
+		return ERR_PTR(err);
 	probe = swguard_transaction_attach(line, end);
 	/* The probe has seen the locks and allocations of its own attaching. */
 	if (!IS_ERR(probe))

@@ -27,6 +27,9 @@ static bool globs_are_stale;
 /* swguard_module_list_init() has run, so a module that is not in the list has no hooks. */
 static bool module_list_ready;
 
+/* The loading modules that have passed our early notifier and not yet our late one, by address. */
+static DEFINE_XARRAY(between_notifiers);
+
 static void swguard_notifier_rematch_globs(void)
 {
 	struct swguard_probe *probe;
@@ -105,13 +108,44 @@ static int swguard_notifier_hook(struct module *mod)
 }
 
 /*
+ * Some kernels run a module's KUnit suites from KUnit's MODULE_STATE_COMING notifier. That comes
+ * after the notifiers of tracepoints and kprobes, but before our late one.
+ */
+int swguard_notifier_hook_caller(unsigned long ip)
+{
+	unsigned long index;
+	struct module *mod;
+	int err = 0;
+
+	/* The lock keeps the other modules from being freed. The caller's own is running. */
+	xa_lock(&between_notifiers);
+	xa_for_each(&between_notifiers, index, mod)
+		if (within_module_core(ip, mod))
+			break;
+	xa_unlock(&between_notifiers);
+	if (!mod)
+		return 0;
+
+	mutex_lock(&swguard_registry_mutex);
+	if (!swguard_module_list_has(mod))
+		err = swguard_notifier_hook(mod);
+	swguard_catalog_release();
+	mutex_unlock(&swguard_registry_mutex);
+	return err;
+}
+
+/*
  * This runs before the kernel's own notifiers, because tracepoint_module_going() warns if a
  * tracepoint of the module still has a callback.
  */
 static int swguard_notifier_early(struct notifier_block *nb, unsigned long state, void *mod)
 {
+	/* If memory is short, a suite that runs early is told that its functions do not exist. */
+	if (state == MODULE_STATE_COMING)
+		xa_store(&between_notifiers, (unsigned long)mod, mod, GFP_KERNEL);
 	if (state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
+	xa_erase(&between_notifiers, (unsigned long)mod);
 	/*
 	 * If a load was killed while swguard_notifier_late() waited for the mutex, the module was
 	 * never listed, and its MODULE_STATE_GOING must not wait for the mutex in turn. The acquire
@@ -137,6 +171,7 @@ static int swguard_notifier_late(struct notifier_block *nb, unsigned long state,
 	struct module *mod = data;
 	int err = 0;
 
+	xa_erase(&between_notifiers, (unsigned long)mod);
 	/*
 	 * An error from MODULE_STATE_COMING fails the load, which is better than losing the
 	 * module's hits. The kernel ignores errors from the other states, so those cannot give up.
@@ -147,7 +182,7 @@ static int swguard_notifier_late(struct notifier_block *nb, unsigned long state,
 		return notifier_from_errno(-EINTR);
 
 	if (state == MODULE_STATE_COMING) {
-		err = swguard_notifier_hook(mod);
+		err = swguard_module_list_has(mod) ? 0 : swguard_notifier_hook(mod);
 	} else if (state == MODULE_STATE_GOING) {
 		swguard_notifier_unhook(mod, false, false);
 		swguard_livepatch_forget(mod);
@@ -198,6 +233,7 @@ void swguard_notifier_uninit(void)
 {
 	unregister_module_notifier(&late_notifier);
 	unregister_module_notifier(&early_notifier);
+	xa_destroy(&between_notifiers);
 	swguard_livepatch_forget(NULL);
 	swguard_module_list_uninit();
 }

@@ -8,6 +8,9 @@
  */
 void swguard_notifier_refresh_globs(void);
 
+/* Let probes see the module whose code is at @ip, if our notifier has not done so yet. */
+int swguard_notifier_hook_caller(unsigned long ip);
+
 int swguard_notifier_init(void);
 void swguard_notifier_uninit(void);
 

@@ -183,7 +183,8 @@ static void swguard_pool_user_report(struct swguard_pool_user *user)
 		return;
 	user->probe->misses_logged = true;
 	pr_warn("probe %s has missed calls %s; stats has their number\n", user->probe->name,
-		starved ? "for lack of an instance" : "inside the handler of a kprobe");
+		starved ? "for lack of an instance, or of room in the task table" :
+			  "inside the handler of a kprobe");
 }
 
 /* The job of refill.c. If memory is short now, the next run tries again. */

@@ -50,16 +50,14 @@ int swguard_return_site_register(struct swguard_kprobe_site *site, const struct 
 	return err;
 }
 
-/* Returns 1 if a return probe may go on the function, 0 if not, or -ENOMEM. */
+/* Returns -EINVAL if no return probe may go on the function. */
 static int swguard_return_site_judge(const struct swguard_symbol *symbol,
 				     struct swguard_kprobe_place *place)
 {
 	const char *ignored;
-	int err;
 
 	*place = (struct swguard_kprobe_place){ symbol, symbol->name, .on_return = true };
-	err = swguard_kprobe_site_judge(place, 0, &ignored);
-	return err == -EINVAL ? 0 : err ?: 1;
+	return swguard_kprobe_site_judge(place, 0, &ignored);
 }
 
 static int swguard_return_site_count(const struct swguard_symbol *symbol, void *count)
@@ -102,7 +100,7 @@ static int swguard_return_site_visit(const struct swguard_symbol *symbol, void *
 {
 	struct swguard_return_search *search = data;
 	struct swguard_kprobe_place place;
-	int may_go, err;
+	int err;
 
 	if (!swguard_hazard_is_function(symbol) ||
 	    swguard_return_site_exists(search->probe, symbol))
@@ -110,10 +108,9 @@ static int swguard_return_site_visit(const struct swguard_symbol *symbol, void *
 	cond_resched();
 	if (fatal_signal_pending(current))
 		return swguard_fail(search->cause, -EINTR, "the caller was killed");
-	may_go = swguard_return_site_judge(symbol, &place);
-	err = may_go > 0 ? swguard_kprobe_site_add(search->probe, &place, symbol->start,
-						   search->register_site, search->cause) :
-			   may_go ?: -EINVAL;
+	err = swguard_return_site_judge(symbol, &place) ?:
+	      swguard_kprobe_site_add(search->probe, &place, symbol->start, search->register_site,
+				      search->cause);
 	if (err == -EINVAL || err == -EILSEQ) {
 		search->left_out++;
 		return 0;
@@ -153,8 +150,12 @@ int swguard_return_site_attach(struct swguard_probe *probe, struct module *only,
 static int swguard_return_site_wants(const struct swguard_symbol *symbol)
 {
 	struct swguard_kprobe_place place;
+	int err;
 
-	return swguard_hazard_is_function(symbol) ? swguard_return_site_judge(symbol, &place) : 0;
+	if (!swguard_hazard_is_function(symbol))
+		return 0;
+	err = swguard_return_site_judge(symbol, &place);
+	return err == -EINVAL ? 0 : err ?: 1;
 }
 
 int swguard_return_site_each_callee(const struct swguard_target *target, struct module *only,
