@@ -11,6 +11,10 @@
 #include <linux/fdtable.h>
 #include <linux/file.h>
 #include <linux/poll.h>
+#include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
+#include <asm/syscall.h>
+#include <asm/unistd.h>
 
 #include "control/last_line.h"
 
@@ -19,11 +23,17 @@
 
 enum { SOURCE_NONE, SOURCE_HAS_MORE, SOURCE_ENDED };
 
-/* A file that the writer has read exactly as far as it has written is the one that it copies. */
+/*
+ * A file that the writer has read exactly as far as it has written is the one that it copies. Where
+ * sendfile() can write to debugfs, it moves the position of its source only when it returns.
+ */
 static int swguard_write_judge_source(const void *written, struct file *file, unsigned int fd)
 {
 	loff_t size = i_size_read(file_inode(file)), pos = READ_ONCE(file->f_pos);
 
+	if (!pos && size == *(const loff_t *)written &&
+	    syscall_get_nr(current, current_pt_regs()) == __NR_sendfile)
+		pos = size;
 	if (!(file->f_mode & FMODE_READ) || !S_ISREG(file_inode(file)->i_mode) ||
 	    pos != *(const loff_t *)written || pos > size)
 		return SOURCE_NONE;
