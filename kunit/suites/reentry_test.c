@@ -170,6 +170,10 @@ static struct trials *sweep(struct kunit *test, bool within, unsigned int strike
 		__swguard_kunit_skip(test, "only on x86-64 can a return hook be stepped through");
 		return NULL;
 	}
+	if (SWGUARD_KRETPROBES_MISS_NMIS && (strikes & SWGUARD_STRIKE_NMI)) {
+		__swguard_kunit_skip(test, "this kernel hooks no return in an NMI");
+		return NULL;
+	}
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, trials);
 	trials->probe = swguard_kunit_probe(test, within ? "function:" MARK " within " FUNCTION :
 							   "reentry:" FUNCTION);

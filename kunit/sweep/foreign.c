@@ -13,7 +13,7 @@
 #include "foreign.h"
 
 /* Not __asan_memcpy() and its kin, which do the subject's copying too. */
-static const char * const prefixes[] = {
+static const char * const foreign_prefixes[] = {
 	"__asan_load", "__asan_store", "__kasan_check_", "__kasan_kmalloc", "__kasan_slab_",
 	"kasan_", "kmemleak_", "lock_acquire", "lock_contended", "lock_is_held", "lock_release",
 	"lockdep_", "debug_lockdep_", "trace_hardirqs_", "fs_reclaim_", "__might_resched",
@@ -21,7 +21,11 @@ static const char * const prefixes[] = {
 	"do_softirq", "__do_softirq", "handle_softirqs",
 };
 
-bool swguard_is_foreign(unsigned long ip)
+static const char * const kprobe_prefixes[] = {
+	"kprobe_ftrace_handler", "optimized_callback", "trampoline_handler",
+};
+
+static bool swguard_is_one_of(unsigned long ip, const char * const *prefixes, int count)
 {
 	static char symbol[KSYM_SYMBOL_LEN];	/* only one subject is stopped at a time */
 	int i;
@@ -30,8 +34,18 @@ bool swguard_is_foreign(unsigned long ip)
 	/* A module's own function can have any name. */
 	if (strchr(symbol, '['))
 		return false;
-	for (i = 0; i < ARRAY_SIZE(prefixes); i++)
+	for (i = 0; i < count; i++)
 		if (str_has_prefix(symbol, prefixes[i]))
 			return true;
 	return false;
+}
+
+bool swguard_is_foreign(unsigned long ip)
+{
+	return swguard_is_one_of(ip, foreign_prefixes, ARRAY_SIZE(foreign_prefixes));
+}
+
+bool swguard_runs_kprobes(unsigned long ip)
+{
+	return swguard_is_one_of(ip, kprobe_prefixes, ARRAY_SIZE(kprobe_prefixes));
 }

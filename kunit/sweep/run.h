@@ -39,6 +39,8 @@ enum swguard_fault {
  * @culprit: the name of the one that has hung or crashed, or NULL
  * @frame: the stack pointer of the subject's caller, from which stack depths are measured
  * @traps: how often the subject has been stopped on its way to the place
+ * @depth: of the subject's stack at its last stop, where @met_kprobe needs it
+ * @met_kprobe: it has come to a kprobe, through which this kernel cannot be stepped
  * @sent: the strike has been sent
  * @sent_late: that was after the subject had returned
  * @interrupted: the strike's irq_work has run
@@ -61,6 +63,8 @@ struct swguard_trial {
 	const char *stage, *culprit;
 	unsigned long frame;
 	unsigned int traps;
+	int depth;
+	bool met_kprobe;
 	bool sent, sent_late, interrupted, far_waits, began, ended, strayed, landed, delayed, slept;
 	unsigned int polls;
 	u64 since, intruder_ns;

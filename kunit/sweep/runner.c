@@ -53,6 +53,9 @@ static int swguard_runner_why_unmapped(struct swguard_run *run)
 {
 	const struct swguard_map *map = &run->map;
 
+	if (run->trial.met_kprobe)
+		return swguard_report_error(run, -EOPNOTSUPP,
+					    "this kernel cannot be stepped through a kprobe");
 	if (!map->nr_places)
 		return swguard_report_error(run, -EOPNOTSUPP, "this machine does not single-step");
 	if (!run->trial.slept)

@@ -5,6 +5,8 @@
  */
 
 #include "compat/base.h"
+#include "compat/test.h"
+#include "foreign.h"
 #include "strike.h"
 #include "trial.h"
 #include "warnings.h"
@@ -20,6 +22,14 @@ static enum swguard_resume swguard_trial_stop(void *data, struct pt_regs *regs)
 	enum swguard_resume resume;
 
 	swguard_run_progress(run);
+	if (SWGUARD_KPROBES_TAKES_TRAPS) {
+		/* A symbol takes long to look up, and each such function begins with a push. */
+		trial->met_kprobe = depth > trial->depth &&
+				    swguard_runs_kprobes(instruction_pointer(regs));
+		trial->depth = depth;
+		if (trial->met_kprobe)
+			return SWGUARD_FREE;
+	}
 	if (!trial->number)
 		return swguard_map_record(&run->map, regs, depth);
 	if (!trial->sent) {

@@ -308,6 +308,14 @@ unsigned long try(struct ftrace_regs *fregs)
 list_cmp_func_t try;
 #endif
 
+/* Before they emulated instructions, x86's kprobes stepped over them with the trap flag. */
+#ifdef TRY_KPROBES_WITHOUT_TRAP_FLAG
+#include <linux/kprobes.h>
+#if defined(CONFIG_X86) && defined(CONFIG_KPROBES)
+int try = offsetof(struct arch_specific_insn, emulate_op);
+#endif
+#endif
+
 /* For scripts/lib/btf.sh. */
 #ifdef TRY_BTF_ENUM64
 #include <uapi/linux/btf.h>

@@ -55,6 +55,20 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define swguard_set_kunit_test(...)		do { } while (0)
 #endif
 
+/* Whether kprobes takes any debug trap during one of its handlers for its own, and then oopses. */
+#ifdef HAVE_KPROBES_WITHOUT_TRAP_FLAG
+#define SWGUARD_KPROBES_TAKES_TRAPS	0
+#else
+#define SWGUARD_KPROBES_TAKES_TRAPS	1
+#endif
+
+/* The oldest kretprobes count every call in an NMI as missed. */
+#ifdef HAVE_KRETPROBE_IN_NMI
+#define SWGUARD_KRETPROBES_MISS_NMIS	0
+#else
+#define SWGUARD_KRETPROBES_MISS_NMIS	1
+#endif
+
 /* Older kretprobes take spinlocks, so lockdep reports any kretprobe that is hit in an NMI. */
 static inline void swguard_allow_kretprobes_in_nmi(void)
 {
