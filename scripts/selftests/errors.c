@@ -16,7 +16,7 @@ FIXTURE_SETUP(error_log)
 /* Each line comes with the caret that belongs under it. */
 TEST_F(error_log, has_the_cause_the_line_and_a_caret_under_the_wrong_word)
 {
-	static const struct { const char *line, *caret, *cause; } cases[] = {
+	static const struct { const char *line, *caret, *cause, *undescribed; } cases[] = {
 		{ "x=uprobe:main",
 		  "  ^", "the kinds are" },
 		{ "  1x = syscall : read",
@@ -34,7 +34,7 @@ TEST_F(error_log, has_the_cause_the_line_and_a_caret_under_the_wrong_word)
 		{ "x=syscall:read n=$arg1 if n >",
 		  "                             ^", "at the end" },
 		{ "x=syscall:read c=$comm if c == 'a  \xc3\xa9' || d > 1",
-		  "                                         ^", "no such argument" },
+		  "                                         ^", "no such argument", "use $argN" },
 		{ "x=syscall:read c=$comm if c == 'a",
 		  "                               ^", "a quote is not closed" },
 		{ "x=kretprobe:vfs_read maxactive=3 n=$arg99",
@@ -48,7 +48,7 @@ TEST_F(error_log, has_the_cause_the_line_and_a_caret_under_the_wrong_word)
 		{ "p:x vfs_read $arg1 $heap",
 		  "                   ^", "no such word" },
 		{ "x=syscall:read n=$arg1 if coutn > 1",
-		  "                          ^", "count" },
+		  "                          ^", "count", "use $argN" },
 		{ "x=syscall:read n=$arg1 within nonesuch if n > 1",
 		  "                              ^", "within nonesuch: no such symbol" },
 		{ "x=syscall:read  within  f+4",
@@ -68,13 +68,15 @@ TEST_F(error_log, has_the_cause_the_line_and_a_caret_under_the_wrong_word)
 	ASSERT_EQ(0, probes("kept=syscall:umask"));
 	EXPECT_STREQ("", read_file(ERROR_LOG));
 	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
-		const char *log;
+		const char *cause = cases[i].cause, *log;
 
+		if (cases[i].undescribed && kernel_lacks("GET_EVENT_FILE"))
+			cause = cases[i].undescribed;
 		must(write_file(ERROR_LOG, "\n"));
 		EXPECT_GT(0, probes("right=syscall:umask\n%s\n", cases[i].line));
 		log = read_file(ERROR_LOG);
 		EXPECT_NE(NULL, strstr(log, "] swguard: error: "));
-		EXPECT_NE(NULL, strstr(log, cases[i].cause)) TH_LOG("%s", log);
+		EXPECT_NE(NULL, strstr(log, cause)) TH_LOG("%s", log);
 		EXPECT_STREQ(text(COMMAND "%s\n           %s\n", cases[i].line, cases[i].caret),
 			     strchr(log, '\n') ?: "");
 	}

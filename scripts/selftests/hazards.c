@@ -140,7 +140,8 @@ TEST_F(place, that_ftrace_cannot_trace_works_after_a_notice)
 	static const char * const kinds[] = { "kprobe", "kretprobe" };
 	int fd;
 
-	for (int i = 0; i < 2; i++) {
+	/* The probe may be a breakpoint, whose trap such a kernel's kretprobes take for an NMI. */
+	for (int i = 0; i < (kernel_lacks("KRETPROBE_IN_NMI") ? 1 : 2); i++) {
 		log_clear();
 		ASSERT_EQ(0, probes("-*\np=%s:kstrtoint\nq=%s:vfs_read\n", kinds[i], kinds[i]));
 		EXPECT_LOGGED("probe p: arming kstrtoint, which ftrace cannot trace");

@@ -274,7 +274,7 @@ TEST_F(nested, the_rows_outlast_their_module_and_go_on_when_it_is_back)
 TEST_F(nested, a_call_inside_a_kprobes_handler_is_missed)
 {
 	ASSERT_EQ(0, probes("p=reentry:swg_target:swg_[ti][an][rn][ge]*"));
-	must(target_ioctl(SWG_IN_KPROBE, NULL));
+	FIRE_IN_KPROBE();
 	EXPECT_COUNTS("p", 0, 2);
 	ASSERT_EQ(0, probes("-p"));
 	EXPECT_EQ(1, occurrences(log_text(), "probe p has missed calls"));

@@ -114,7 +114,7 @@ TEST(a_call_inside_a_kprobes_handler_is_counted_and_logged)
 	probes_reset();
 	log_clear();
 	ASSERT_EQ(0, probes("p=kretprobe:swg_target"));
-	must(target_ioctl(SWG_IN_KPROBE, NULL));
+	FIRE_IN_KPROBE();
 	EXPECT_EQ(1, stats("p").missed);
 	EXPECT_TRUE(is_logged_soon("probe p has missed calls inside the handler of a kprobe"));
 

@@ -53,7 +53,7 @@ TEST_F(file, refuses_a_whole_write_with_one_line_of_cause)
 		{ "client=syscall:read", "has this name", EEXIST },
 		{ "added=syscall:umask mask=$arg1", "has this name", EEXIST },
 		{ "x=syscall:read a=$arg1 b=$arg7", "at b=$arg7: a syscall probe has", EINVAL },
-		{ "x=syscall:read a=$arg1 if b > 1", "at b: read has no such argument", EINVAL },
+		{ "x=syscall:read a=$arg1 if b > 1", "at b: ", EINVAL },
 		{ "x=kprobe:vfs_read+8 a=$arg1", "only at a function's entry", EINVAL },
 		{ "x=kprobe:no_such_thing a=$arg1 if a > 1", "no such symbol", ENOENT },
 		{ "p:x vfs_read a=$stack1x", "a word in the stack", EINVAL },

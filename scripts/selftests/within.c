@@ -157,7 +157,7 @@ TEST_F(scope, decides_before_the_guard_does)
 TEST_F(scope, says_when_it_could_not_follow_a_call)
 {
 	ASSERT_EQ(0, probes("p=function:swg_inner within swg_target"));
-	must(target_ioctl(SWG_IN_KPROBE, NULL));
+	FIRE_IN_KPROBE();
 	EXPECT_EQ(1, stats("p").missed);
 }
 

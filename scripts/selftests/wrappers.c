@@ -150,6 +150,8 @@ TEST_F(wrappers, an_unimplemented_call_is_seen_as_the_tracepoint_sees_it)
 
 TEST_F(wrappers, nor_does_a_probe_on_an_unimplemented_call_slow_the_others)
 {
+	NEED(symbol_find("__x64_sys_ni_syscall") || symbol_find("__arm64_sys_ni_syscall"),
+	     "this kernel's unimplemented calls have no wrapper");
 	ASSERT_EQ(0, probes("slowed=kprobe:syscall_regfunc"));
 	log_clear();
 	ASSERT_EQ(0, probes("syscall:getp*\na=syscall:%d\nb=syscall:%d n=$arg1:s32 if n == -1\n",

@@ -23,6 +23,10 @@ do {							\
 #define NEED_NAMES()		NEED(config_has("DEBUG_INFO_BTF_MODULES"), "the kernel has no BTF")
 #define NEED_CPUS(n)		NEED(nr_cpus() >= (n), "needs %d CPUs", n)
 
+#define FIRE_IN_KPROBE()						\
+	NEED(must(target_ioctl(SWG_IN_KPROBE, NULL)),			\
+	     "ftrace hides a call inside a kprobe's handler from every kprobe")
+
 #define EXPECT_LOGGED(words)							\
 do {										\
 	const char *__log = log_text();						\

@@ -147,17 +147,19 @@ static int swg_kprobe_fires(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
+/* Returns how many calls a kprobe of the kernel's own, on swg_target(), was told that it missed. */
 static int swg_fire_in_kprobe(void)
 {
 	struct kprobe kprobe = { .addr = (void *)swg_show_facts, .pre_handler = swg_kprobe_fires };
+	struct kprobe witness = { .addr = (void *)swg_target }, *both[] = { &kprobe, &witness };
 	static struct swg_facts facts;
-	int err = register_kprobe(&kprobe);
+	int err = register_kprobes(both, ARRAY_SIZE(both));
 
 	if (err)
 		return err;
 	swg_show_here(&facts);
-	unregister_kprobe(&kprobe);
-	return 0;
+	unregister_kprobes(both, ARRAY_SIZE(both));
+	return witness.nmissed;
 }
 
 /* In short bursts, so that no level is held for long. */
