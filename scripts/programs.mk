@@ -11,10 +11,13 @@ LDFLAGS := -pthread $(if $(native),,-static)
 objects = $(patsubst %.c,$(O)/%.o,$(filter-out %.bpf.c,$(wildcard $1/*.c)))
 
 # Each .c file in selftests/ is one program. What needs libbpf is built for this machine's
-# architecture only.
+# architecture only, and the benchmark for x86-64.
 programs := $(filter-out bpf,$(basename $(notdir $(call objects,selftests))))
 ifneq ($(native),)
-programs += bpf bench $(patsubst %.c,%.o,$(notdir $(wildcard selftests/*.bpf.c benchmarks/*.bpf.c)))
+programs += bpf bpf.bpf.o
+ifeq ($(shell uname -m),x86_64)
+programs += bench peers.bpf.o
+endif
 endif
 vpath %.bpf.c selftests benchmarks
 

@@ -11,7 +11,7 @@ MODULE_SOURCES=(Kbuild VERSION include module kunit)
 build_stage() {
 	local files file stamp
 
-	OUT=$BUILD/$K_NAME${1:+-$1}
+	OUT=$BUILD/$K_NAME${1:+-$1}${STAGE_SUFFIX:-}
 	files=$(cd "$TOP" && source_files "${MODULE_SOURCES[@]}" scripts/{selftests/modules,benchmarks/module})
 	# Start afresh when the set of files changes, so that the copy of a deleted header is not found.
 	stamp="$K_DIR $(digest <<<"$files")"
@@ -62,7 +62,7 @@ build_plain_modules() {
 # build_external DIR: as a user would, against installed headers and Module.symvers. The debug
 # information is for the source lines of places.sh, and for BTF.
 build_external() {
-	local modules root=$OUT/installed copy=$OUT/external/${1##*/}
+	local modules file root=$OUT/installed copy=$OUT/external/${1##*/}
 
 	check_paths "$copy"
 	[[ -e $1/Kbuild || -e $1/Makefile ]] || die "EXT=$1 has no Kbuild or Makefile"
@@ -73,6 +73,9 @@ build_external() {
 	tar -C "$1" -c --exclude='*.ko' --exclude='*.o' --exclude=.git \
 		--exclude=./build . | tar -C "$copy" -x --no-same-owner
 	chmod -R u+w "$copy"
+	while IFS= read -rd '' file; do
+		text_clean "$file"
+	done < <(find "$copy" -type f \( -name Kbuild -o -name Makefile \) -print0)
 	step "building $1" "$copy.log" make -C "$K_DIR" M="$copy" "${K_MAKE[@]}" -j"$JOBS" \
 		PAHOLE="$BTF_PAHOLE" KCFLAGS="-g ${KCFLAGS:-}" KCPPFLAGS="-I$root/usr/include" \
 		SWGUARD_INCLUDE="$root/usr/include" \

@@ -29,13 +29,13 @@ for variable in KDIR KIMAGE KSRC KCONFIG EXT FILES RESULTS SCRIPT PERF; do
 done
 
 # check_paths PATH...: make splits a path at a blank and reads a colon as a rule, so Kbuild
-# would fail there with a message about something else.
+# would fail there with a message about something else. The status stops git bisect run.
 check_paths() {
 	local path
 
 	for path; do
 		[[ $path != *[[:space:]:]* ]] ||
-			die "the kernel's build system cannot work in a path with a space or a colon: $path"
+			DIE_STATUS=128 die "the kernel's build system cannot work in a path with a space or a colon: $path"
 	done
 }
 
@@ -85,11 +85,16 @@ step() {
 	die "failed: $1 (see $2)"
 }
 
+# lock DESCRIPTOR PATH
+lock() {
+	flock -n "$1" || { say "waiting for another run, which is using $2" && flock "$1"; }
+}
+
 # locked PATH COMMAND...: one process at a time fills a cache entry.
 locked() {
 	mkdir -p "$(dirname "$1")"
 	(
-		flock 9
+		lock 9 "$1"
 		"${@:2}"
 	) 9>"$1.lock"
 }
@@ -101,5 +106,7 @@ source_files() {
 		! -name '*_names.h' ! -name modules.order ! -name Module.symvers | LC_ALL=C sort
 }
 
+# shellcheck source=scripts/lib/text.sh
+. "$TOP/scripts/lib/text.sh"
 # shellcheck source=scripts/lib/packages.sh
 . "$TOP/scripts/lib/packages.sh"

@@ -20,9 +20,10 @@ debian_mirror() {
 			END { if (!found) print other }'
 }
 
-# Ubuntu has apt too, and can have somebody's repository with a suite named "stable".
+# Ubuntu has apt too, and can have somebody's repository with a suite named "stable". Asking apt
+# takes half a second, which lists in the cache make needless.
 debian_is_at_hand() {
-	have apt-get && [[ -e $DEBIAN_KEYRING && $(debian_mirror main) ]]
+	have apt-get && [[ -e $DEBIAN_KEYRING && (-e $CACHE/apt/bookworm/ready || $(debian_mirror main)) ]]
 }
 
 # debian_apt SUITE[:ARCH] apt-get|apt-cache ARGS...

@@ -64,7 +64,7 @@ guest_kvm_works() {
 
 # Pack the initramfs, and set QEMU to a whole command line, by the GUEST_* variables of all.sh.
 guest_prepare() {
-	local cpus=${GUEST_CPUS:-4} cpu=qemu64
+	local cpus=${GUEST_CPUS:-4} cpu
 	local possible=${GUEST_POSSIBLE:-$((2 * cpus))}
 	local append="panic=-1 oops=panic loglevel=5 log_buf_len=4M printk.devkmsg=on kunit.enable=1"
 
@@ -72,12 +72,15 @@ guest_prepare() {
 	rm -rf "$GUEST/root"
 	if [[ $K_ARCH == arm64 ]]; then
 		append+=" console=ttyAMA0 irqchip.gicv3_pseudo_nmi=1"
-		cpu=cortex-a57
+		cpu=${GUEST_ARM64_CPU:-cortex-a57}
 	else
 		append+=" console=ttyS0 no_timer_check tsc=reliable"
+		# This machine's programs may use any instruction. Five levels of page tables, and copies
+		# by "rep movsb", are only slow to emulate.
+		cpu=${GUEST_X86_CPU:-max,-la57,-erms}
 		# Without a seed, the first program that wants random bytes waits while the kernel
 		# gathers jitter from timers, which some kernels put on a CPU that does not exist.
-		cpu+=,+rdrand append+=" random.trust_cpu=on"
+		append+=" random.trust_cpu=on"
 	fi
 
 	if [[ ${GUEST_TCG:-} != icount ]] && guest_kvm_works; then

@@ -5,10 +5,15 @@
 
 # shellcheck source=scripts/lib/source.sh
 . "$TOP/scripts/lib/source.sh"
+# shellcheck source=scripts/lib/choice.sh
+. "$TOP/scripts/lib/choice.sh"
 
 check_paths "$CACHE"
 
-DEFAULT_KERNEL=6.12
+HOST_ARCH=$(uname -m | sed 's/aarch64/arm64/')
+DEFAULT_SERIES=6.12
+DEFAULT_KERNEL=$DEFAULT_SERIES
+[[ $HOST_ARCH != arm64 ]] || DEFAULT_KERNEL+=-arm64
 BOOTED_KERNELS=(5.10 6.1 6.12 6.12-rt latest 6.12-up 6.12-cfi latest-cfi 6.12-arm64)
 STOCK_KERNELS=(stock-6.1 stock-6.12 stock-6.12-rt)
 UNBOOTED_KERNELS=(6.12-i386 6.12-no-kprobes 6.12-no-syscalls 6.12-no-ftrace
@@ -22,16 +27,17 @@ kernel_known() {
 # The config fragments of a kernel, after base. The first names the architecture.
 kernel_fragments() {
 	case $1 in
-	6.12 | v*) echo x86_64 smp preempt debug sanitize neighbours namespaces overlay btf ;;
-	6.12-rt) echo x86_64 smp rt debug sanitize overlay ;;
-	5.10 | 6.1 | latest) echo x86_64 smp preempt debug ;;
-	6.12-up) echo x86_64 up ;;
-	6.12-cfi) echo x86_64 smp preempt debug cfi ;;
-	latest-cfi) echo x86_64 smp preempt debug cfi ibt ;;
-	6.12-arm64) echo arm64 smp preempt debug btf ;;
-	6.12-i386) echo i386 smp ;;
-	6.12-no-perf) echo arm64 no-perf ;;
-	6.12-no-*) echo x86_64 "${1#6.12-}" ;;
+	v*) kernel_fragments "$DEFAULT_KERNEL" ;;
+	6.12) echo x86_64 lean smp preempt debug sanitize neighbours namespaces overlay btf ;;
+	6.12-rt) echo x86_64 lean smp rt debug sanitize overlay ;;
+	5.10 | 6.1 | latest) echo x86_64 lean smp preempt debug lockdown ;;
+	6.12-up) echo x86_64 lean up ;;
+	6.12-cfi) echo x86_64 lean smp preempt debug cfi ;;
+	latest-cfi) echo x86_64 lean smp preempt debug cfi ibt ;;
+	6.12-arm64) echo arm64 lean smp preempt debug lockdown btf ;;
+	6.12-i386) echo i386 lockdown smp ;;
+	6.12-no-perf) echo arm64 lockdown no-perf ;;
+	6.12-no-*) echo x86_64 lockdown "${1#6.12-}" ;;
 	6.12-as-5.14) echo x86_64 ;;
 	esac
 }
@@ -40,10 +46,18 @@ kernel_config_has() {
 	grep -qE "^CONFIG_$1=[ym]" "$K_DIR/.config"
 }
 
+# kernel_check_host ARCH: an x86-64 machine can build for arm64, but not the other way round.
+kernel_check_host() {
+	[[ $HOST_ARCH == x86_64 || $HOST_ARCH$1 == arm64arm64 ]] ||
+		die "a kernel for $1 cannot be tested on this $HOST_ARCH machine. On arm64, choose" \
+			"$DEFAULT_SERIES-arm64, a release such as v6.6.50, or a tree of your own."
+}
+
 # kernel_toolchain ARCH [clang]
 kernel_toolchain() {
 	K_ARCH=$1
 	K_MAKE=("ARCH=$K_ARCH")
+	kernel_check_host "$K_ARCH"
 	need "${FOR_COMPILING[@]}"
 	if [[ $K_ARCH == arm64 ]] && ! kernel_is_native; then
 		need "${FOR_ARM64_BUILD[@]}"
@@ -62,10 +76,10 @@ kernel_toolchain() {
 kernel_find_tools() {
 	[[ ! ${K_TOOLS:-} ]] || return 0
 	if [[ -e ${K_SRC:-}/tools/testing/kunit/kunit.py && $K_NAME == custom ]] && ! debian_is_at_hand; then
-		K_TOOLS=$(kernel_source "$DEFAULT_KERNEL") || K_TOOLS=$K_SRC
+		K_TOOLS=$(kernel_source "$DEFAULT_SERIES") || K_TOOLS=$K_SRC
 		[[ $K_TOOLS != "$K_SRC" ]] || say "taking the test tools from $K_SRC instead"
 	else
-		K_TOOLS=$(kernel_source "$DEFAULT_KERNEL")
+		K_TOOLS=$(kernel_source "$DEFAULT_SERIES")
 	fi
 }
 
@@ -74,6 +88,9 @@ kernel_make() {
 
 	# A tree can have -Werror built in, and a compiler that is newer than the tree finds fault with it.
 	! kernel_is_foreign || lenient=("KCFLAGS=${KCFLAGS:-} -Wno-error" WERROR=0)
+	# gcc 15 takes C23 for granted. Most trees name no standard for their boot code and their tools.
+	[[ ${K_MAKE[*]} == *LLVM=* ]] ||
+		lenient+=("CC=$(kernel_tool_prefix)gcc -std=gnu11" 'HOSTCC=gcc -std=gnu11')
 	make -C "$K_SRC" O="$K_DIR" "${K_MAKE[@]}" -j"$JOBS" \
 		KBUILD_BUILD_USER=swguard KBUILD_BUILD_HOST=swguard "${lenient[@]}" "$@"
 }
@@ -100,8 +117,10 @@ kernel_check_config() {
 
 # kernel_configure FILE...: tinyconfig and then each file, the last one winning.
 kernel_configure() {
-	local checked=("$@")
+	local checked
 
+	# These two are wishes, which a tree may have its reasons to refuse.
+	mapfile -t checked < <(printf '%s\n' "$@" | grep -vE '/configs/(lean|programs)\.config$')
 	# Switching a feature off takes away the options that depend on it.
 	[[ ${*: -1} == */configs/no-* ]] && checked=("${@: -1}")
 	# Somebody's own config may have been written for another compiler or version.
@@ -121,14 +140,14 @@ kernel_compile() {
 	fi
 	# A full disk or a restart leaves empty objects, which make would take for finished ones.
 	[[ -e $K_DIR/built ]] || find "$K_DIR" -name '*.o' -empty -delete
-	step "building kernel $K_NAME (minutes the first time, then cached)" "$K_DIR/build.log" \
-		kernel_make olddefconfig "${K_IMAGE##*/}" modules ${K_DEBUG_INFO:+scripts_gdb}
+	step "building kernel $K_NAME${K_FOR_PROGRAMS:+ with sockets} (minutes the first time, then cached)" \
+		"$K_DIR/build.log" kernel_make olddefconfig "${K_IMAGE##*/}" modules ${K_DEBUG_INFO:+scripts_gdb}
 	touch "$K_DIR/built"
 }
 
 # kernel_check_age TREE: the module's own build would say the same, but only after the kernel's.
 kernel_check_age() {
-	grep -qs copy_from_kernel_nofault "$1/include/linux/uaccess.h" ||
+	"$TOP/scripts/new-enough" "$1" ||
 		die "the kernel in $1 is too old: swguard needs Linux 5.10, or a vendor's kernel with its interfaces"
 }
 
@@ -137,6 +156,8 @@ kernel_build() {
 	local key
 
 	kernel_check_age "$K_SRC"
+	# After base.config and the architecture's, so that a config of the user's has the last word.
+	[[ ! ${K_FOR_PROGRAMS:-} ]] || set -- "${@:1:3}" "$TOP/scripts/configs/programs.config" "${@:4}"
 	[[ ! ${K_DEBUG_INFO:-} ]] || set -- "$@" "$TOP/scripts/configs/gdb.config"
 	key=$({ echo "$1 ${K_MAKE[*]}" && grep -hE '^(# )?CONFIG_' "${@:2}"; } | digest)
 	K_DIR=$CACHE/kernel/$K_NAME-$key
@@ -167,14 +188,14 @@ kernel_build_as() {
 kernel_unpack_stock() {
 	local root=$1 release=$2 packages
 
-	[[ -e $root/ready ]] && return
+	[[ -e $root/ready && -d $root/lib/modules/$release ]] && return
 	rm -rf "$root"
 	packages=$(debian_depends bookworm "linux-headers-$release" '^linux-(headers|kbuild)')
 	# shellcheck disable=SC2086
 	debian_unpack bookworm "$root" "linux-image-$release" "linux-headers-$release" $packages
 	# The headers name their other half by its installed path.
 	sed -i "s| /usr/src/| $root/usr/src/|" "$root/usr/src/linux-headers-$release/Makefile"
-	rm -rf "$root"/{,usr/}lib/modules
+	rm -f "$root/lib/modules/$release"/{build,source}
 	touch "$root/ready"
 }
 
@@ -212,29 +233,37 @@ kernel_use_named() {
 	fi
 }
 
+# kernel_arch_of CONFIG: a fragment that names no architecture is for this machine's.
+kernel_arch_of() {
+	case $(tr -d '\0' <"$1") in
+	*CONFIG_ARM64=y*) echo arm64 ;;
+	*CONFIG_X86_64=y*) echo x86_64 ;;
+	*) echo "$HOST_ARCH" ;;
+	esac
+}
+
 # Set the toolchain to the one that a .config was made with.
 kernel_toolchain_of() {
-	local arch=x86_64
+	kernel_toolchain "$(kernel_arch_of "$1")" "$(! grep -qx CONFIG_CC_IS_CLANG=y "$1" || echo clang)"
+}
 
-	grep -qx CONFIG_ARM64=y "$1" && arch=arm64
-	if grep -qx CONFIG_CC_IS_CLANG=y "$1"; then
-		kernel_toolchain $arch clang
-	else
-		kernel_toolchain $arch
-	fi
+# kernel_keep_config FILE COPY
+kernel_keep_config() {
+	[[ -e $2 ]] || { text_copy "$1" "$2.part" && mv "$2.part" "$2"; }
 }
 
 # kernel_use_source TREE [CONFIG]: keyed by path, so that builds are incremental.
 # CONFIG goes on top of what a guest needs, so it can be whole or a fragment.
 kernel_use_source() {
-	[[ -e $1/Kbuild && -e $1/kernel/fork.c ]] || die "$1 is not a kernel source tree"
+	local config
+
 	K_NAME=custom
 	K_SRC=$(realpath "$1")
-	check_paths "$K_SRC"
 	if [[ ${2:-} ]]; then
-		[[ -f $2 ]] || die "no config file $2"
-		kernel_toolchain_of "$2"
-		kernel_build "$K_SRC" "$TOP"/scripts/configs/{base,"$K_ARCH"}.config "$(realpath "$2")"
+		config=$CACHE/kernel/$(digest <"$2").config
+		locked "$config" kernel_keep_config "$2" "$config"
+		kernel_toolchain_of "$config"
+		kernel_build "$K_SRC" "$TOP"/scripts/configs/{base,"$K_ARCH",lean}.config "$config"
 	else
 		kernel_build_as "${KERNEL:-$DEFAULT_KERNEL}" "$K_SRC"
 	fi
@@ -242,68 +271,12 @@ kernel_use_source() {
 
 # kernel_use_built DIR IMAGE
 kernel_use_built() {
-	[[ $1 && $2 ]] || die "a built kernel needs both its directory (KDIR) and its image (KIMAGE)"
-	[[ -e $1/.config && -e $1/Module.symvers ]] || die "$1 is not a built kernel: no .config or Module.symvers"
-	[[ -f $2 ]] || die "no kernel image $2"
 	K_NAME=custom
 	K_DIR=$(realpath "$1")
-	check_paths "$K_DIR"
 	K_IMAGE=$(realpath "$2")
 	K_SRC=$K_DIR
 	[[ -e $K_DIR/source ]] && K_SRC=$(realpath "$K_DIR/source")
 	kernel_toolchain_of "$K_DIR/.config"
-}
-
-kernel_was_chosen() {
-	[[ ${KERNEL:-}${KSRC:-}${KDIR:-}${KIMAGE:-} ]]
-}
-
-# kernel_select DEFAULT: the kernel that the environment asks for.
-kernel_select() {
-	if [[ ${KDIR:-}${KIMAGE:-} ]]; then
-		kernel_use_built "${KDIR:-}" "${KIMAGE:-}"
-	elif [[ ${KSRC:-} ]]; then
-		kernel_use_source "$KSRC" "${KCONFIG:-}"
-	else
-		kernel_use_named "${KERNEL:-$1}"
-	fi
-}
-
-# Print the kernel for a job that needs no debug options: Debian's own, which takes no time to build.
-kernel_quickest() {
-	debian_is_at_hand && echo stock-6.12 || echo "$DEFAULT_KERNEL"
-}
-
-# kernel_need_all DEFAULT [perf] THING:PACKAGE...: ask in one go for these, and for all that it takes
-# to get the kernel that kernel_select will choose, and to boot that.
-kernel_need_all() {
-	local name=${KERNEL:-$1} needs=("${FOR_COMPILING[@]}") perf=
-	shift
-
-	if [[ ${1:-} == perf ]]; then
-		perf=$(perf_needs)
-		shift
-	fi
-	if [[ ${KDIR:-} ]]; then
-		! grep -qsx CONFIG_ARM64=y "$KDIR/.config" || name=its-arm64
-	elif [[ ${KSRC:-} ]]; then
-		needs+=("${FOR_KERNEL_BUILD[@]}")
-		! grep -qsx CONFIG_ARM64=y "${KCONFIG:-/dev/null}" || name=its-arm64
-	elif [[ $name == stock-* ]]; then
-		kernel_check_stock "$name"
-		needs+=("${FOR_STOCK_KERNEL[@]}")
-	else
-		needs+=("${FOR_KERNEL_SOURCE[@]}" "${FOR_KERNEL_BUILD[@]}")
-		debian_is_at_hand && ! source_is_release "$name" || needs+=("${FOR_TARBALL[@]}")
-	fi
-	[[ $name != *-cfi || ${LLVM:-} ]] || needs+=("${FOR_CLANG_BUILD[@]}")
-	if [[ $name == *-arm64 ]]; then
-		needs+=("${FOR_ARM64_BUILD[@]}" "${FOR_ARM64_GUEST[@]}")
-	else
-		needs+=("${FOR_X86_GUEST[@]}")
-	fi
-	# shellcheck disable=SC2086
-	need "${needs[@]}" $perf "$@"
 }
 
 # Whether the user has named a kernel that is none of the matrix's.
@@ -313,9 +286,9 @@ kernel_is_foreign() {
 
 # Print what the names of the binutils for the kernel's architecture begin with.
 kernel_tool_prefix() {
-	kernel_is_native || echo "${CROSS_COMPILE:-aarch64-linux-gnu-}"
+	[[ $K_ARCH != arm64 ]] || kernel_is_native || echo "${CROSS_COMPILE:-aarch64-linux-gnu-}"
 }
 
 kernel_is_native() {
-	[[ $K_ARCH == "$(uname -m | sed 's/aarch64/arm64/')" ]]
+	[[ $K_ARCH == "$HOST_ARCH" ]]
 }

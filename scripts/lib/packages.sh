@@ -16,6 +16,7 @@ FOR_CLANG_BUILD=(clang-19:clang-19 ld.lld-19:lld-19 llvm-ar-19:llvm-19)
 FOR_X86_GUEST=(qemu-system-x86_64:qemu-system-x86 cpio:cpio busybox:busybox-static)
 FOR_ARM64_GUEST=(qemu-system-aarch64:qemu-system-arm cpio:cpio)
 FOR_MANUAL=(trace-cmd:trace-cmd pahole:pahole gzip:gzip)
+FOR_SESSION=(depmod:kmod)
 FOR_PERF_BUILD=(flex:flex bison:bison gelf.h:libelf-dev pkg-config:pkg-config python3:python3
 	python3-config:python3-dev traceevent/event-parse.h:libtraceevent-dev)
 FOR_TEST_PROGRAMS=(clang:clang bpf/libbpf.h:libbpf-dev)
@@ -38,10 +39,23 @@ find_root() {
 	{ have sudo && { sudo -n true || { [[ -t 0 ]] && sudo -v; }; }; } 2>/dev/null
 }
 
+# apt_in_turn ARGS...: descriptor 3 is the user's terminal. apt's own option to wait covers only
+# dpkg's lock, and not those on the package lists and the downloads.
+apt_in_turn() {
+	local log=$CACHE/apt.log holder='' said=''
+
+	until "${SUDO[@]}" env LC_ALL=C DEBIAN_FRONTEND=noninteractive apt-get "$@" 2>&1 3>&- | tee "$log"; do
+		holder=$(grep -m1 '^E: Could not get lock' "$log") || return
+		[[ $holder == "$said" ]] || say "waiting for another package manager: ${holder#E: }" 2>&3
+		said=$holder
+		sleep 3
+	done
+}
+
 install_packages() {
 	# One broken source of this machine's should not keep us from the others.
-	"${SUDO[@]}" apt-get -q update || echo "Some package lists are stale."
-	"${SUDO[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qy install --no-install-recommends "$@"
+	apt_in_turn -q update || echo "Some package lists are stale."
+	apt_in_turn -qy install --no-install-recommends "$@"
 }
 
 # need THING:PACKAGE...: THING is a command, a header or an absolute path.
@@ -61,5 +75,5 @@ need() {
 	find_root || die "missing: ${things[*]}. As root, run:" \
 		$'\n'"  apt-get install --no-install-recommends ${packages[*]}"
 	step "installing Debian packages: ${packages[*]}" "$CACHE/install.log" \
-		install_packages "${packages[@]}"
+		install_packages "${packages[@]}" 3>&2
 }

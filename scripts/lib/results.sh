@@ -59,7 +59,7 @@ results_progress() {
 # results_line PASSED FAILED SKIPPED: the count line. The default kernel can run every test of ours,
 # so a skip there hides a fault, and counts as a failure.
 results_line() {
-	if (($3)) && [[ $K_NAME == "$DEFAULT_KERNEL" && ! ${MAY_SKIP:-} ]]; then
+	if (($3)) && [[ $K_NAME == "$DEFAULT_SERIES" && ! ${MAY_SKIP:-} ]]; then
 		echo "# $K_NAME: no test may be skipped on this kernel"
 		set -- "$1" $(($2 + $3)) 0
 	fi

@@ -8,9 +8,21 @@
 
 # shellcheck source=scripts/lib/options.sh
 . "$TOP/scripts/lib/options.sh"
+# shellcheck source=scripts/lib/compare.sh
+. "$TOP/scripts/lib/compare.sh"
+# shellcheck source=scripts/lib/files.sh
+. "$TOP/scripts/lib/files.sh"
+# shellcheck source=scripts/lib/bring.sh
+. "$TOP/scripts/lib/bring.sh"
+# shellcheck source=scripts/lib/modules.sh
+. "$TOP/scripts/lib/modules.sh"
 
 # How many seconds a guest has beyond its script's limit, to boot and to send its results.
 SESSION_GRACE=120
+
+session_is_native() {
+	[[ $(kernel_chosen_arch "$DEFAULT_KERNEL") == "$HOST_ARCH" ]]
+}
 
 session_check_choices() {
 	local tool
@@ -18,38 +30,66 @@ session_check_choices() {
 	[[ ${LIMIT:-1} =~ ^[1-9][0-9]{0,6}$ ]] || wrong_call "LIMIT is a number of seconds"
 	[[ ${MINUTES:-1} =~ ^[1-9][0-9]{0,5}$ ]] || wrong_call "MINUTES is a whole number"
 	[[ ! $EXT || -e $EXT/Kbuild || -e $EXT/Makefile ]] || wrong_call "$EXT has no Kbuild or Makefile"
+	[[ ! $EXT ]] || check_paths "$(basename "$(realpath -- "$EXT")")"
 	[[ ! $FILES || -d $FILES ]] || wrong_call "$FILES is not a directory"
 	[[ ! $GDB || $KERNEL != stock-* ]] ||
 		wrong_call "Debian's kernels come without debug information: choose one that is built here"
 	for tool in "${TOOLS[@]}"; do
-		[[ $KERNEL == *-arm64 ]] || type -P -- "$tool" >/dev/null || wrong_call "no program $tool"
+		! session_is_native || type -P -- "$tool" >/dev/null || wrong_call "no program $tool"
+	done
+	for tool in $([[ ! ${SCRIPT_COPY:-} ]] || ! session_is_native || bring_interpreter_of "$SCRIPT_COPY"); do
+		bring_is_busybox_shell "$tool" || [[ $tool == /files/* ]] || type -P -- "$tool" >/dev/null ||
+			wrong_call "the script is for $tool, which this machine does not have"
 	done
 	[[ ! $RESULTS ]] || { mkdir -p -- "$RESULTS" 2>/dev/null && [[ -w $RESULTS ]]; } ||
 		wrong_call "cannot write to the directory $RESULTS"
 }
 
-session_add_tool() {
-	local program
+# The files in /etc that the C library and Busybox look for.
+session_add_settings() {
+	local etc=$GUEST/root/etc file
 
-	if ! kernel_is_native; then
-		guest_add_tool "$1" "$1"
-		return
-	fi
-	program=$(type -P -- "$1")
-	is_binary "$program" || [[ $(head -n 1 "$program") =~ ^#!\ */bin/sh( |$) ]] ||
-		wrong_call "$program is a script that is not for /bin/sh: name the program that it runs"
-	guest_add_program "$program" "${1##*/}"
+	echo 'nobody:x:65534:65534::/:/bin/sh' >>"$etc/passwd"
+	printf '%s\n' root:x:0: tty:x:5: nogroup:x:65534: >"$etc/group"
+	printf '%s\n' '127.0.0.1 localhost guest' '::1 ip6-localhost' >"$etc/hosts"
+	printf '%s\n' 'devpts /dev/pts devpts gid=5,mode=620,ptmxmode=666' 'tmpfs /dev/shm tmpfs mode=1777' \
+		'mqueue /dev/mqueue mqueue defaults' >"$etc/fstab"
+	ln -s /proc/mounts "$etc/mtab"
+	echo "export USER=root LOGNAME=root SHELL=/bin/sh ${LD_LIBRARY_PATH:+LD_LIBRARY_PATH=${LD_LIBRARY_PATH@Q}}" \
+		>"$etc/profile"
+	for file in /etc/{services,protocols}; do
+		[[ ! -e $file ]] || guest_add etc "$file"
+	done
+	# ldd does not show what the C library opens by itself, to cancel a thread or to look up a name.
+	kernel_is_native || return 0
+	for file in "$(ldd "$BASH" | grep -oP '/\S+(?=/libc\.so)')"/lib{gcc_s.so.1,nss_files.so.2}; do
+		[[ ! -e $file ]] || guest_add "${file%/*}" "$file"
+	done
 }
 
-# The files are in the guest's memory twice while it boots, and may fill only half of that memory.
-session_add_files() {
-	local programs
+# All that the user has asked for. It is in the guest's memory twice while that boots, and may
+# fill only half of the memory.
+session_add_programs() {
+	local tool before
 
-	cp -RLT --preserve=mode,timestamps -- "$FILES" "$GUEST/root/files"
-	chmod -R u+w "$GUEST/root/files"
-	mapfile -d '' programs < <(find "$GUEST/root/files" -type f -perm /111 -print0)
-	! kernel_is_native || guest_add_libraries "${programs[@]}"
-	GUEST_MEMORY=${GUEST_MEMORY:-$((1536 + 4 * $(du -sm --apparent-size "$GUEST/root/files" | cut -f1)))}
+	before=$(du -sm --apparent-size "$GUEST/root" | cut -f1)
+	guest_add_kernel_modules
+	for tool in "${TOOLS[@]}"; do
+		bring_in_place "$tool" || wrong_call "this machine lacks the interpreter of $tool"
+	done
+	if [[ $FILES ]]; then
+		files_copy "$(realpath -- "$FILES")" "$GUEST/root/files"
+		bring_for_files "$GUEST/root/files"
+	fi
+	if [[ ${SCRIPT_COPY:-} ]]; then
+		install -m 755 "$SCRIPT_COPY" "$GUEST/root/script"
+		if ! is_binary "$SCRIPT_COPY"; then
+			bring_for_script "$SCRIPT_COPY" || wrong_call "cannot bring the script's interpreter"
+		elif kernel_is_native; then
+			guest_add_libraries "$GUEST/root/script"
+		fi
+	fi
+	: "${GUEST_MEMORY:=$((1536 + 4 * ($(du -sm --apparent-size "$GUEST/root" | cut -f1) - before)))}"
 }
 
 # Hold the guest at its first instruction, and say how to attach.
@@ -78,38 +118,41 @@ session_wait_for_gdb() {
 # A guest that was well leaves nothing behind.
 session_clean_up() {
 	rm -rf "${SOCKET_DIR:-}"
+	[[ ${COMPARE_SIDE:-} ]] || rm -f "${SCRIPT_COPY:-}"
 	[[ ! ${GUEST:-} ]] || rm -rf "$GUEST"/{root,modules,initramfs}
 	[[ ! ${GUEST:-} || ${KEEP_GUEST:-} ]] || rm -rf "$GUEST"
 }
 
 # Build, and put a guest together. Several sessions can run at once, each in its own directory.
 session_begin() {
-	local tool
-
-	session_check_choices
 	options_done session_clean_up
-	kernel_need_all "$DEFAULT_KERNEL" perf "${FOR_MANUAL[@]}"
-	K_DEBUG_INFO=$GDB kernel_select "$DEFAULT_KERNEL"
+	session_check_choices
+	kernel_need_all "$DEFAULT_KERNEL" perf "${FOR_MANUAL[@]}" "${FOR_SESSION[@]}"
 	mkdir -p "$BUILD"
+	options_blame_kernel
+	K_DEBUG_INFO=$GDB K_FOR_PROGRAMS=1 kernel_select "$DEFAULT_KERNEL"
+	# make kunit has another kernel of this name, and would build the modules anew each time.
+	[[ $K_DIR != "$CACHE"/kernel/* ]] || STAGE_SUFFIX=-run${STAGE_SUFFIX:-}
 	exec 8>"$BUILD/$K_NAME-plain.lock"
-	flock 8
+	lock 8 "$BUILD/$K_NAME-plain"
 	build_plain_modules
 	[[ ! $EXT ]] || build_external "$(realpath -- "$EXT")"
+	modules_find
+	verdict=128
 	guest_begin "$(mktemp -d "$BUILD/$K_NAME-session.XXXX")"
 	guest_add modules "$OUT"/swguard{,_kunit}.ko ${EXT:+"$EXTERNAL"/*.ko}
 	guest_add_kunit
-	exec 8>&-
 	guest_add_manual_tools
 	guest_add tests "$TOP/scripts/guest/session"
-	for tool in "${TOOLS[@]}"; do
-		session_add_tool "$tool"
-	done
-	[[ ! $FILES ]] || session_add_files
+	session_add_settings
+	session_add_programs
+	exec 8>&-
 	if [[ $GDB ]]; then
 		cp -r "$GUEST/root/modules" "$GUEST"
 		session_wait_for_gdb
 	fi
-	GUEST_APPEND+=" $APPEND" GUEST_SURVIVES_WARNINGS=1
+	GUEST_APPEND+=" $APPEND" GUEST_SURVIVES_WARNINGS=1 GUEST_ARM64_CPU=max,pauth-impdef=on
+	options_blame_kernel
 }
 
 # Unpack what the guest has sent. Without RESULTS it stays beside the guest's logs.
@@ -126,16 +169,21 @@ session_take_results() {
 	[[ $RESULTS ]] || { KEEP_GUEST=1 && say "what was left in /results is in $directory"; }
 }
 
-# session_run SCRIPT: "-" is standard input. Exits with the status that docs/testing.md gives.
-session_run() {
-	local script limit=${LIMIT:-600} status well=1
-
+# session_read_script SCRIPT: "-" is standard input, some of which the build would eat.
+session_read_script() {
 	[[ $1 == - || (-r $1 && ! -d $1) ]] || wrong_call "cannot read the script $1"
-	# The build would eat some of a script that comes down a pipe.
-	script=$(base64 -- "$1")
+	options_done session_clean_up
+	SCRIPT_COPY=$(mktemp)
+	text_copy "$1" "$SCRIPT_COPY"
+}
+
+# Run that script, and exit with the status that docs/testing.md gives.
+session_run() {
+	local limit=${LIMIT:-600} status well=1
+
+	[[ ! $RESULTS || ! ${COMPARE_SIDE:-} ]] || RESULTS+=/$COMPARE_SIDE
 	exec {SCRIPT_OUTPUT}>&1 </dev/null >&2
 	session_begin
-	base64 -d <<<"$script" >"$GUEST/root/script"
 	install -D "$TOP/scripts/guest/plain-perf" "$GUEST/root/plain/perf"
 	[[ ! $GDB ]] || limit=$((${MINUTES:-240} * 60))
 
@@ -152,8 +200,13 @@ session_run() {
 		well=''
 	fi
 	session_take_results
-	verdict=1
-	[[ ! $well ]] || verdict=$status
+	if [[ $well ]]; then
+		compare_note_end "$status"
+		verdict=$status
+	else
+		compare_note_end unwell
+		verdict=1
+	fi
 }
 
 session_shell() {

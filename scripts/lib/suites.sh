@@ -4,15 +4,15 @@
 # as they spend much of their time asleep.
 
 # A selftest that none of these lists names runs in the guest "others", on each kernel that is
-# tested in full. lockdown cannot be undone, so it comes last.
+# tested in full.
 PERF_TESTS=(count sample rearm live payload cgroup cpus)
 TOOL_TESTS=(tools.sh recipes.sh questions.sh)
 FIELD_TESTS=(fetches filters own_events adopters)
 NAME_TESTS=(names comparisons forms tracefs.sh)
 CALL_TESTS=(reentry within durations returns)
-MODULE_TESTS=(syntax lifetime access hostile lockdown)
+MODULE_TESTS=(syntax lifetime access hostile)
 SPECIAL_TESTS=(faults torture bpf sweep other_cpu races strikes storms holds sandboxes layouts
-	kernel_reentry walk.sh)
+	kernel_reentry walk.sh lockdown)
 # A test waits for grace periods whenever it removes a probe, an event or a module.
 LOAD_BASICS='echo 1 >/sys/kernel/rcu_expedited; insmod /modules/swguard_kunit.ko && insmod /modules/swguard.ko'
 COUNTS=()
@@ -139,7 +139,7 @@ suites_external() {
 
 # All that the chosen kernel can run.
 suites_kernel() {
-	local kunit=() bpf=()
+	local kunit=() bpf=() lockdown=()
 
 	if [[ " ${UNBOOTED_KERNELS[*]} " == *" $K_NAME "* ]]; then
 		suites_build_only
@@ -148,6 +148,8 @@ suites_kernel() {
 	suites_build
 	kernel_config_has KUNIT && kunit=(swguard_test.ko)
 	suites_has_bpf && bpf=(bpf)
+	# Lockdown cannot be undone, so it is the last test of its guest.
+	kernel_config_has SECURITY_LOCKDOWN_LSM && lockdown=(lockdown)
 	# The longest guests come first, so that none is left to run alone at the end.
 	suites_start_tools "${TOOL_TESTS[@]}"
 	suites_start_sweeps other_cpu other_cpu
@@ -155,7 +157,7 @@ suites_kernel() {
 	GUEST_CPUS=1 GUEST_APPEND=kmemleak=on suites_start faults "$LOAD_BASICS" faults
 	# shellcheck disable=SC2046
 	suites_start others "$LOAD_BASICS" $(suites_unlisted)
-	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}"
+	GUEST_MEMORY=768 suites_start module "$LOAD_BASICS" "${kunit[@]}" "${MODULE_TESTS[@]}" "${lockdown[@]}"
 	suites_start_sweeps sweeps strikes races
 	suites_start_storms
 	suites_start calls "$LOAD_BASICS" "${CALL_TESTS[@]}"
@@ -266,14 +268,14 @@ suites_more() {
 	suites_build
 	suites_start_sweeps sweep sweep other_cpu
 	RUNS=20 suites_start_sweeps sweeps strikes races
-	suites_start targets "$LOAD_BASICS" targets hazards globs patches names
+	suites_start targets "$LOAD_BASICS" targets hazards globs patches names lockdown
 	suites_start calls "$LOAD_BASICS" "${CALL_TESTS[@]}"
 	suites_start_layouts
 	suites_start_sandboxes
 	# A storm of samples stops a clock that depends on the tick.
 	GUEST_APPEND=tsc=unstable suites_start_storms
-	suites_start_host build guests
-	suites_start_host run sources
+	suites_start_host run programs
+	suites_start_host build guests sources
 }
 
 # The last line is also kept in a file that is named for the script, so that .ci/run can add it up.

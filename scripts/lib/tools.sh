@@ -9,9 +9,14 @@ NEWEST_PERF=$CACHE/perf/newest
 guest_add_libraries() {
 	local library
 
-	for library in $({ ldd "$@" 2>/dev/null || true; } | grep -oP '\s\K/\S+(?= \(0x)' | sort -u); do
-		guest_add "${library%/*}" "$library"
-	done
+	(($#)) || return 0
+	# ldd prints NAME => PATH. For the loader both can be paths, and the kernel opens the first.
+	while IFS= read -r library; do
+		[[ $library != /* || $library == "$GUEST"/root/* || -e $GUEST/root/$library ]] ||
+			install -D "$library" "$GUEST/root/$library"
+	done < <(printf '%s\0' "$@" | xargs -0 ldd 2>/dev/null |
+		sed -nE '/^\t(.*) \(0x[0-9a-f]+\)$/{ s//\1/; s/ => /\n/; p; }' |
+		sed -E 's|^/usr/s?bin/\.\./|/usr/|' | sort -u)
 	# The loader needs its cache to find a library outside its own few directories.
 	[[ ! -e /etc/ld.so.cache ]] || guest_add etc /etc/ld.so.cache
 }
@@ -44,7 +49,7 @@ guest_add_tool() {
 		guest_add_program "$(command -v "$1")" "$1"
 	else
 		locked "$root" debian_unpack_with_depends bookworm:arm64 "$root" "$2"
-		program=$(find "$root" -type f -path "*bin/$1" -print -quit)
+		program=$(find "$root" -xtype f -path "*bin/$1" -print -quit)
 		[[ $program ]] || die "Debian's package $2 for arm64 has no program $1"
 		guest_add_unpacked "$root" "$program" bin lib
 	fi

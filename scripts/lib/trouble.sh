@@ -32,7 +32,7 @@ guest_excuse_provoked() {
 # - Before 5.15, x86's frame-pointer unwinder cannot get through the trampoline of a kretprobe. Any
 #   stack trace that is taken there, as KASAN does in an interrupt, has it dump the stack once.
 guest_excuse_known_faults() {
-	awk -v strict="$([[ $K_NAME != "$DEFAULT_KERNEL" ]] || echo 1)" '
+	awk -v strict="$([[ $K_NAME != "$DEFAULT_SERIES" ]] || echo 1)" '
 		function excuse(title, what) {
 			system("echo >&2 \"==> " what "\"")
 			sub(/WARNING:/, "", line[title])

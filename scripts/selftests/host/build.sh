@@ -168,6 +168,21 @@ package_lists_that_failed_are_not_kept() {
 	[[ $("${look_up[@]}") == 1 ]]
 }
 
+# This apt finds a lock taken at its first try of each command.
+another_apt_is_waited_for() {
+	mkdir "$WORK/bin"
+	cat >"$WORK/bin/apt-get" <<-END
+		#!/bin/sh
+		mkdir "$WORK/\$2" 2>/dev/null && echo "E: Could not get lock /\$2. It is held by process 1" && exit 100
+		echo "\$2" >>"$WORK/done"
+	END
+	chmod +x "$WORK/bin/apt-get"
+	PATH=$WORK/bin:$PATH XDG_CACHE_HOME=$WORK bash -c ". '$TOP/scripts/lib/all.sh'
+		find_root() { SUDO=(); }; need nonesuch:nonesuch" 2>"$WORK/out"
+	expect 2 'waiting for another package manager: .* held by process 1' "$WORK/out"
+	[[ $(xargs <"$WORK/done") == 'update install' ]]
+}
+
 a_new_selftest_runs_without_being_listed() {
 	copy_sources "$WORK/sources"
 	echo 'SELFTEST_MAIN(modules_load)' >"$WORK/sources/scripts/selftests/novel.c"
@@ -177,7 +192,7 @@ a_new_selftest_runs_without_being_listed() {
 }
 
 need "${FOR_LLVM_BUILD[@]}" "${FOR_KERNEL_BUILD[@]}"
-SOURCE=$(kernel_source "$DEFAULT_KERNEL")
+SOURCE=$(kernel_source "$DEFAULT_SERIES")
 kernel_use_named stock-6.12
 STOCK=$K_DIR
 unset KERNEL KSRC KDIR KIMAGE LLVM
@@ -187,7 +202,7 @@ TAP_LOG=$BUILD/host-case.log
 set +e
 set -- a_path_with_a_space_gets_one_clear_error a_kernel_built_with_llvm_is_built_for \
 	a_kernel_built_with_clang_alone_is_built_for_and_gets_compile_commands the_scripts_take_a_quoted_tilde \
-	a_failed_step_shows_the_line_that_failed package_lists_that_failed_are_not_kept \
+	a_failed_step_shows_the_line_that_failed package_lists_that_failed_are_not_kept another_apt_is_waited_for \
 	a_new_selftest_runs_without_being_listed a_member_that_can_be_no_field_is_a_compile_error \
 	internals_are_exported_only_to_our_suites an_include_against_the_design_is_named
 echo "1..$#"

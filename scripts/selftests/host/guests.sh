@@ -32,8 +32,10 @@ conform_tells_perfs_guard_in_the_task_from_that_in_the_cpu() {
 	conform 0 --guard perf
 	expect 1 '^measured design of perf: per-task$' "$WORK/verdict"
 	expect 3 '^(interrupted|preempted|migrated) +ok$' "$WORK/verdict"
-	conform 0 --report --kernel stock-6.1
-	[[ $(head -n 1 "$WORK/verdict") == "design of perf's guard: caller-pins" ]]
+	conform 1 --report --kernel stock-6.1 --kernel "$DEFAULT_KERNEL"
+	expect 1 "^-design of perf's guard: caller-pins\$" "$WORK/verdict"
+	expect 1 "^\+design of perf's guard: per-task\$" "$WORK/verdict"
+	conform 128 --guard perf --kernel stock-6.1 --kernel stock-6.12
 }
 
 # words_mean WORDS FEWEST

@@ -6,19 +6,10 @@
 
 . "$(dirname "$0")/../../lib/all.sh"
 . "$TOP/scripts/selftests/tap.sh"
+. "$TOP/scripts/selftests/host/sessions.sh"
 
 UNWELL=$TOP/scripts/selftests/host/unwell
 RACY=$TOP/scripts/selftests/host/racy
-
-# run STATUS ARGS...: the script is on standard input. Leaves the files "out" and "errors".
-run() {
-	local status=0
-
-	cat >script
-	"$TOP/scripts/run" --kernel stock-6.12 "${@:2}" >>out 2>errors || status=$?
-	cat errors
-	((status == $1)) || die "exit status $status, not $1"
-}
 
 output_and_status_are_the_scripts_alone() {
 	echo earlier >out
@@ -107,6 +98,28 @@ the_experiment_tells_the_two_kernels_apart() {
 	expect 1 '^6\.12\.[^ ]*: wrong at 0 of [1-9]' out
 }
 
+two_kernels_are_compared() {
+	local both=(--kernel stock-6.1 --kernel stock-6.12)
+
+	run 1 "${both[@]}" --results results script <<<'echo same; uname -r | tee /results/a; modprobe minix &&
+		perf probe -D vfs_read >&2'
+	expect 1 '^ same$' out
+	expect 1 '^--- stock-6\.1$' out
+	expect 1 '^-6\.1\.' out
+	expect 1 '^\+6\.12\.' out
+	expect 0 'exit status' out
+	expect 1 '^6\.1\.' results/1/a
+	expect 1 '^6\.12\.' results/2/a
+	rm out
+	run 0 "${both[@]}" script <<<'echo same; exit 125'
+	[[ ! -s out ]]
+	run 1 "${both[@]}" script <<<'uname -r | grep -q ^6.12'
+	expect 1 '^-exit status: 1$' out
+	LIMIT=1 run 1 "${both[@]}" script <<<'sleep 100'
+	expect 1 'neither run ended well' errors
+	run 125 "${both[@]}" --append module_blacklist=swguard script <<<true
+}
+
 a_script_that_hangs_is_stopped_and_its_results_are_kept() {
 	LIMIT=2 run 1 script <<<'echo so far >/results/a; sleep 1000'
 	expect 1 'stopped after 2 seconds' errors
@@ -116,9 +129,19 @@ a_script_that_hangs_is_stopped_and_its_results_are_kept() {
 wrong_calls_are_told_from_what_cannot_be_built_or_booted() {
 	local call
 
+	mkdir -p 'my module' configured/{kernel,include/config} kernel
+	touch 'my module/Kbuild' configured/{Kbuild,kernel/fork.c} kernel/{.config,Module.symvers}
+	echo MZ >image
+	run 128 --ext 'my module' script </dev/null
+	expect 1 'space or a colon: my module' errors
+	PERF=nonesuch run 128 script </dev/null
+	XDG_CACHE_HOME="$WORK/my module" run 128 script </dev/null
 	for call in '' nonesuch 'script script' '--nonesuch script' 'script --files' '--files script script' \
 		'--tool nonesuch script' '--ext . script' '--results script/a script' '--gdb script' \
-		'--ksrc / script' '--kernel 2.6 script' .; do
+		'--ksrc / script' '--kernel 2.6 script' . '--kdir . --kimage image script' \
+		'--kdir kernel --kimage script script' '--kdir kernel script' '--ksrc configured script' \
+		'--config script script' '--kernel 6.12 --ksrc / script' '--kernel 6.12 --kernel 6.1 --gdb script' \
+		'--kernel 6.12 --kernel 6.1 --kernel 5.10 script'; do
 		# shellcheck disable=SC2086
 		run 128 $call </dev/null
 		expect 1 . errors
@@ -164,28 +187,6 @@ make_shell_on_a_terminal_has_trace_cmd_and_cgroups() {
 	[[ $(xargs <results/a) == 'swguard:swguard_hit 63677270' ]]
 }
 
-# The default kernel has no cgroup controller that could be enabled.
-the_recipes_of_the_manual_work_there() {
-	mkdir files
-	cp "$TOP"/scripts/selftests/{tap,manual}.sh "$TOP/docs/perf.md" files
-	run 0 --kernel "$DEFAULT_KERNEL" --files files script <<-'END'
-		set -e
-		. /files/tap.sh
-		. /files/manual.sh
-		manual_extract /files/perf.md
-		for recipe in *.sh; do
-			manual_run "${recipe%.sh}" >&2
-			echo "$recipe"
-		done
-	END
-	expect "$(grep -c '^```sh' files/perf.md)" '\.sh$' out
-}
-
-in_work() {
-	cd "$WORK"
-	"$@"
-}
-
 unset KERNEL KSRC KDIR KIMAGE LLVM ONLY
 mkdir -p "$BUILD"
 TAP_LOG=$BUILD/host-run-case.log
@@ -197,7 +198,7 @@ set +e
 	a_script_that_hangs_is_stopped_and_its_results_are_kept \
 	wrong_calls_are_told_from_what_cannot_be_built_or_booted \
 	make_shell_without_a_terminal_runs_all_of_its_input make_shell_on_a_terminal_has_trace_cmd_and_cgroups \
-	the_recipes_of_the_manual_work_there
+	two_kernels_are_compared
 echo "1..$#"
 for case; do
 	tap_case "$case" in_fresh_directory in_work "$case"

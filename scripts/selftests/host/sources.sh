@@ -6,6 +6,7 @@
 
 . "$(dirname "$0")/../../lib/all.sh"
 . "$TOP/scripts/selftests/tap.sh"
+. "$TOP/scripts/selftests/host/dkms.sh"
 
 # Make a PATH that has this machine's programs, less those that are named.
 path_without() {
@@ -90,8 +91,8 @@ a_tree_that_is_too_old_gets_one_plain_error() {
 }
 
 # These headers are hard links, less one function that every supported kernel has.
-headers_that_are_too_old_get_one_plain_error() {
-	local old=$CACHE/too-old headers
+headers_that_are_too_old_get_one_plain_error_and_dkms_skips_them() {
+	local old=$CACHE/too-old headers status=0
 
 	kernel_use_named stock-6.12
 	rm -rf "$old"
@@ -101,9 +102,15 @@ headers_that_are_too_old_get_one_plain_error() {
 	sed -i s/perfmon_capable/admin_capable/ "$old"/usr/src/*-common/include/linux/{capability,perf_event,bpf}.h
 	(cd "$TOP" && source_files Makefile "${MODULE_SOURCES[@]}" scripts/toolchain | xargs cp --parents -t "$WORK")
 	! make -s -C "$WORK" -j4 KDIR="$headers" >"$WORK/out" 2>&1 || die "it was built"
+	dkms_unpack "$WORK/root" "$(DIST=$WORK "$TOP/scripts/deb")"
+	dkms_in "$WORK/root" build "swguard/$(<"$TOP/VERSION")" -k 4.19.0/x86_64 --kernelsourcedir "$headers" \
+		>"$WORK/dkms" 2>&1 || status=$?
 	rm -r "$old"
 	expect 1 'this kernel is too old' "$WORK/out"
 	expect 0 'error:' "$WORK/out"
+	expect 1 BUILD_EXCLUSIVE "$WORK/dkms"
+	((status == 77)) || die "DKMS has not skipped the kernel, but ended with $status"
+	"$TOP/scripts/new-enough" "$K_DIR"
 }
 
 all_missing_tools_are_named_at_once() {
@@ -135,6 +142,47 @@ the_perf_behind_a_wrapper_is_found() {
 	refused 'not newest, source, or a compiled perf' "PERF=$WORK/bin/perf perf_needs"
 }
 
+# stand_in COMMAND LINE: replace a program of path_without.
+stand_in() {
+	rm -f "$WORK/bin/$1"
+	printf '#!/bin/sh\n%s\n' "$2" | install -m 755 /dev/stdin "$WORK/bin/$1"
+}
+
+# Arch's loader is in another directory than the one that programs name.
+the_loader_is_brought_however_ldd_prints_it() {
+	local loader=/lib64/ld-linux-x86-64.so.2
+
+	path_without
+	stand_in ldd "$(command -v ldd) \"\$@\" | sed 's|^\t$loader|& => $(realpath $loader)|'"
+	elsewhere 'GUEST=$CACHE/guest; guest_add_libraries /bin/ls'
+	cmp $loader "$WORK/cache/swguard/guest/root$loader"
+}
+
+an_arm64_machine_chooses_kernels_of_its_own() {
+	local start="PATH=$WORK/bin:\$PATH; . '$TOP/scripts/lib/all.sh'; need() { echo \$*; }"
+
+	mkdir "$WORK/bin"
+	stand_in uname 'echo aarch64'
+	bash -c "$start"'; kernel_need_all "$(kernel_quickest)"; kernel_fragments v6.6.50
+		kernel_toolchain arm64; echo "make ${K_MAKE[*]}"' >"$WORK/out"
+	expect 1 qemu-system-arm "$WORK/out"
+	expect 0 'x86|aarch64-linux-gnu' "$WORK/out"
+	expect 1 '^arm64 ' "$WORK/out"
+	expect 1 '^make ARCH=arm64$' "$WORK/out"
+	! bash -c "$start; KERNEL=stock-6.12 kernel_select 6.12" 2>"$WORK/errors" || die "an x86 kernel was taken"
+	expect 1 'for x86_64 cannot be tested on this arm64 machine' "$WORK/errors"
+}
+
+# The stand-in has a newer default standard, as gcc 15 has.
+a_tree_that_names_no_c_standard_does_not_get_c23() {
+	path_without
+	stand_in gcc "exec $(command -v gcc) -std=gnu2x \"\$@\""
+	printf '#if __STDC_VERSION__ > 201710\n#error false is a keyword\n#endif\n' >"$WORK/boot.c"
+	printf 'CC = gcc\nHOSTCC = gcc\nall:\n\t$(CC) -c boot.c\n\t$(HOSTCC) -c boot.c\n' >"$WORK/Makefile"
+	elsewhere "K_NAME=custom K_SRC=$WORK K_DIR=$WORK; kernel_toolchain x86_64; kernel_make"
+	[[ -e $WORK/boot.o ]]
+}
+
 unset KERNEL KSRC KDIR KIMAGE LLVM PERF
 mkdir -p "$BUILD"
 TAP_LOG=$BUILD/host-sources-case.log
@@ -142,8 +190,9 @@ TAP_LOG=$BUILD/host-sources-case.log
 set +e
 set -- a_release_is_found_by_its_name without_debian_a_series_is_its_newest_release_and_stays_that \
 	a_tarball_with_the_wrong_checksum_is_not_used_or_kept a_tree_that_is_too_old_gets_one_plain_error \
-	headers_that_are_too_old_get_one_plain_error all_missing_tools_are_named_at_once \
-	the_perf_behind_a_wrapper_is_found
+	headers_that_are_too_old_get_one_plain_error_and_dkms_skips_them all_missing_tools_are_named_at_once \
+	the_perf_behind_a_wrapper_is_found the_loader_is_brought_however_ldd_prints_it \
+	an_arm64_machine_chooses_kernels_of_its_own a_tree_that_names_no_c_standard_does_not_get_c23
 echo "1..$#"
 for case; do
 	tap_case "$case" in_fresh_directory "$case"
