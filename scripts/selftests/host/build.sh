@@ -129,7 +129,7 @@ an_include_against_the_design_is_named() {
 
 the_scripts_take_a_quoted_tilde() {
 	ln -s "$STOCK" "$WORK/linux"
-	touch "$WORK/image"
+	echo MZ >"$WORK/image"
 	# shellcheck disable=SC2088
 	HOME=$WORK KDIR='~/linux' KIMAGE='~/image' "$TOP/scripts/kernel" >"$WORK/out"
 	expect 1 "KIMAGE=$WORK/image " "$WORK/out"
