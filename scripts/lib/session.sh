@@ -45,10 +45,14 @@ session_check_choices() {
 		wrong_call "cannot write to the directory $RESULTS"
 }
 
-# The files in /etc that the C library and Busybox look for.
+# The directories of any Linux, and the files in /etc that the C library and Busybox look for.
 session_add_settings() {
 	local etc=$GUEST/root/etc file
 
+	mkdir -p "$GUEST"/root/{results,files,run,root,var/tmp}
+	chmod 1777 "$GUEST/root/var/tmp"
+	ln -s ../bin "$GUEST/root/usr/bin"
+	ln -s ../bin "$GUEST/root/usr/sbin"
 	echo 'nobody:x:65534:65534::/:/bin/sh' >>"$etc/passwd"
 	printf '%s\n' root:x:0: tty:x:5: nogroup:x:65534: >"$etc/group"
 	printf '%s\n' '127.0.0.1 localhost guest' '::1 ip6-localhost' >"$etc/hosts"
@@ -151,6 +155,8 @@ session_begin() {
 		cp -r "$GUEST/root/modules" "$GUEST"
 		session_wait_for_gdb
 	fi
+	# Debug information is most of their size, and takes time to unpack and to load.
+	"$(kernel_tool_prefix)strip" -g "$GUEST"/root/modules/swguard{,_kunit}.ko
 	GUEST_APPEND+=" $APPEND" GUEST_SURVIVES_WARNINGS=1 GUEST_ARM64_CPU=max,pauth-impdef=on
 	options_blame_kernel
 }
