@@ -73,7 +73,7 @@ the_files_may_be_any_directory() {
 	ln -s nowhere files/dangling
 	ln -s "$WORK/files/sub" files/absolute
 	ln -s .. files/sub/loop
-	ln -s / files/root
+	ln -s "$WORK" files/above
 	ln -s /dev/zero files/device
 	ln -s ../outside files/directory
 	ln -s ../files outside/back
