@@ -70,7 +70,10 @@ TEST_F(place, that_a_handler_reaches_as_it_enables_preemption_is_refused)
 	NEED(config_has("PREEMPTION") && config_has("TRACING"), "the kernel does not preempt");
 	EXPECT_LE(1, REFUSED_AS_BOTH("preempt_schedule*_thunk") +
 		     REFUSED_AS("kretprobe", "preempt_schedule_notrace"));
-	EXPECT_LOGGED("as it enables preemption");
+	if (config_has("ARM64"))
+		EXPECT_LOGGED("kprobes itself calls this function");
+	else
+		EXPECT_LOGGED("as it enables preemption");
 }
 
 TEST_F(place, that_kprobes_or_a_return_hook_needs_is_refused)
