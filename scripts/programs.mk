@@ -4,7 +4,8 @@
 
 native := $(filter gcc,$(CC))
 CFLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare -Wno-clobbered \
-	-Wno-missing-field-initializers -Werror -fno-omit-frame-pointer -D_GNU_SOURCE -MMD -MP -pthread \
+	-Wno-missing-field-initializers -Wno-unterminated-string-initialization \
+	-Werror -fno-omit-frame-pointer -D_GNU_SOURCE -MMD -MP -pthread \
 	-I../include -I../docs/example -Iselftests/modules -Iselftests/lib -isystem $(HARNESS)
 LDFLAGS := -pthread $(if $(native),,-static)
 
