@@ -39,7 +39,10 @@ TEST_F(file, takes_untidy_lines_as_clean_ones)
 
 TEST_F(file, refuses_a_whole_write_with_one_line_of_cause)
 {
-	static const struct { const char *line, *cause; int err; } cases[] = {
+	const char *no_argument = kernel_lacks("GET_EVENT_FILE") ?
+				  "at b: no field or constant has this name" :
+				  "at b: read has no such argument";
+	const struct { const char *line, *cause; int err; } cases[] = {
 		{ "x=kprobe:no_such_thing", "no such symbol", ENOENT },
 		{ "x=kretprobe:no_such_thing", "no such symbol", ENOENT },
 		{ "x=function:no_such_*", "no function", ENOENT },
@@ -53,7 +56,7 @@ TEST_F(file, refuses_a_whole_write_with_one_line_of_cause)
 		{ "client=syscall:read", "has this name", EEXIST },
 		{ "added=syscall:umask mask=$arg1", "has this name", EEXIST },
 		{ "x=syscall:read a=$arg1 b=$arg7", "at b=$arg7: a syscall probe has", EINVAL },
-		{ "x=syscall:read a=$arg1 if b > 1", "at b: ", EINVAL },
+		{ "x=syscall:read a=$arg1 if b > 1", no_argument, EINVAL },
 		{ "x=kprobe:vfs_read+8 a=$arg1", "only at a function's entry", EINVAL },
 		{ "x=kprobe:no_such_thing a=$arg1 if a > 1", "no such symbol", ENOENT },
 		{ "p:x vfs_read a=$stack1x", "a word in the stack", EINVAL },
