@@ -7,7 +7,8 @@
 
 kunit_test_suites(&swguard_guard_suite, &swguard_emit_suite, &swguard_recursion_suite,
 		  &swguard_adopter_suite, &swguard_attach_suite, &swguard_nesting_suite,
-		  &swguard_parse_suite, &swguard_btf_suite, &swguard_reentry_suite);
+		  &swguard_parse_suite, &swguard_btf_suite, &swguard_reentry_suite,
+		  &swguard_period_suite);
 
 SWGUARD_IMPORT_INTERNAL();
 MODULE_DESCRIPTION("KUnit tests for swguard");

@@ -11,7 +11,7 @@
 
 extern struct kunit_suite swguard_guard_suite, swguard_emit_suite, swguard_recursion_suite,
 	swguard_adopter_suite, swguard_attach_suite, swguard_nesting_suite, swguard_parse_suite,
-	swguard_btf_suite, swguard_reentry_suite;
+	swguard_btf_suite, swguard_reentry_suite, swguard_period_suite;
 
 struct stats_row {
 	u64 level[SWGUARD_NR_LEVELS], refused, missed, unsampled;

@@ -84,17 +84,18 @@ swguard_perf_event_first(struct swguard_probe *probe)
 static __always_inline bool swguard_perf_event_try_count(struct swguard_probe *probe, int level)
 {
 	struct swguard_perf_event *pevent = swguard_perf_event_first(probe);
-	s64 left;
+	u64 hits;
 
 	if (!pevent)
 		return true;
 	/* If an interrupt's hit comes between, try again: in the slot we could refuse the next. */
 	do {
-		left = local64_read(&pevent->sampler.hits_left);
-		if (unlikely(left <= 1 || READ_ONCE(pevent->next) || pevent->live ||
+		hits = local64_read(&pevent->sampler.hits);
+		if (unlikely(hits + 1 >= READ_ONCE(pevent->event->hw.sample_period) ||
+			     READ_ONCE(pevent->next) || pevent->live ||
 			     !(READ_ONCE(pevent->active_mask) & BIT(SWGUARD_ADMITTED + level))))
 			return false;
-	} while (unlikely(local64_cmpxchg(&pevent->sampler.hits_left, left, left - 1) != left));
+	} while (unlikely(local64_cmpxchg(&pevent->sampler.hits, hits, hits + 1) != hits));
 	local64_inc(&pevent->event->count);
 	return true;
 }

@@ -13,6 +13,7 @@
 #include "borrowed/perf_frames.h"
 #include "core/cause.h"
 #include "core/registry.h"
+#include "core/suite_exports.h"
 #include "perf/access.h"
 #include "perf/event.h"
 #include "perf/pmu.h"
@@ -276,6 +277,13 @@ static struct pmu swguard_pmu = {
 	.stop		= swguard_pmu_stop,
 	.read		= swguard_pmu_read,
 };
+
+/* What an event has in attr.type. */
+int swguard_pmu_type(void)
+{
+	return swguard_pmu.type;
+}
+EXPORT_SYMBOL_FOR_SUITES(swguard_pmu_type);
 
 int swguard_pmu_init(void)
 {

@@ -229,22 +229,12 @@ void __hit_path swguard_sample_take(struct swguard_sampler *sampler, struct perf
  */
 void __hit_path swguard_sampler_start(struct swguard_sampler *sampler, struct perf_event *event)
 {
-	s64 period = event->hw.sample_period, excess = local64_read(&sampler->hits_left) - period;
-
-	if (local64_read(&event->hw.period_left) >= 0) {
-		local64_set(&event->hw.period_left, -1);
-		event->hw.last_period = period;
-		sampler->every_hit = period == 1 && !event->attr.freq;
-		WRITE_ONCE(sampler->period, period);
-		local64_set(&sampler->hits_left, period);
-	} else if (excess > 0) {
-		/*
-		 * The event samples by frequency, and perf's tick has shortened its period to less
-		 * than what is left of the current one. Cut the current period short too.
-		 */
-		WRITE_ONCE(sampler->period, sampler->period - excess);
-		local64_set(&sampler->hits_left, period);
-	}
+	if (local64_read(&event->hw.period_left) < 0)
+		return;
+	local64_set(&event->hw.period_left, -1);
+	event->hw.last_period = event->hw.sample_period;
+	sampler->every_hit = event->hw.sample_period == 1 && !event->attr.freq;
+	local64_set(&sampler->hits, 0);
 }
 
 /* @parent is the sampler of the event that this one is inherited from, or NULL. */

@@ -18,9 +18,8 @@
 
 /**
  * struct swguard_sampler - the sampling state of one perf event
- * @hits_left: how many more hits end the current period. The hit that finds 1 here is
- *             sampled, and starts the next period. It is never 0 once the event has started.
- * @period: the length of the current period, which its sample reports
+ * @hits: how many hits the current period has had. The hit that brings that to hw.sample_period, or
+ *        beyond it if perf has shortened the period meanwhile, is sampled and reports the number.
  * @every_hit: the event has a fixed period of 1, for which perf ignores hw.period_left
  * @checks: SWGUARD_SAMPLER_* bits. While any is set, samples take swguard_sample_checked().
  * @limit_reached: the refresh limit has run out, so the event must not be started again
@@ -28,8 +27,7 @@
  * @output: the overflow handler that perf gave the event, which writes a sample
  */
 struct swguard_sampler {
-	local64_t hits_left;
-	u64 period;
+	local64_t hits;
 	bool every_hit;
 	u8 checks;
 	bool limit_reached;
@@ -50,24 +48,22 @@ void swguard_sample_take(struct swguard_sampler *sampler, struct perf_event *eve
 
 /*
  * Move one hit on in the period. Returns true if that ends the period, whose length is then in
- * *period. An interrupt can run this function for the same event at any point. The cmpxchg makes
- * sure that exactly one hit ends each period.
+ * *period. At any point an interrupt can run this function for the same event, or change
+ * hw.sample_period. All the state is one word, so the cmpxchg gives each hit to exactly one period.
  */
 static __always_inline bool swguard_sampler_advance(struct swguard_sampler *sampler,
 						    struct perf_event *event, u64 *period)
 {
-	s64 left, next;
+	u64 hits;
+	bool ends;
 
 	do {
-		left = local64_read(&sampler->hits_left);
-		*period = READ_ONCE(sampler->period);
-		next = left > 1 ? left - 1 : READ_ONCE(event->hw.sample_period);
-	} while (next != left && local64_cmpxchg(&sampler->hits_left, left, next) != left);
+		hits = local64_read(&sampler->hits);
+		ends = hits + 1 >= READ_ONCE(event->hw.sample_period);
+	} while (local64_cmpxchg(&sampler->hits, hits, ends ? 0 : hits + 1) != hits);
 
-	if (left > 1)
-		return false;
-	WRITE_ONCE(sampler->period, next);
-	return true;
+	*period = hits + 1;
+	return ends;
 }
 
 /* Count a hit, and sample it if it ends a period. */
