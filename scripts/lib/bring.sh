@@ -133,14 +133,19 @@ bring_is_busybox_shell() {
 	[[ $1 =~ ^((/usr)?/bin/)?(sh|ash|busybox)$ ]]
 }
 
+# bring_is_in_guest INTERPRETER
+bring_is_in_guest() {
+	bring_is_busybox_shell "$1" || [[ $1 == /files/* ]]
+}
+
 # bring_for_script SCRIPT: fails if this machine lacks its interpreter.
 bring_for_script() {
 	local interpreter=sh interpreters own='perf trace-cmd pahole busybox sh' word
 
 	mapfile -t interpreters < <(bring_interpreter_of "$1")
 	for interpreter in "${interpreters[@]}"; do
-		bring_is_busybox_shell "$interpreter" || [[ $interpreter == /files/* ]] ||
-			{ [[ $interpreter == */env ]] && ! kernel_is_native; } || bring_in_place "$interpreter" || return
+		bring_is_in_guest "$interpreter" || { [[ $interpreter == */env ]] && ! kernel_is_native; } ||
+			bring_in_place "$interpreter" || return
 	done
 	[[ $interpreter == *sh ]] && kernel_is_native || return 0
 	# A script for another shell expects this machine's grep or sed, and not Busybox's.

@@ -12,10 +12,9 @@ compare_note_end() {
 	[[ ! ${COMPARE_SIDE:-} ]] || echo "$1" >"$COMPARED/$COMPARE_SIDE.end"
 }
 
-# compare_side 1|2 JOB...
+# compare_side 1|2 JOB...: with that side's kernel chosen.
 compare_side() {
 	COMPARE_SIDE=$1
-	options_choose $(($1 - 1))
 	# Any two kernels of the user's have one name, and would each rebuild the other's modules.
 	[[ $1 == 1 || $KERNEL ]] || STAGE_SUFFIX=-2
 	"${@:2}"

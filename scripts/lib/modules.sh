@@ -11,13 +11,14 @@
 MODULES_FOR_SHARING=(virtio_pci 9pnet_virtio 9p)
 
 # modules_install ROOT: those of a kernel that was built here, if it has changed since the last time.
-# Busybox's modprobe cannot read each of the kernel's compressions.
+# Busybox's modprobe cannot read each of the kernel's compressions, and modules_index runs depmod.
 modules_install() {
 	[[ -e $1/ready && ! $(find "$K_DIR" -newer "$1/ready" \( -name '*.ko' -o -name .config \) -print -quit) ]] &&
 		return
 	rm -rf "$1"
 	step "installing the modules of $K_NAME" "$1/install.log" make -C "$K_DIR" "${K_MAKE[@]}" -j"$JOBS" \
-		INSTALL_MOD_PATH="$1" INSTALL_MOD_STRIP=1 CONFIG_MODULE_COMPRESS{,_ALL,_GZIP,_XZ,_ZSTD}= modules_install
+		INSTALL_MOD_PATH="$1" INSTALL_MOD_STRIP=1 CONFIG_MODULE_COMPRESS{,_ALL,_GZIP,_XZ,_ZSTD}= \
+		DEPMOD=true modules_install
 	touch "$1/ready"
 }
 

@@ -38,7 +38,7 @@ session_check_choices() {
 		! session_is_native || type -P -- "$tool" >/dev/null || wrong_call "no program $tool"
 	done
 	for tool in $([[ ! ${SCRIPT_COPY:-} ]] || ! session_is_native || bring_interpreter_of "$SCRIPT_COPY"); do
-		bring_is_busybox_shell "$tool" || [[ $tool == /files/* ]] || type -P -- "$tool" >/dev/null ||
+		bring_is_in_guest "$tool" || type -P -- "$tool" >/dev/null ||
 			wrong_call "the script is for $tool, which this machine does not have"
 	done
 	[[ ! $RESULTS ]] || { mkdir -p -- "$RESULTS" 2>/dev/null && [[ -w $RESULTS ]]; } ||
