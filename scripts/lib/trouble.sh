@@ -28,7 +28,8 @@ guest_excuse_provoked() {
 #
 # - Some kernels wait for pmus_srcu under pmus_lock in perf_pmu_unregister(). Lockdep then finds a
 #   cycle with that step in it, and switches itself off. The default kernel has no such fault, and no
-#   other step of the cycle may have a lock or a frame of ours.
+#   other step of the cycle may have a lock or a frame of ours. A caller of perf_event_alloc() or of
+#   tracepoint_probe_register() is no such frame, as these two nest the kernel's locks by themselves.
 # - Before 5.15, x86's frame-pointer unwinder cannot get through the trampoline of a kretprobe. Any
 #   stack trace that is taken there, as KASAN does in an interrupt, has it dump the stack once.
 guest_excuse_known_faults() {
@@ -39,9 +40,10 @@ guest_excuse_known_faults() {
 		}
 		{ line[NR] = $0 }
 		/WARNING: possible circular locking/ { cycle = NR; step = ""; unregisters = lock = ours = 0 }
-		cycle && /-> #[0-9]+ \(/ { step = $0; lock = lock || /\(pmus_lock\)/; ours = ours || /swg/ }
+		cycle && /-> #[0-9]+ \(/ { step = $0; caller = 0; lock = lock || /\(pmus_lock\)/; ours = ours || /swg/ }
 		cycle && step ~ /pmus_srcu\)/ { unregisters = unregisters || /perf_pmu_unregister\+/ }
-		cycle && step && step !~ /pmus_srcu\)/ { ours = ours || /\[swg/ }
+		cycle && / (perf_event_alloc|tracepoint_probe_register)\+/ { caller = 1 }
+		cycle && step && step !~ /pmus_srcu\)/ && !caller { ours = ours || /\[swg/ }
 		cycle && /other info that might help us debug this/ {
 			if (unregisters && lock && !ours && !strict) {
 				excuse(cycle, "lockdep has found pmus_lock held around pmus_srcu, and checked nothing after that")

@@ -116,13 +116,16 @@ only_the_kernels_known_faults_are_excused() {
 	local dump="WARNING: kernel stack regs at 1234 in sh:1 has bad 'bp' value 5678"
 	local trampoline='1240: ffffffff81000000 (kretprobe_trampoline+0x2a/0x50)'
 	local off='swguard-test: lockdep is off' known=("$title" "${wait[@]}" "$lock" "$end")
+	local ours=' swguard_pmu_add+0x1/0x9 [swguard]' alloc=' perf_event_alloc+0x7af/0x10a0'
 
 	[[ ! $(trouble_in "${known[@]}" "$dump" "$trampoline" "$off") ]]
 	[[ $(K_NAME=$DEFAULT_KERNEL trouble_in "${known[@]}") ]]
 	[[ $(trouble_in "$title" "${wait[@]}" '-> #0 (event_mutex){+.+.}:' "$end") ]]
 	[[ $(trouble_in "$title" "${wait[0]}" "$lock" "$end") ]]
 	[[ $(trouble_in "$title" "${wait[@]}" "$lock" '-> #0 (swguard_registry_mutex){+.+.}:' "$end") ]]
-	[[ $(trouble_in "$title" "${wait[@]}" "$lock" ' swguard_pmu_add+0x1/0x9 [swguard]' "$end") ]]
+	[[ $(trouble_in "$title" "${wait[@]}" "$lock" "$ours" "$alloc" "$end") ]]
+	[[ ! $(trouble_in "$title" "${wait[@]}" "$lock" "$alloc" "$ours" "$end") ]]
+	[[ $(trouble_in "$title" "${wait[@]}" "$lock" "$alloc" '-> #0 (event_mutex){+.+.}:' "$ours" "$end") ]]
 	[[ $(trouble_in "$title" "${wait[@]}" "$end" "$title" "$lock" "$end") ]]
 	[[ $(trouble_in "$dump" '1240: ffffffffc0000000 (swguard_emit+0x2a/0x50 [swguard])') ]]
 	[[ $(trouble_in "$dump" "$trampoline" 'BUG: and then this') == BUG:* ]]
