@@ -7,6 +7,8 @@
 . "$(dirname "$0")/manual.sh"
 
 manual_extract /tests/reentry.md
+# On PREEMPT_RT no softirq can interrupt the example, which has preemption off.
+! grep -qx CONFIG_PREEMPT_RT=y /tests/config || sed -i 's/softirq strike/hardirq strike/' ./*.expect
 set -- *.sh
 echo "1..$#"
 for recipe; do
