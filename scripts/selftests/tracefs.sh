@@ -121,8 +121,9 @@ each_name_shows_what_the_kernel_shows() {
 		'file->f_inode->i_sb->s_id:string' 'file->f_op->read_iter:symbol' 'count:x32' \
 		'file:%pD' 'file->f_path.dentry:%pd' '+0(pos):s64'
 	agrees p do_exit 'cat /nonesuch' code
+	# Some kernels store 8 bytes for a bit field, which as the last field would overwrite the string.
 	agrees p wake_up_new_task "sh -c '/bin/true; /bin/true; :'" 'p->prio' 'p->comm:string' \
-		'p->sched_reset_on_fork' 'p->se.load.weight' 'p->real_parent->pid' 'p->in_execve'
+		'p->sched_reset_on_fork' 'p->se.load.weight' 'p->in_execve' 'p->real_parent->pid'
 	agrees r filename_lookup 'ls /nonesuch /proc/version' '$retval' dfd 'name->name:string'
 	agrees r getname_flags 'ls /nonesuch' '$retval->name:string'
 }
