@@ -252,16 +252,18 @@ suites_more() {
 		kernel_use_named "$name"
 		suites_build
 		suites_start perf "$LOAD_BASICS" "${PERF_TESTS[@]}" bpf lifetime
-		suites_start_tools tools.sh recipes.sh
-		# The other tests of fields take minutes, which a slow host does not have in its hour.
+		# The other tests of fields take minutes on each kernel.
 		suites_start fields "$LOAD_BASICS" fetches own_events adopters
+		suites_start calls "$LOAD_BASICS" reentry within
+		if [[ $name != *-rt ]]; then
+			suites_start targets "$LOAD_BASICS" targets hazards
+			suites_start names "$LOAD_BASICS" names forms
+			suites_start_layouts
+		fi
+		[[ ! ${SHORT:-} ]] || break
+		suites_start_tools tools.sh recipes.sh
 		suites_start_storms
 		suites_start_sweeps sweeps strikes races
-		suites_start calls "$LOAD_BASICS" reentry within
-		[[ $name != *-rt ]] || continue
-		suites_start targets "$LOAD_BASICS" targets hazards
-		suites_start names "$LOAD_BASICS" names forms
-		suites_start_layouts
 	done
 
 	kernel_use_named stock-6.12

@@ -200,11 +200,12 @@ mkdir -p "$BUILD"
 TAP_LOG=$BUILD/host-case.log
 
 set +e
-set -- a_path_with_a_space_gets_one_clear_error a_kernel_built_with_llvm_is_built_for \
-	a_kernel_built_with_clang_alone_is_built_for_and_gets_compile_commands the_scripts_take_a_quoted_tilde \
+set -- a_path_with_a_space_gets_one_clear_error the_scripts_take_a_quoted_tilde \
 	a_failed_step_shows_the_line_that_failed package_lists_that_failed_are_not_kept another_apt_is_waited_for \
 	a_new_selftest_runs_without_being_listed a_member_that_can_be_no_field_is_a_compile_error \
 	internals_are_exported_only_to_our_suites an_include_against_the_design_is_named
+[[ ${SHORT:-} ]] || set -- "$@" a_kernel_built_with_llvm_is_built_for \
+	a_kernel_built_with_clang_alone_is_built_for_and_gets_compile_commands
 echo "1..$#"
 for case; do
 	tap_case "$case" in_fresh_directory "$case"

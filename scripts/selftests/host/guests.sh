@@ -151,7 +151,7 @@ a_skip_fails_on_the_default_kernel_alone() {
 	[[ $(K_NAME=stock-6.12 results_line 5 1 2) == '5 1 2' ]]
 }
 
-# .ci/run adds up the sums of two targets, and a long log is often read by its end alone.
+# .ci/run adds up the sums of several targets, and a long log is often read by its end alone.
 the_last_lines_say_what_has_failed() {
 	cd "$WORK"
 	printf '%s\n' 1..4 '# unrelated' 'ok 1 a' '# wanted 7, got 8' 'not ok 2 b' 'ok 3 c # SKIP' >host.tap
